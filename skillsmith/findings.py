@@ -1,0 +1,71 @@
+"""What skillsmith has to say: findings, and the two errors that carry them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+Severity = Literal["error", "warning", "note"]
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One thing that is wrong or worth knowing, and what to do about it.
+
+    A rule gives `path` relative to the skill's folder and leaves `skill` empty. `Skill.place` fills
+    in both, and puts the skill's name for each `{skill}` in the hint.
+    """
+
+    rule: str
+    message: str
+    severity: Severity = "error"
+    skill: str | None = None
+    path: str | None = None
+    line: int | None = None
+    hint: str | None = None
+    witness: str | None = None
+    """A workspace path that shows a guardrail broken."""
+    subject: str | None = None
+    """The flag, file, key or ID at issue. It identifies the finding when lines and wording move."""
+    detail: str | None = None
+    """Further lines, such as a failed case's output."""
+
+    @property
+    def identity(self) -> tuple[str, str, str]:
+        """Equal for one fault seen in two versions of a skill."""
+        return self.rule, self.path or "", self.subject or self.message
+
+    def to_json(self) -> dict[str, object]:
+        always = ("rule", "severity", "skill", "path", "line", "message", "hint")
+        extras = (key for key in ("witness", "subject", "detail") if getattr(self, key) is not None)
+        return {key: getattr(self, key) for key in (*always, *extras)}
+
+
+def errors(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.severity == "error"]
+
+
+class SkillsmithError(Exception):
+    """An operation stopped, and changed nothing."""
+
+    exit_code: ClassVar[int]
+
+    def __init__(self, *findings: Finding) -> None:
+        super().__init__(*findings)
+        self.findings = list(findings)
+
+    def __str__(self) -> str:
+        return "\n".join(finding.message for finding in self.findings)
+
+
+class Refused(SkillsmithError):
+    """The request was understood, and a rule says no."""
+
+    exit_code = 1
+
+
+class Unusable(SkillsmithError):
+    """The request, a file or the machine is not in a state to work with."""
+
+    exit_code = 2

@@ -1,0 +1,87 @@
+"""What a ledger holds: runs, observations and rules, always in English keywords."""
+
+from __future__ import annotations
+
+import datetime
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+Language = Literal["en", "zh"]
+Signal = Literal["red", "yellow"]
+Status = Literal["watching", "to-verify", "revised", "dropped"]
+MarkKind = Literal["same-as", "holds", "fixed", "extended", "dropped", "revised", "reopened", "again"]
+
+RED_CATEGORIES = ("data-loss", "crash", "guardrail", "security")
+YELLOW_CATEGORIES = (
+    *("drift", "false-positive", "false-negative", "noise", "threshold"),
+    *("classification", "wording", "slow", "experience"),
+)
+CATEGORIES = (*RED_CATEGORIES, *YELLOW_CATEGORIES)
+
+PENDING = "pending"
+CLEAR = "clear"
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    id: str
+    date: datetime.date | None
+    version: str
+    trigger: str
+    result: str
+    reflection: str = PENDING
+    """`pending`, `clear`, or the IDs of its observations joined by ", "."""
+    archived: bool = False
+    line: int | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """Something that happened to an observation. Marks are appended to its Action cell."""
+
+    date: datetime.date
+    kind: MarkKind
+    note: str = ""
+    """For `same-as`, the other observation's ID."""
+
+    def __str__(self) -> str:
+        return f"[{self.date} {self.kind}: {self.note}]" if self.note else f"[{self.date} {self.kind}]"
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    id: str
+    date: datetime.date | None
+    run: str
+    """The run's ID, or "" for a note made outside a run."""
+    signal: Signal
+    category: str
+    text: str
+    evidence: str = ""
+    action: str = ""
+    """The Action cell without its marks."""
+    status: Status = "watching"
+    review_by: datetime.date | None = None
+    marks: tuple[Mark, ...] = ()
+    archived: bool = False
+    line: int | None = field(default=None, compare=False)
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in ("watching", "to-verify")
+
+    @property
+    def same_as(self) -> str | None:
+        return next((mark.note for mark in self.marks if mark.kind == "same-as"), None)
+
+    def moved_on(self, mark: Mark, status: Status, review_by: datetime.date | None) -> Observation:
+        """The row's next state. Status never changes without a mark, so two states can be ordered."""
+        return replace(self, marks=(*self.marks, mark), status=status, review_by=review_by)
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    text: str
+    """One line, with any "(O001)" at its end."""
+    archived: bool = False
+    line: int | None = field(default=None, compare=False)

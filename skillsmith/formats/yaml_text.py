@@ -1,0 +1,174 @@
+"""YAML (and so JSON) as plain values that know their lines.
+
+Scalars stay the text that was typed, so `1.10` and `no` are not turned into something else; whoever
+wants a number asks for one. Null is None.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from skillsmith.findings import Finding, Unusable
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+    from ruamel.yaml import YAML
+    from ruamel.yaml.nodes import Node
+
+MAX_CHARACTERS = 2_000_000
+MAX_DEPTH = 40
+MAX_VALUES = 200_000
+
+T = TypeVar("T")
+Key = str | int
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a piece of YAML stands, and the rule under which its faults are reported."""
+
+    rule: str
+    path: str | None = None
+    first_line: int = 1
+
+    def finding(self, message: str, line: int, hint: str) -> Finding:
+        return Finding(self.rule, message, path=self.path, line=self.first_line + line, hint=hint)
+
+
+@dataclass(frozen=True)
+class Document:
+    data: Any
+    root: Node | None
+    source: Source
+
+    def entry(self, *keys: Key) -> tuple[Node, Node] | None:
+        """The key's node and the value's node at `keys`. A list item is its own key."""
+        if self.root is None:
+            return None
+        found: tuple[Node, Node] | None = (self.root, self.root)
+        for key in keys:
+            found = found and _children(found[1]).get(key)
+        return found
+
+    def line(self, *keys: Key) -> int:
+        """The file's line for the value at `keys`, or for the nearest value around it."""
+        for depth in range(len(keys), -1, -1):
+            if found := self.entry(*keys[:depth]):
+                return self.source.first_line + int(found[0].start_mark.line)
+        return self.source.first_line
+
+    def typed(self, *keys: Key) -> Any:
+        """The value at `keys` with YAML's own types: numbers, booleans and so on."""
+        found = self.entry(*keys)
+        try:
+            return found and _parser().constructor.construct_document(found[1])
+        except ValueError as error:
+            raise Unusable(self.fault(f"cannot read a value: {error}", "put it in quotes", *keys)) from None
+
+    def fault(self, message: str, hint: str, *keys: Key) -> Finding:
+        return self.source.finding(message, self.line(*keys) - self.source.first_line, hint)
+
+    def validate(self, shape: TypeAdapter[T], hint: str) -> T:
+        """The data as a pydantic type, or Unusable with a finding for each place that doesn't fit."""
+        from pydantic import ValidationError
+
+        try:
+            return shape.validate_python(self.data)
+        except ValidationError as error:
+            findings = []
+            for problem in error.errors():
+                place = ".".join(str(key + 1 if isinstance(key, int) else key) for key in problem["loc"])
+                message = _PLAIN_WORDS.get(problem["type"], problem["msg"].removeprefix("Value error, "))
+                findings.append(
+                    self.fault(f"{place}: {message}" if place else message, hint, *problem["loc"])
+                )
+            raise Unusable(*findings) from None
+
+
+_PLAIN_WORDS = {
+    "extra_forbidden": "unknown key",
+    "unexpected_keyword_argument": "unknown key",
+    "missing": "this key is required",
+    "model_type": "expected `key: value` lines",
+    "dataclass_type": "expected `key: value` lines",
+    "dict_type": "expected `key: value` lines",
+    "list_type": "expected a list",
+    "tuple_type": "expected a list",
+    "string_type": "expected text",
+}
+
+
+def load(text: str, source: Source) -> Document:
+    """Parse one document, or raise Unusable with the line at fault."""
+    from ruamel.yaml.error import YAMLError
+
+    if len(text) > MAX_CHARACTERS:
+        raise Unusable(source.finding(f"YAML is limited to {MAX_CHARACTERS:,} characters", 0, "shorten it"))
+    try:
+        root = _parser().compose(text.removeprefix("\ufeff"))
+    except RecursionError:
+        raise _too_big(source) from None
+    except YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        problem = getattr(error, "problem", None) or str(error).splitlines()[0]
+        hint = (
+            'indent with spaces, and put "quotes" around a value that has `: ` or starts with * ! @ ` { or ['
+        )
+        raise Unusable(source.finding(f"invalid YAML: {problem}", mark.line if mark else 0, hint)) from None
+    return Document(None if root is None else _Flattener(source).plain(root, 0), root, source)
+
+
+def _parser() -> YAML:
+    from ruamel.yaml import YAML
+
+    # The C loader accepts different input, and a verdict must not depend on what is installed.
+    return YAML(typ="safe", pure=True)
+
+
+def _children(node: Node) -> dict[Key, tuple[Node, Node]]:
+    if node.id == "mapping":
+        return {key.value: (key, value) for key, value in node.value}
+    return {index: (item, item) for index, item in enumerate(node.value)} if node.id == "sequence" else {}
+
+
+def _too_big(source: Source) -> Unusable:
+    message = f"YAML is limited to {MAX_DEPTH} levels and {MAX_VALUES:,} values"
+    return Unusable(source.finding(message, 0, "flatten it, and use fewer aliases"))
+
+
+class _Flattener:
+    """Turns nodes into plain values, counting them so that aliases can't multiply without end."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.count = 0
+
+    def plain(self, node: Node, depth: int) -> Any:
+        self.count += 1
+        if depth > MAX_DEPTH or self.count > MAX_VALUES:
+            raise _too_big(self.source)
+        tag = str(node.tag)
+        if tag.startswith("!"):
+            raise self.fault(node, f"`{tag}` reads as a YAML tag, not as text", "put it in quotes")
+        if node.id == "sequence":
+            return [self.plain(item, depth + 1) for item in node.value]
+        if node.id == "mapping":
+            return self.mapping(node, depth)
+        if tag.endswith(":null"):
+            return None
+        # JSON writes a character beyond U+FFFF as two escapes, which YAML leaves as two halves.
+        return node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+    def mapping(self, node: Node, depth: int) -> dict[str, Any]:
+        values: dict[str, Any] = {}
+        for key, value in node.value:
+            if key.id != "scalar":
+                raise self.fault(key, "a key must be plain text", "put the value in quotes")
+            if key.value in values:
+                raise self.fault(key, f"`{key.value}` is given twice", "join the two into one")
+            values[self.plain(key, depth) or key.value] = self.plain(value, depth + 1)
+        return values
+
+    def fault(self, node: Node, message: str, hint: str) -> Unusable:
+        return Unusable(self.source.finding(message, node.start_mark.line, hint))
