@@ -126,10 +126,14 @@ def _parser() -> YAML:
     return YAML(typ="safe", pure=True)
 
 
+def _kind(node: Any) -> str:
+    return str(node.id)
+
+
 def _children(node: Node) -> dict[Key, tuple[Node, Node]]:
-    if node.id == "mapping":
+    if _kind(node) == "mapping":
         return {key.value: (key, value) for key, value in node.value}
-    return {index: (item, item) for index, item in enumerate(node.value)} if node.id == "sequence" else {}
+    return {index: (item, item) for index, item in enumerate(node.value)} if _kind(node) == "sequence" else {}
 
 
 def _too_big(source: Source) -> Unusable:
@@ -151,9 +155,9 @@ class _Flattener:
         tag = str(node.tag)
         if tag.startswith("!"):
             raise self.fault(node, f"`{tag}` reads as a YAML tag, not as text", "put it in quotes")
-        if node.id == "sequence":
+        if _kind(node) == "sequence":
             return [self.plain(item, depth + 1) for item in node.value]
-        if node.id == "mapping":
+        if _kind(node) == "mapping":
             return self.mapping(node, depth)
         if tag.endswith(":null"):
             return None
@@ -163,7 +167,7 @@ class _Flattener:
     def mapping(self, node: Node, depth: int) -> dict[str, Any]:
         values: dict[str, Any] = {}
         for key, value in node.value:
-            if key.id != "scalar":
+            if _kind(key) != "scalar":
                 raise self.fault(key, "a key must be plain text", "put the value in quotes")
             if key.value in values:
                 raise self.fault(key, f"`{key.value}` is given twice", "join the two into one")
