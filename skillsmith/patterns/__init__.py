@@ -1,0 +1,7 @@
+"""Gitignore patterns: which files a list matches, and where two lists differ. One automaton does both."""
+
+from skillsmith.patterns.automaton import PatternList
+from skillsmith.patterns.search import witness, witnesses
+from skillsmith.patterns.syntax import Pattern, parse
+
+__all__ = ["Pattern", "PatternList", "parse", "witness", "witnesses"]
