@@ -1,0 +1,159 @@
+"""Mask secrets in text that we store, commit or send to an agent.
+
+A secret is known by its shape, by the name that it is given, or by being in the environment. Randomness
+is no sign: hashes and IDs look the same. Each expression starts at a boundary and never gives back
+what it took, so time is linear in the text.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+
+MASK = "[redacted]"
+MIN_SECRET_LENGTH = 6
+
+# A word starts here, though perhaps right after a colour code, a `\n` spelt out or a `%3D`.
+_START = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=[0-9\[]m)|(?<=%[23][0-9A-F]))"
+
+_TOKENS = (
+    r"(?:AKIA|ASIA)[A-Z0-9]{16}\b",  # AWS
+    r"LTAI[A-Za-z0-9]{12,}+|AKID[A-Za-z0-9]{28,}+",  # Alibaba Cloud, Tencent Cloud
+    r"gh[pousr]_[A-Za-z0-9]{20,}+|github_pat_\w{22,}+|gl(?:pat|rt|dt)-[\w-]{20,}+",
+    r"sk-(?:ant|proj|svcacct|admin|or)-[\w-]{20,}+|sk-(?=[\w-]{0,40}?[A-Za-z0-9]{20})[\w-]++",  # model hosts
+    r"(?:gsk_|xai-|hf_|npm_|pplx-|r8_|dop_v1_|shpat_|lin_api_|ntn_)[A-Za-z0-9]{30,}+",
+    r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}+|whsec_[A-Za-z0-9+/]{24,}+",  # Stripe
+    r"(?:xox[abeprs]|xapp)-\d[\w-]{10,}+",  # Slack
+    r"AIza[\w-]{35,}+|ya29\.[\w.-]{20,}+|GOCSPX-[\w-]{20,}+",  # Google
+    r"pypi-Ag[\w-]{40,}+|SG\.[\w-]{22}\.[\w-]{43}|AGE-SECRET-KEY-1[A-Z0-9]{50,}+",
+    r"eyJ[\w-]{8,2000}+\.eyJ[\w-]{4,}+\.[\w-]*+",  # JSON web tokens
+)
+_PRIVATE_KEY = (
+    r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+    r"(?:(?:[^-]|-(?!----))*+-----END [A-Z0-9 ]{1,40}-----|(?:(?:\s|\\[nr])++[A-Za-z0-9+/=]{16,}+)++)"
+)
+
+# In each of these, the secret is what follows the first group.
+_PLACES = (
+    r"(://[^\s:/@]{0,256}+:)(?!\d{1,5}[/?#])[^\s/\"<>]{1,512}(?=@[\w\[])",
+    r"(?i)(authorization\\?[\"']?[ \t]{0,4}[:=][ \t]{0,4}\\?[\"']?(?:bearer|basic|token) )[\w.~+/=-]{8,}+",
+    r"(\b[Bb]earer )(?=[\w.~+/-]{0,64}\d)[\w.~+/=-]{16,}+",
+    r"(?i)(cookie: )[\w.-]{1,64}=[^\r\n\"']++",
+    r"(\bcurl\b[^\n]{0,200}? (?:-u ?|--user[ =])[\"']?[^\s:]{1,64}:)[^\s\"']++",
+    r"(hooks\.slack\.com/services/|discord\.com/api/webhooks/|/bot/v2/hook/)[\w/-]{20,}+",
+    r"(api\.telegram\.org/bot)\d++:[\w-]++",
+    r"([?&](?:key|sig|X-Amz-Signature)=)[\w%+/=-]{20,}+",
+)
+
+_ASSIGNMENT = (
+    r"(?<![\w.-])(?P<name>[\w.-]{3,80}+)"
+    r"(?P<sign>\\?[\"']?[ \t]{0,8}+(?:=>|:=|=(?!=)|:(?!:)|：)[ \t]{0,8}+| (?!-))"
+)
+_VALUE = r"""\\?"((?:[^"\\\n]|\\[^"\n]){1,4096}+)\\?"|'([^'\n]{1,4096}+)'|([^\s"'`&,;|\\，。]++)"""
+_SECRET_HINT = r"(?i)pass|pwd|secret|token|key|credential|auth|_pat"
+_SECRET_WORD = (
+    r"(?:password|passwd|passphrase|secret|token|credentials?|(?:api|access|private|secret|account)_?key)"
+)
+_SECRET_NAME = rf"(?:{_SECRET_WORD}|_pass|_pwd|secret_key_base)(?:_?\d+)?$"
+_SECRET_VARIABLE = rf"(?:{_SECRET_WORD}|(?<![a-z])(?:key|pass|pat|auth)|_pwd)(?![a-z])"
+_ABOUT_A_SECRET = (
+    r"public|^git_config_key|(?:page|next|continuation|max|sort|primary|foreign|cache|eos|bos|pad)_?(?:token|key)"
+    r"|_(?:file|path|dir|sock|url|uri|id|name|user|username|type|mode|method|provider|helper|store|backend"
+    r"|limit|length|timeout|ttl|enabled|header|env|host|region)$"
+)
+_STAND_IN = (
+    r"(?i)(?:true|false|none|null|nil|yes|no|on|off|undefined|unset|required|optional|enabled|disabled"
+    r"|default|str|string|[*x.…]+|your[_ -].*|\$[{(].*|\$[a-z_]+|[<{\[].*|%\w*%?"
+    r"|(?:~|\.\.?|/(?-i:[a-z]+|Users))/[\w./ -]*)"
+)
+
+
+def redact(text: str, environ: Mapping[str, str] | None = None) -> str:
+    """The text with each secret replaced by `[redacted]`. Doing it twice changes nothing more."""
+    if values := _secret_values(tuple((os.environ if environ is None else environ).items())):
+        text = values.sub(MASK, text)
+    text = re.sub(_PRIVATE_KEY, MASK, text)
+    text = re.sub(rf"(?=[ALSGgsrxhnpdlwye]){_START}(?:{'|'.join(_TOKENS)})", MASK, text, flags=re.ASCII)
+    for place in _PLACES:
+        text = re.sub(place, _mask_after_lead, text)
+    return "".join(_without_named_secrets(text))
+
+
+def _mask_after_lead(match: re.Match[str]) -> str:
+    return match[0] if re.fullmatch(_STAND_IN, match[0][len(match[1]) :]) else match[1] + MASK
+
+
+def _without_named_secrets(text: str) -> Iterator[str]:
+    """The text in pieces, with the values of `password=...`, `"apiKey": "..."` and `--token ...` masked."""
+    done = 0
+    looked_at = 0
+    hint, value_at = re.compile(_SECRET_HINT).search, re.compile(_VALUE).match
+    for match in re.finditer(_ASSIGNMENT, text, re.ASCII) if hint(text) else ():
+        name, sign = match.groups()
+        if match.end() < looked_at or (sign == " " and not name.startswith("--")) or not hint(name):
+            continue
+        if _names_a_secret(name) and (value := value_at(text, match.end())):
+            looked_at = value.end()
+            start, end = value.span(value.lastindex or 0)
+            if _is_secret(name, sign, text[start:end], quoted=value.lastindex != 3):
+                yield text[done:start] + MASK
+                done = end
+    yield text[done:]
+
+
+def _names_a_secret(name: str) -> bool:
+    plain = re.sub(r"[.-]", "_", name.lower())
+    if re.search(_ABOUT_A_SECRET, plain):
+        return False
+    return name.endswith("_KEY") or bool(re.search(_SECRET_NAME, plain))
+
+
+def _is_secret(name: str, sign: str, value: str, *, quoted: bool) -> bool:
+    """`token=abc` gives a value, but `token: expired` is a sentence and `token = read()` is code."""
+    if re.fullmatch(_STAND_IN, value) or len(value) < 4:
+        return False
+    if quoted:
+        return True
+    if (
+        re.match(r"[A-Za-z_][\w.]*[(\[]|(?:self|args|os|process|config)\.", value)
+        or value.lower() in name.lower()
+    ):
+        return False
+    if sign == "=":
+        return True
+    is_word = re.fullmatch(r"[(*]*(?:[a-zA-Z][a-z_-]*|[A-Z_]+|[^\x00-\x7f]+)[.:!?)*]*", value)
+    return len(value) >= MIN_SECRET_LENGTH and not is_word
+
+
+@lru_cache(maxsize=4)
+def _secret_values(variables: tuple[tuple[str, str], ...]) -> re.Pattern[str] | None:
+    """An expression for the values of the secret-looking variables, in the spellings that output has."""
+    spellings = {
+        spelling
+        for name, value in variables
+        if re.search(_SECRET_VARIABLE, name.lower()) and not re.search(_ABOUT_A_SECRET, name.lower())
+        for spelling in _spellings(value.strip())
+        if len(spelling) >= MIN_SECRET_LENGTH and not re.fullmatch(_STAND_IN, spelling)
+    }
+    longest_first = sorted(spellings, key=lambda spelling: (-len(spelling), spelling))
+    return re.compile("|".join([re.escape(MASK), *map(_as_a_whole, longest_first)])) if spellings else None
+
+
+def _spellings(value: str) -> set[str]:
+    import json
+    from urllib.parse import quote
+
+    lines = (line.strip() for line in value.splitlines())
+    escaped = json.dumps(value)[1:-1], quote(value, safe="", errors="surrogateescape")
+    if re.fullmatch(_STAND_IN, value) and not value.startswith(("{", "[", "<", "$", "%")):
+        return set()
+    return {value, *escaped, *(line for line in lines if len(line) >= 20)}
+
+
+def _as_a_whole(secret: str) -> str:
+    """A short password such as `postgres` or `123456` is not masked inside `postgresql` or a hash."""
+    if len(secret) < 12 and secret.isalnum():
+        return rf"{re.escape(secret)}(?![A-Za-z0-9])(?<![A-Za-z0-9]{re.escape(secret)})"
+    return re.escape(secret)
