@@ -9,6 +9,7 @@ import json
 import re
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 from skillsmith.findings import Finding, Unusable
 from skillsmith.formats import markdown, policy, yaml_text
@@ -24,6 +25,7 @@ SECTION_TITLES = ("self-reflection", "自省")
 
 _FRONTMATTER = re.compile(r"\ufeff?---[ \t]*\r?\n(.*?)^---[ \t]*(?:\r?\n|\Z)", re.S | re.M)
 _MAYBE_POLICY = re.compile(r"(?:```|~~~)[^\n`~]{0,40}(?:skil|poli)", re.I)
+_PARSED: WeakKeyDictionary[Snapshot, SkillMd] = WeakKeyDictionary()
 
 
 class SkillMd:
@@ -37,7 +39,10 @@ class SkillMd:
 
     @classmethod
     def of(cls, files: Snapshot) -> SkillMd:
-        return cls(files.text(files.main), files.main)
+        """A snapshot's SKILL.md, parsed once however many rules ask for it."""
+        if files not in _PARSED:
+            _PARSED[files] = cls(files.text(files.main), files.main)
+        return _PARSED[files]
 
     @cached_property
     def frontmatter(self) -> yaml_text.Document | None:
