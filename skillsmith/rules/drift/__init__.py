@@ -1,0 +1,32 @@
+"""`drift/*`: does a skill's text still match its files? Nothing is run, and doubt means silence."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from skillsmith.findings import Finding
+from skillsmith.rules.drift import defaults, flags, missing
+from skillsmith.rules.drift.bundle import Bundle
+from skillsmith.rules.drift.new_options import undocumented
+from skillsmith.rules.drift.scripts import is_script
+from skillsmith.snapshot import Snapshot
+
+__all__ = ["check", "is_script", "undocumented"]
+
+_RULES = (missing.check, flags.check, defaults.check)
+
+
+def check(files: Snapshot, folder_name: str, nearby: Callable[[str], bool]) -> list[Finding]:
+    """Drift in SKILL.md and the Markdown that it cites, each fault once for each document.
+
+    `nearby` says whether a relative path exists from the skill's folder or one above it in the repository.
+    """
+    bundle = Bundle(files, folder_name, nearby)
+    findings = []
+    for page, citations in bundle.pages():
+        found = (finding for rule in _RULES for finding in rule(bundle, page, citations))
+        faults: dict[str, Finding] = {}
+        for finding in sorted(found, key=lambda finding: (finding.severity, finding.line)):
+            faults.setdefault(finding.message, finding)
+        findings += sorted(faults.values(), key=lambda finding: finding.line or 0)
+    return findings

@@ -1,0 +1,120 @@
+"""The skill under check: which of its files a written path means, and which pages it cites."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+from skillsmith.findings import Unusable
+from skillsmith.formats.policy import Policy
+from skillsmith.formats.skill_md import MAX_CHARACTERS, SkillMd
+from skillsmith.rules.drift import citations
+from skillsmith.rules.drift.citations import Citation
+from skillsmith.rules.drift.page import Page
+from skillsmith.rules.drift.scripts import Scripts
+from skillsmith.snapshot import LOGS, Snapshot
+
+MARKDOWN = (".md", ".mdx", ".markdown")
+USUAL_FOLDERS = frozenset({"scripts", "references", "reference", "assets", "templates", "resources"})
+
+_OWN_FOLDER_WORDS = re.compile(
+    r"claude|codex|this|the|skill|base|dir(?:ectory)?|path|root|folder|home|to|[\W_]"
+)
+
+
+class Bundle:
+    def __init__(self, files: Snapshot, name: str, nearby: Callable[[str], bool]) -> None:
+        self.files = files
+        self.name = name
+        self.nearby = nearby
+        self.scripts = Scripts(files)
+
+    def pages(self) -> Iterator[tuple[Page, list[Citation]]]:
+        """SKILL.md, then the Markdown that it cites, directly or not; each with its citations in order."""
+        queue = [self.files.main] if self.files.main in self.files else []
+        seen = {*queue, *LOGS}
+        for path in queue:
+            if page := self._page(path):
+                found = [
+                    Citation(start, end, written, form, self.resolve(written, path, loosely=form != "link"))
+                    for start, end, written, form, _ in sorted(citations.find(page))
+                ]
+                yield page, found
+                for citation in found:
+                    if citation.file and citation.file not in seen and citation.file.endswith(MARKDOWN):
+                        seen.add(citation.file)
+                        queue.append(citation.file)
+
+    @cached_property
+    def policy(self) -> Policy:
+        """The policy; an invalid one is another rule's finding, and reads as none."""
+        try:
+            return SkillMd.of(self.files).policy
+        except Unusable:
+            return Policy()
+
+    @cached_property
+    def folders(self) -> set[str]:
+        folders: set[str] = set()
+        for path in self.files.modes:
+            while (path := path.rpartition("/")[0]) and path not in folders:
+                folders.add(path)
+        return folders
+
+    @cached_property
+    def by_name(self) -> dict[str, list[str]]:
+        """The paths of the files, by their last part."""
+        paths: dict[str, list[str]] = {}
+        for path in self.files:
+            paths.setdefault(path.rpartition("/")[2], []).append(path)
+        return paths
+
+    def resolve(self, written: str, page: str, *, loosely: bool) -> str | None:
+        """The file that a path on a page names. Loosely, the end of just one file's path is enough."""
+        namesakes = self.by_name.get(written.rpartition("/")[2])
+        if not namesakes:
+            return None
+        if (inside := self.anchored(written)) is not None and written not in namesakes:
+            return inside if inside in namesakes else None
+        for path in (beside(page, written), posixpath.normpath(written)):
+            if path in namesakes:
+                return path
+        ending = "/" + written.removeprefix("./")
+        matches = [path for path in namesakes if path.endswith(ending)] if loosely else []
+        return matches[0] if len(matches) == 1 else None
+
+    def anchored(self, written: str) -> str | None:
+        """The rest of a path that starts at this skill's folder, by a variable or by its name."""
+        first, slash, rest = written.partition("/")
+        if slash and self._is_own_folder(first):
+            return posixpath.normpath(rest)
+        above, found, rest = f"/{written}".rpartition(f"/{self.name}/")
+        top = rest.partition("/")[0]
+        if found and (above.endswith("/skills") or top in USUAL_FOLDERS or top in self.folders):
+            return posixpath.normpath(rest)
+        return None
+
+    def _is_own_folder(self, word: str) -> bool:
+        """`$SKILL_DIR`, `{baseDir}`, `<path-to-skill>` and the like, but not `$OTHER_SKILL_DIR`."""
+        if not (word.startswith(("$", "{", "<", "[", "%")) or word.isupper()):
+            return False
+        word = word.lower()
+        if "skill" not in word and word != "{basedir}":
+            return False
+        return not _OWN_FOLDER_WORDS.sub("", word.replace("_", "-").replace(self.name, ""))
+
+    def _page(self, path: str) -> Page | None:
+        if self.files.modes[path] == "link":
+            return None
+        try:
+            text = SkillMd.of(self.files).body if path == self.files.main else self.files.text(path)
+        except Unusable:
+            return None
+        return Page(path, text) if len(text) <= MAX_CHARACTERS else None
+
+
+def beside(page: str, written: str) -> str:
+    """A path that is relative to a page, made relative to the skill's folder."""
+    return posixpath.normpath(posixpath.join(posixpath.dirname(page), written))

@@ -1,0 +1,82 @@
+"""Find all that a page writes like a path. Whether the path is meant to be bundled is decided later."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from skillsmith.rules.drift.page import Page
+
+_SUFFIXES = (
+    "md mdx markdown txt rst tex bib sty py sh bash zsh js mjs cjs ts tsx jsx rb pl ps1 R go rs java lua sql "
+    "json jsonl yaml yml toml ini cfg conf xml xsd csv tsv html css j2 jinja tmpl tpl template example "
+    "png jpg jpeg gif svg webp pdf docx pptx xlsx ipynb ttf otf zip"
+)
+
+
+def _any_suffix() -> str:
+    """The suffixes grouped by first letter, as the engine tries alternatives one by one."""
+    groups: dict[str, list[str]] = {}
+    for suffix in _SUFFIXES.split():
+        groups.setdefault(suffix[0], []).append(suffix[1:])
+    return "|".join(f"{first}(?:{'|'.join(rests)})" for first, rests in groups.items())
+
+
+# Each pattern starts with a literal, which the engine finds at memory speed.
+_SUFFIX = re.compile(rf"\.(?=[a-zR])(?:{_any_suffix()})(?![\w/(-]|\.\w)", re.A)
+_NO_SUFFIX = re.compile(r"/(?:(?<=scripts/)|(?<=bin/))[\w-]++(?![/*{<]|\.\S)", re.A)
+_MODULE = re.compile(r"-m (scripts(?:\.\w+)+)")
+_LINK = re.compile(
+    r"\](?:\( *(?:<([^<>\n]{1,300})>|((?:[^\s()]|\([^\s()]{0,50}\)){1,300}+))(?= *[)\"'])"
+    r"|: +(\S{1,300}+)(?= *(?:\n|\")))"
+)
+_URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|[#/~]|www\.")
+_BACKWARDS = re.compile(
+    r"(?:[\w.+@~$%*/\\-]++|/?\"(?=[\w}]+\{?\$)|\}[^{}\n]*\{|>[\w /-]+<|\][\w-]+\[|:(?=[a-z]+\b)(?<=//:))*"
+)
+_WORDS_BEFORE = re.compile(r"^[^\x00-\x7f]+(?=[\w.$]+/|[A-Za-z])|^[*@]+(?=[\w$]|\./)")
+
+
+class Citation(NamedTuple):
+    start: int
+    end: int
+    written: str
+    form: Literal["link", "path"]
+    file: str | None = None
+    """The skill's own file that it names, if there is one."""
+
+
+def find(page: Page) -> Iterator[Citation]:
+    text, links = page.text, set()
+    for link in _LINK.finditer(text):
+        group = link.lastindex or 0
+        defines = group != 3 or re.fullmatch(r" {0,3}\[[^\]^]+", page.before(link.start()))
+        if defines and not _URL.match(link[group]):
+            target = re.split(r"[#?]", link[group])[0]
+            links.add(link.start(group) + len(target))
+            yield Citation(link.start(group), link.end(group), _unescaped(target), "link")
+    for pattern in (_SUFFIX, _NO_SUFFIX):
+        for tail in pattern.finditer(text):
+            if tail.end() not in links and (citation := _ending_at(text, *tail.span())):
+                yield citation
+    for module in _MODULE.finditer(text):
+        yield Citation(module.start(), module.end(), module[1].replace(".", "/") + ".py", "path")
+
+
+def _ending_at(text: str, tail: int, end: int) -> Citation | None:
+    head = _BACKWARDS.match(text[max(0, tail - 200) : tail][::-1])
+    if not (head and head[0]) or "//" in head[0]:
+        return None
+    written = text[tail - head.end() : end]
+    if not (written.isascii() and written[0].isalpha()):
+        written = _WORDS_BEFORE.sub("", written)
+    return Citation(end - len(written), end, written.replace('"', "").replace("\\", "/"), "path")
+
+
+def _unescaped(target: str) -> str:
+    if "%" in target:
+        from urllib.parse import unquote
+
+        target = unquote(target)
+    return re.sub(r"\\(?=[\W_])", "", target).replace("\\", "/") if "\\" in target else target

@@ -1,0 +1,1 @@
+"""Readers that learn a script's options from its source."""
