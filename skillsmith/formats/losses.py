@@ -1,0 +1,237 @@
+"""What an earlier state of the logs had that a later one has lost or reworded.
+
+The history guard reports these losses, and `recover` puts them back.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from skillsmith.formats import ids, inline, wording
+from skillsmith.formats.changelog import Changelog, Stanza
+from skillsmith.formats.ledger import Ledger, cells, fold, marks, words
+from skillsmith.formats.ledger.fold import Folded
+from skillsmith.formats.ledger.sheet import Record
+from skillsmith.formats.page import Passage
+from skillsmith.formats.rows import PENDING, Observation, Run
+
+_DURATION = re.compile(r"[0-9.]+ ?m?s\b")
+
+
+@dataclass(frozen=True, slots=True)
+class RowLoss:
+    old: Folded
+    new: Folded | None = None
+    """What the row was changed into, or None where it is gone."""
+    columns: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class EntryLoss:
+    old: Stanza
+    new: Stanza | None = None
+
+
+def lost_rows(before: Ledger, after: Ledger) -> list[RowLoss]:
+    """The rows and rules that are gone, or changed in a way that no operation changes them."""
+    spare: defaultdict[object, list[Folded]] = defaultdict(list)
+    for row in after.folded:
+        spare[_family(row)].append(row)
+    names = {fold.name(row.value) for row in after.folded}
+    redacted = [row for row in after.folded if row.kind == "rules" and wording.REDACTED in _text(row)]
+    missing, matched = [], set()
+    for old in before.folded:
+        # A row may take a new tail only where another row holds on to its ID.
+        heirs = spare[_family(old)] if fold.name(old.value) in names else []
+        heirs = sorted(heirs or redacted * (old.kind == "rules"), key=lambda new: _renamed(old, new))
+        if heir := next((new for new in heirs if not _changed(old, new)), None):
+            matched.add(heir)
+        else:
+            missing.append(old)
+    losses = []
+    for old in missing:
+        namesakes = (new for new in spare[_family(old)] if new not in matched and not _renamed(old, new))
+        new = next((new for new in namesakes if _is_rewording(old, new)), None)
+        losses.append(RowLoss(old, new, _changed(old, new)) if new else RowLoss(old))
+        matched.update([new] if new else [])
+    return losses
+
+
+def lost_unreadable_rows(before: Ledger, after: Ledger) -> list[Record]:
+    """The rows that could not be read, and are now neither there nor mended."""
+    if not (broken := [record for record in records(before) if not record.value]):
+        return []
+    now = {_row_words(record): record for record in records(after)}
+    sound = {_row_words(record) for record in records(before) if record.value}
+    fresh = [record for text, record in now.items() if text not in sound]
+    return [old for old in broken if _row_words(old) not in now and not any(mends(new, old) for new in fresh)]
+
+
+def mends(new: Record, broken: Record) -> bool:
+    """Whether `new` has all the words of an unreadable row, but for its faults and what may move on."""
+    text = _row_words(new)
+    for column, cell in broken.cells.items():
+        said = wording.wording(inline.unescape(cell))
+        faulty = column in broken.faulty and len(said.split()) <= 4
+        moves_on = (
+            column == "review_by" or words.STATUSES.read(said) or words.REFLECTIONS.read(said) == PENDING
+        )
+        if not (faulty or moves_on or said in text or (column.isdigit() and _is_date(said))) and not any(
+            wording.kept(said, inline.unescape(other)) for other in new.cells.values()
+        ):
+            return False
+    return True
+
+
+def lost_passages(
+    before: Iterable[Passage], after: Iterable[Passage], also: Iterable[str] = ()
+) -> list[Passage]:
+    """The free text that is gone or reworded. It may move, grow, be wrapped anew, or be among `also`."""
+    spare: defaultdict[str, list[Passage]] = defaultdict(list)
+    for passage in after:
+        spare[passage.words].append(passage)
+    missing = []
+    for passage in before:
+        if spare.get(passage.words):
+            spare[passage.words].pop()
+        elif not (passage.is_heading and passage.words in spare):
+            missing.append(passage)
+    fresh = [passage for passages in spare.values() for passage in passages]
+    lines = {line for passage in fresh for line in passage.lines} | {wording.wording(text) for text in also}
+    by_start: defaultdict[str, list[str]] = defaultdict(list)
+    for passage in fresh:
+        by_start[passage.words[:1]].append(passage.words)
+    return [
+        old
+        for old in missing
+        if old.words not in lines
+        and not lines.issuperset(old.lines)
+        and not any(wording.continued(old.words, new) for new in by_start[old.words[:1]] + by_start["["])
+    ]
+
+
+def lost_ledger_text(before: Ledger, after: Ledger) -> dict[str, list[Passage]]:
+    """By file. Text under a rule moves with it, so the ledger and the archive count as one."""
+    old, new = (
+        [text for sheet in ledger.sheets.values() for text in sheet.passages] for ledger in (before, after)
+    )
+    became_ours = [rule.text for rule in after.rules] + [_row_words(record) for record in records(after)]
+    became_ours += [part.heading.title for sheet in after.sheets.values() for part in sheet.sections]
+    became_ours += [
+        " | ".join(grid.labels.values()) for sheet in after.sheets.values() for grid in sheet.tables
+    ]
+    lost = set(map(id, lost_passages(old, new, became_ours)))
+    return {
+        path: [text for text in sheet.passages if id(text) in lost] for path, sheet in before.sheets.items()
+    }
+
+
+def lost_changelog_text(before: Changelog, after: Changelog) -> list[Passage]:
+    known = {stanza.tag for stanza in before.stanzas if stanza.seal}
+    mended = (stanza for stanza in after.stanzas if stanza.tag not in known)
+    became_ours = [part.text for new in mended for part in (new.title, new.kind, *new.bullets) if part]
+    return lost_passages(before.passages, after.passages, became_ours)
+
+
+def lost_entries(before: Changelog, after: Changelog) -> list[EntryLoss]:
+    heirs = entry_heirs(before, after)
+    return [
+        EntryLoss(old, next(iter(heirs[old]), None))
+        for old in before.stanzas
+        if not any(_entry_kept(old, new) for new in heirs[old])
+    ]
+
+
+def entry_heirs(before: Changelog, after: Changelog) -> dict[Stanza, list[Stanza]]:
+    """For each earlier entry, the later ones with its tag or, where it has none, its seal or message."""
+    found: defaultdict[object, list[Stanza]] = defaultdict(list)
+    for stanza in after.stanzas:
+        for key in (stanza.tag, stanza.seal, _message(stanza)):
+            found[key].append(stanza)
+    return {old: found[old.tag or old.seal or _message(old)] for old in before.stanzas}
+
+
+def records(ledger: Ledger) -> Iterator[Record]:
+    return (record for sheet in ledger.sheets.values() for record in sheet.records)
+
+
+def _entry_kept(old: Stanza, new: Stanza) -> bool:
+    if (old.seal and old.seal != new.seal) or (old.seal_at is not None and new.seal_at is None):
+        return False
+    if old.date and (old.date != new.date or not _part_kept(old.version, new.version)):
+        return False
+    bullets = all(any(wording.kept(was.text, now.text) for now in new.bullets) for was in old.bullets)
+    return bullets and _part_kept(old.kind.text if old.kind else "", new.kind.text if new.kind else "")
+
+
+def _part_kept(old: str, new: str) -> bool:
+    return not old or wording.kept(old, new)
+
+
+def _message(stanza: Stanza) -> tuple[str, ...]:
+    return tuple(wording.wording(part.text) for part in stanza.bullets[:1])
+
+
+def _family(row: Folded) -> object:
+    kind, name = fold.name(row.value)
+    return kind, name if kind == "rules" else ids.parts(name)[:2] if ids.parts(name)[1] else name.split("-")[
+        0
+    ]
+
+
+def _renamed(old: Folded, new: Folded) -> bool:
+    return fold.name(old.value) != fold.name(new.value)
+
+
+def _text(row: Folded) -> str:
+    return fold.fixed(row.value, fold.FIXED[row.kind][0])
+
+
+def _changed(old: Folded, new: Folded) -> tuple[str, ...]:
+    """The columns in which `new` is not a later state of `old`."""
+    if old.cells == new.cells:
+        return ()
+    was, now = old.value, new.value
+    kept = {
+        column: _part_kept(fold.fixed(was, column), fold.fixed(now, column))
+        for column in fold.FIXED[old.kind]
+    }
+    for column, cell in old.cells.items():
+        if column[0] == "+" and cell:
+            kept[column] = wording.among(inline.unescape(cell), inline.unescape(new.cells.get(column, "")))
+    if isinstance(was, Observation) and isinstance(now, Observation):
+        written = [cells.read_cell("signal", row.cells.get("signal", "")) for row in (old, new)]
+        kept["signal"] = ["red", "yellow"] not in (written, [was.signal, now.signal])
+        kept["action"] = fold.action_kept(was.action, now.action) and not marks.missing(was.marks, now.marks)
+    if isinstance(was, Run) and isinstance(now, Run):
+        undone = now.reflection == PENDING != was.reflection
+        kept["reflection"] = not undone and set(fold.reflected(was)) <= set(fold.reflected(now))
+    return tuple(column for column, held in kept.items() if not held)
+
+
+def _is_rewording(old: Folded, new: Folded) -> bool:
+    """Whether `new` is `old` edited, and not another row that got its ID after the ledger was reset."""
+    differing = set(_changed(old, new)) & set(fold.FIXED[old.kind])
+    was, now = old.value, new.value
+    if isinstance(was, Run) and isinstance(now, Run):
+        only_slower = differing == {"result"} and _DURATION.sub("", was.result) == _DURATION.sub(
+            "", now.result
+        )
+        return len(differing) <= 1 and not only_slower
+    if "text" not in differing or not (isinstance(was, Observation) and isinstance(now, Observation)):
+        return len(differing - {"category"}) <= 1
+    if differing != {"text"}:
+        return False
+    return bool(was.evidence) or SequenceMatcher(None, was.text[:500], now.text[:500]).ratio() > 0.75
+
+
+def _row_words(record: Record) -> str:
+    return wording.wording(" | ".join(map(inline.unescape, record.cells.values())).strip(" |"))
+
+
+def _is_date(text: str) -> bool:
+    return re.fullmatch(r"[0-9]+[-/.][0-9]+[-/.][0-9]+", text) is not None
