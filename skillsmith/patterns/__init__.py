@@ -2,6 +2,6 @@
 
 from skillsmith.patterns.automaton import PatternList
 from skillsmith.patterns.search import witness, witnesses
-from skillsmith.patterns.syntax import Pattern, parse
+from skillsmith.patterns.syntax import Pattern, parse, printable
 
-__all__ = ["Pattern", "PatternList", "parse", "witness", "witnesses"]
+__all__ = ["Pattern", "PatternList", "parse", "printable", "witness", "witnesses"]

@@ -41,13 +41,13 @@ def _fillings(before: bytes, taken: bytes, after: bytes) -> Iterator[bytes]:
 
 def _words(name_so_far: bytes, after: bytes) -> Sequence[bytes]:
     if after:
-        if not name_so_far or name_so_far.endswith((b".", b"-", b"_")):
-            return (b"archive", *_STEMS) if after.startswith(b"/") else _STEMS
-        return (b"",)
+        if after[:1].isalnum() or name_so_far[-1:] not in (b"", b".", b"-", b"_"):
+            return (b"",)
+        return (b"archive", *_STEMS) if after.startswith(b"/") else _STEMS
     if not name_so_far or name_so_far.endswith((b"-", b"_")):
         return [stem + b"." + suffix for stem in _STEMS[:2] for suffix in _SUFFIXES[:3]] + list(_STEMS)
     if name_so_far.endswith(b"."):
-        return _SUFFIXES
+        return _STEMS if name_so_far == b"." else _SUFFIXES
     if name_so_far[-1:].isdigit():
         return (b"234", b"")
     return (b"",) if b"." in name_so_far else (b".md", b".txt", b"")

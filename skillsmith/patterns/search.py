@@ -11,15 +11,15 @@ import string
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from functools import cached_property, reduce
-from typing import NamedTuple
+from typing import TypeAlias
 
 from skillsmith.findings import Finding, Refused
 from skillsmith.patterns.automaton import Automaton
 from skillsmith.patterns.naming import recognisable
 from skillsmith.patterns.syntax import ANYTHING, DOT, LITERAL, SLASH, Pattern, Step, parse
 
-BUDGET = 600_000
-"""States and moves that one question may take: a second or two. The worst case is exponential."""
+BUDGET = 1_000_000
+"""States and moves that one question may take: a few seconds. The worst case is exponential."""
 
 _RIVALS = 12  # how many earlier states a new one is held against
 _FAMILIAR = (string.ascii_lowercase + "1234567890" + string.ascii_uppercase + "-_").encode()
@@ -66,20 +66,19 @@ def _with_vetoes(patterns: Sequence[Pattern]) -> list[tuple[Pattern, tuple[str, 
     return found[::-1]
 
 
-class _Visit(NamedTuple):
-    at: int
-    """The step of the pattern that comes next."""
-    name: int
-    state: int
-    trail: _Trail | None
+def _may_overlap(one: Pattern, other: Pattern) -> bool:
+    """False if the two plainly begin or end differently."""
+    for way in (1, -1):
+        for mine, theirs in zip(one.steps[::way], other.steps[::way], strict=False):
+            if mine.repeats or theirs.repeats:
+                break
+            if mine.accepts.isdisjoint(theirs.accepts):
+                return False
+    return True
 
 
-class _Trail(NamedTuple):
-    """The bytes read so far, last first, each with the step that took it."""
-
-    byte: int
-    at: int
-    earlier: _Trail | None
+# The bytes read so far, last first: a byte, the step that took it, and the trail before it.
+_Trail: TypeAlias = "tuple[int, int, _Trail] | None"
 
 
 class _Search:
@@ -96,7 +95,8 @@ class _Search:
         repeated = [{pattern.text: vetoes for pattern, vetoes in _with_vetoes(one)} for one in self._outside]
         for pattern, vetoes in _with_vetoes(self._first):
             theirs = [one[pattern.text] for one in repeated if pattern.text in one]
-            if not any(map(set(vetoes).issuperset, theirs)):
+            extras = (set(one).difference(vetoes) for one in theirs)
+            if all(any(_may_overlap(pattern, parse(veto)) for veto in extra) for extra in extras):
                 yield pattern, len(vetoes)
 
     @cached_property
@@ -121,7 +121,7 @@ class _Search:
 
         seen: set[tuple[int, int, int]] = set()
         rivals: dict[tuple[int, int], list[int]] = defaultdict(list)
-        queue = deque([_Visit(0, _EMPTY, start, None)])
+        queue: deque[tuple[int, int, int, _Trail]] = deque([(0, _EMPTY, start, None)])
         while queue:
             at, name, state, trail = queue.popleft()
             self._spend(1)
@@ -134,11 +134,11 @@ class _Search:
                 continue
             step = steps[at]
             if step.repeats and (name == _EMPTY or not step.whole_folders):
-                queue.appendleft(_Visit(at + 1, name, state, trail))
+                queue.appendleft((at + 1, name, state, trail))
             for byte, after in self._moves(state, step):
                 if byte != SLASH or name == _PROPER:
-                    moved = _Trail(byte, at, trail)
-                    queue.append(_Visit(at + (not step.repeats), _name_after(name, byte), after, moved))
+                    moved = byte, at, trail
+                    queue.append((at + (not step.repeats), _name_after(name, byte), after, moved))
         return None
 
     def _admit(self, state: int, rivals: list[int]) -> bool:
@@ -186,11 +186,11 @@ class _Search:
             hint = "use fewer `!` patterns and runs of `?` after a `*`, or change fewer patterns at a time"
             raise Refused(Finding("policy/too-complex", "the patterns are too complex to compare", hint=hint))
 
-    def _named(self, steps: Sequence[Step], trail: _Trail | None) -> bytes:
+    def _named(self, steps: Sequence[Step], trail: _Trail) -> bytes:
         taken: dict[int, bytes] = {}
         while trail:
-            taken[trail.at] = bytes([trail.byte]) + taken.get(trail.at, b"")
-            trail = trail.earlier
+            byte, at, trail = trail
+            taken[at] = bytes([byte]) + taken.get(at, b"")
         is_file = len(steps) - 1 not in taken
         pieces = [(step, taken.get(at, b"")) for at, step in enumerate(steps[:-2] if is_file else steps)]
         return recognisable(pieces, self._is_witness)

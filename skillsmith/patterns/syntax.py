@@ -45,6 +45,11 @@ def encode(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
+def printable(text: str) -> str:
+    """A path or pattern for a message: control characters, and bytes that aren't text, are spelt out."""
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
 @lru_cache(maxsize=4096)
 def parse(text: str) -> Pattern:
     """Read a pattern as git does: a malformed one is no error, and matches nothing."""

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from skillsmith.findings import Finding, Refused
 from skillsmith.formats.policy import LISTS, Lists, Policy
-from skillsmith.patterns import parse, witness, witnesses
+from skillsmith.patterns import parse, printable, witness, witnesses
 
 _NEW_SKILL = "a skill that must do more is a new skill: `skillsmith new NAME --from {skill}`"
 
@@ -88,12 +88,15 @@ def _futile_patterns(key: str, before: Lists, after: Lists) -> Iterator[tuple[st
             hint = "put it after the pattern that it excepts from; for a folder's file, after `dir/*`"
             yield pattern, "un-matches nothing", hint
 
+    fresh = [pattern for pattern in patterns if pattern in plain or parse(pattern).negated]
     stronger = {name: getattr(after, name) for name in LISTS[: LISTS.index(key)] if getattr(after, name)}
-    effective = {pattern for pattern, _ in witnesses([plain], list(stronger.values()))} if stronger else plain
-    for pattern in plain:
-        if pattern not in effective:
-            names = " and ".join(f"`{name}`" for name in stronger)
+    effective = dict(witnesses([fresh], list(stronger.values())))
+    for pattern in (pattern for pattern in plain if pattern not in effective):
+        if witness([[other for other in fresh if other == pattern or parse(other).negated]]):
+            names = " or ".join(f"`{name}`" for name in stronger)
             yield pattern, f"has no effect: all that it matches is under {names}", f"remove it from `{key}`"
+        else:
+            yield pattern, "has no effect: a later `!` takes it all back", "move it after the `!` pattern"
 
 
 def _unmatches_something(negation: str, patterns: tuple[str, ...]) -> bool:
@@ -105,19 +108,20 @@ def _unmatches_something(negation: str, patterns: tuple[str, ...]) -> bool:
 
 
 _RELATIVE = "patterns start at the folder where the skill runs: write `/name` for a file there"
+_NO_BACKSLASH = "put `/` between folders, and `*` for any text: a pattern is not a regular expression"
 
-# What people type with a shell or Windows in mind. Git takes each one literally; a backslash says to do so.
+# What people type with a shell or Windows in mind. Git takes each one literally.
 _HABITS = (
     (r"^~[\w-]*/", "does not reach the home folder: `~` is not expanded", _RELATIVE),
     (r"(?<!\\)\$(?:\{\w+\}|[A-Z_]{2,}(?:/|$))|^%\w+%", "names a variable, which is not expanded", _RELATIVE),
     (r"^[A-Za-z]:[\\/]|^/(?:home|Users)/[^/*]+/", "is not read as an absolute path", _RELATIVE),
     (r"(?<!\\)\{[^{}]*(?:,|\.\.)[^{}]*\}", "has braces, which are not expanded", "write a pattern for each"),
     (r"(?<!\\)[@+?*!]\([^()]*\|", "has alternatives, which are not expanded", "write a pattern for each"),
-    (r"(?<!\\)\\(?:\w|\.|\*\.|\*\*)", "has a backslash that only escapes the next character", "use `/`"),
+    (r"(?<!\\)\\(?:\w|\.|\*\.|\*\*)", "has a backslash, which only escapes", _NO_BACKSLASH),
     (r"[\x00-\x1f]", "has a control character, such as YAML makes of `\\n` or `\\t`", "use `/` for folders"),
     (r"^\s", "starts with a space, which would have to be in the name", "remove it, or escape it as `\\ `"),
     (r"[^\\](?:,\s*|\s+)\*\.\w", "is read as one pattern, not several", "quote each one separately"),
-    (r"(?<!\\)\[[^\]]*[^\x00-\x7f][^\]]*\]", "has a class, which takes one byte", "write a pattern for each"),
+    (r"(?<!\\)\[[^\]]*[^\x00-\x7f][^\]]*\]", "has `[ ]`, which is ASCII only", "write a pattern for each"),
 )
 
 
@@ -165,4 +169,4 @@ def _too_complex(refusal: Refused, key: str) -> Finding:
 
 
 def _shown(text: str) -> str:
-    return "`" + "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text) + "`"
+    return f"`{printable(text)}`"
