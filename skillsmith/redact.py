@@ -44,6 +44,7 @@ _PLACES = (
     r"(\bcurl\b[^\n]{0,200}? (?:-u ?|--user[ =])[\"']?[^\s:]{1,64}:)[^\s\"']++",
     r"(hooks\.slack\.com/services/|discord\.com/api/webhooks/|/bot/v2/hook/)[\w/-]{20,}+",
     r"(api\.telegram\.org/bot)\d++:[\w-]++",
+    r"((?:密码|口令|密钥|令牌)[:：=] ?)[!-~]{6,}+",
     r"([?&](?:key|sig|X-Amz-Signature)=)[\w%+/=-]{20,}+",
 )
 
@@ -63,11 +64,16 @@ _ABOUT_A_SECRET = (
     r"|_(?:file|path|dir|sock|url|uri|id|name|user|username|type|mode|method|provider|helper|store|backend"
     r"|limit|length|timeout|ttl|enabled|header|env|host|region)$"
 )
-_STAND_IN = (
-    r"(?i)(?:true|false|none|null|nil|yes|no|on|off|undefined|unset|required|optional|enabled|disabled"
-    r"|default|str|string|[*x.…]+|your[_ -].*|\$[{(].*|\$[a-z_]+|[<{\[].*|%\w*%?"
-    r"|(?:~|\.\.?|/(?-i:[a-z]+|Users))/[\w./ -]*)"
+_CODE = r"[A-Za-z_][\w.]*+[(\[]|[A-Za-z_]++(?:\.[A-Za-z_]++)++\W*+$"
+_WORD = r"[(*]*+(?:[A-Z_]++|[a-zA-Z][a-z_-]*+(?:[A-Z][a-z]{2,}+)*+|[^\x00-\x7f]++)[.:!?)*]*+"
+_PROSE = (
+    r"(?i)(?:option|argument|parameter|missing|invalid|incorrect|expired|changed|denied|instead|should)s?\W*"
 )
+_SWITCH_OR_PATH = (
+    r"(?i:true|false|none|null|undefined|unset|required|optional|enabled|disabled|default|string)"
+    r"|(?:~|\.\.?|/[a-z]+|/Users)/[\w./ -]*"
+)
+_STAND_IN = rf"{_SWITCH_OR_PATH}|(?i:[*x.…]+|your[_ -].*|\$[{{(].*|\$[a-z_]+|[<{{\[].*|%\w*%?)"
 
 
 def redact(text: str, environ: Mapping[str, str] | None = None) -> str:
@@ -97,7 +103,7 @@ def _without_named_secrets(text: str) -> Iterator[str]:
         if _names_a_secret(name) and (value := value_at(text, match.end())):
             looked_at = value.end()
             start, end = value.span(value.lastindex or 0)
-            if _is_secret(name, sign, text[start:end], quoted=value.lastindex != 3):
+            if _is_secret(name, sign, value):
                 yield text[done:start] + MASK
                 done = end
     yield text[done:]
@@ -110,21 +116,22 @@ def _names_a_secret(name: str) -> bool:
     return name.endswith("_KEY") or bool(re.search(_SECRET_NAME, plain))
 
 
-def _is_secret(name: str, sign: str, value: str, *, quoted: bool) -> bool:
+def _is_secret(name: str, sign: str, match: re.Match[str]) -> bool:
     """`token=abc` gives a value, but `token: expired` is a sentence and `token = read()` is code."""
-    if re.fullmatch(_STAND_IN, value) or len(value) < 4:
+    value = match[match.lastindex or 0]
+    if len(value) < 4 or re.fullmatch(_STAND_IN, value):
         return False
-    if quoted:
+    if value != match[0] or (sign == "=" and name.isupper()):  # in quotes, or a variable
         return True
-    if (
-        re.match(r"[A-Za-z_][\w.]*[(\[]|(?:self|args|os|process|config)\.", value)
-        or value.lower() in name.lower()
-    ):
+    if re.match(_CODE, value) or value.lower() in name.lower():
         return False
     if sign == "=":
         return True
-    is_word = re.fullmatch(r"[(*]*(?:[a-zA-Z][a-z_-]*|[A-Z_]+|[^\x00-\x7f]+)[.:!?)*]*", value)
-    return len(value) >= MIN_SECRET_LENGTH and not is_word
+    if re.fullmatch(_WORD, value):
+        ends_line = match.string[match.end() : match.end() + 1] in "\r\n"
+        is_given = "pass" in name.lower() and (sign == " " or ends_line)
+        return is_given and len(value) >= MIN_SECRET_LENGTH and not re.fullmatch(_PROSE, value)
+    return len(value) >= MIN_SECRET_LENGTH
 
 
 @lru_cache(maxsize=4)
@@ -135,20 +142,20 @@ def _secret_values(variables: tuple[tuple[str, str], ...]) -> re.Pattern[str] | 
         for name, value in variables
         if re.search(_SECRET_VARIABLE, name.lower()) and not re.search(_ABOUT_A_SECRET, name.lower())
         for spelling in _spellings(value.strip())
-        if len(spelling) >= MIN_SECRET_LENGTH and not re.fullmatch(_STAND_IN, spelling)
     }
     longest_first = sorted(spellings, key=lambda spelling: (-len(spelling), spelling))
     return re.compile("|".join([re.escape(MASK), *map(_as_a_whole, longest_first)])) if spellings else None
 
 
 def _spellings(value: str) -> set[str]:
+    """The value, as JSON and a URL would have it, and each of its long lines."""
     import json
     from urllib.parse import quote
 
+    if len(value) < MIN_SECRET_LENGTH or re.fullmatch(_SWITCH_OR_PATH, value):
+        return set()
     lines = (line.strip() for line in value.splitlines())
     escaped = json.dumps(value)[1:-1], quote(value, safe="", errors="surrogateescape")
-    if re.fullmatch(_STAND_IN, value) and not value.startswith(("{", "[", "<", "$", "%")):
-        return set()
     return {value, *escaped, *(line for line in lines if len(line) >= 20)}
 
 
