@@ -9,9 +9,13 @@ import os
 import shutil
 import stat
 import sys
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
+
+PARTIAL = ".skillsmith-partial-"
+"""How the name of a copy starts until it is whole."""
 
 _FICLONE = 0x40049409
 _CHUNK = 1 << 20
@@ -114,8 +118,10 @@ def place(source: str, target: str) -> None:
     with suppress(OSError):
         os.link(source, target, follow_symlinks=False)
         return
-    partial = os.path.join(os.path.dirname(target), f".skillsmith-{os.urandom(6).hex()}")
+    partial = os.path.join(os.path.dirname(target), f"{PARTIAL}{zlib.crc32(os.fsencode(source)):08x}")
     try:
+        with suppress(FileNotFoundError):
+            os.unlink(partial)  # left by a kill
         copy(source, partial)
         try:
             os.link(partial, target, follow_symlinks=False)

@@ -40,7 +40,12 @@ class Manifest:
 
     def walk(self) -> Iterator[tuple[str, os.DirEntry[str]]]:
         paths = frozenset(self.leave_out)
-        return files.walk(self.workspace, lambda entry: entry.name in _LEFT_OUT or entry.path in paths)
+        return files.walk(
+            self.workspace,
+            lambda entry: (
+                entry.name in _LEFT_OUT or entry.path in paths or entry.name.startswith(files.PARTIAL)
+            ),
+        )
 
 
 class NetFolder:

@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 from skillsmith.execution import files
 from skillsmith.execution.net_folder import Manifest, NetFolder
 from skillsmith.execution.workspace import Breach, Survey, compare
+from skillsmith.patterns import printable
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def rescue(folder: NetFolder, manifest: Manifest) -> list[Rescue]:
 def _rescue_one(
     breach: Breach, earlier: files.Content | None, folder: NetFolder, manifest: Manifest
 ) -> Rescue:
-    happened = f"the run {breach.what} {breach.path}"
+    happened = f"the run {breach.what} {printable(breach.path)}"
     if earlier is None:
         return Rescue(
             breach.path, f"{happened}; there is no copy: it could not be read, or the copy went too"
@@ -63,7 +64,7 @@ def _make_folders(manifest: Manifest, path: str) -> None:
             os.mkdir(folder, 0o700)
             os.chmod(folder, manifest.folder_modes.get(parent, 0) | 0o700)
         elif not stat.S_ISDIR(os.lstat(folder).st_mode):
-            raise NotADirectoryError(errno.ENOTDIR, f"{parent} is no longer a folder")
+            raise NotADirectoryError(errno.ENOTDIR, f"{printable(parent)} is no longer a folder")
 
 
 def _keep(held: Path, folder: NetFolder, original: str) -> Path:
