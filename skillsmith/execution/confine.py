@@ -54,7 +54,7 @@ def main(arguments: list[str]) -> None:
         confine(load_nono(nono_folder), read, write, online=network == "online")
     except (OSError, RuntimeError, ValueError) as error:
         _fail(f"cannot set up the sandbox: {error}", CANNOT_CONFINE)
-    os.environ.update(variable.split("=", 1) for variable in variables)
+    os.environ.update(variable.partition("=")[::2] for variable in variables)
     for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these two, and exec would keep that.
         signal.signal(number, signal.SIG_DFL)
     try:
@@ -115,7 +115,7 @@ def _enter_user_namespace() -> None:
 
 
 def _mount_read_only_except(write: list[str]) -> list[str]:
-    """Landlock lets chmod, touch and setfattr through; a read-only mount does not. Gives new writable paths."""
+    """Landlock lets chmod, touch and setfattr through; a read-only mount does not. Gives paths to add."""
     _enter_user_namespace()
     _call(_libc.unshare, _CLONE_NEWNS)
     _set_mounts("/", recursive=True, add=_MOUNT_ATTR_RDONLY)
@@ -149,7 +149,7 @@ def _shut_out_unix_sockets() -> None:
 
 
 def forbid_unix_sockets() -> None:
-    """An older kernel can't tell inside from outside, so no such socket is made. Pipes and pairs still are."""
+    """An older kernel can't tell inside from outside, so no such socket is made. Pairs still are."""
     if (socket_call := _SOCKET_CALLS.get(os.uname().machine)) is None:
         return
     load, skip_unless, answer = 0x20, 0x15, 0x06

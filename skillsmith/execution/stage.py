@@ -1,4 +1,4 @@
-"""The scratch folder in which a case runs: its workspace, a copy of the skill, a home and stand-in programs."""
+"""The scratch folder in which a case runs: its workspace, a copy of the skill, a home and the stubs."""
 
 from __future__ import annotations
 
