@@ -177,28 +177,31 @@ def entry_lines(tag: str, title: str, kind: str, bullets: list[str]) -> list[str
 
 def _stanzas(lines: list[str]) -> list[Stanza]:
     stanzas: list[Stanza] = []
-    unsealed: list[Stanza] = []
+    unsealed: dict[str, Stanza] = {}
     title = kind = None
-    loose: list[Part] = []
+    current: list[Stanza] = []  # unsealed, and under this title
+    notes: list[Part] = []  # under this title, since the last message or untagged seal
     for role, part in _parts(lines):
         if role == "title":
-            title, kind, loose, unsealed = part, None, [], []
+            title, kind, current, notes = part, None, [], []
         elif role == "kind":
             kind = part
         elif role == "bullet" and (tag := _TAG.search(part.source)):
-            unsealed.append(Stanza(tag[1], title, kind, [part]))
-            stanzas.append(unsealed[-1])
+            stanzas.append(Stanza(tag[1], title, kind, [part]))
+            unsealed[tag[1]], current, notes = stanzas[-1], [*current, stanzas[-1]], []
         elif role == "bullet":
-            for bullets in [stanza.bullets for stanza in unsealed] or [loose]:
+            for bullets in (notes, *(stanza.bullets for stanza in current)):
                 bullets.append(part)
         else:
-            name = named[1] if (named := _SEAL_TAG.search(part.source)) else ""
-            stanza = next((stanza for stanza in unsealed if name in ("", stanza.tag)), None)
-            if stanza:
-                unsealed.remove(stanza)
+            name = named[1] if (named := _SEAL_TAG.search(part.source)) else current[0].tag if current else ""
+            if (stanza := unsealed.pop(name, None)) is None:
+                stanzas.append(stanza := Stanza(name, title, kind, notes))
+                notes = []
+            elif stanza in current:
+                current.remove(stanza)
             else:
-                stanzas.append(stanza := Stanza(name, title, kind, loose))
-            stanza.seal_at, loose = part.span.start, []
+                stanza.bullets += notes
+            stanza.seal_at = part.span.start
             try:
                 stanza.seal = Seal.from_line(part.source)
             except ValueError as error:

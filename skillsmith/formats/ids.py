@@ -21,8 +21,7 @@ def resolve(typed: str, ids: Iterable[str]) -> list[str]:
     if wanted in known:
         return [wanted]
     letter, number, tail = parts(wanted)
-    alike = [id for id in known if parts(id)[:2] == (letter, number)]
-    return [id for id in alike if parts(id)[2] == tail] or ([] if tail else alike)
+    return [id for id in known if parts(id)[:2] == (letter, number) and tail in ("", parts(id)[2])]
 
 
 def parts(id: str) -> tuple[str, int, str]:

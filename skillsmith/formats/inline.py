@@ -45,7 +45,7 @@ def escape(text: str) -> str:
 
 def escape_item(text: str) -> str:
     """Like `escape`, for text that starts a list item and so could start a block."""
-    return _BLOCK_START.sub(r"\g<0>\\", escape(text), count=1)
+    return _BLOCK_START.sub(r"\g<0>\\", re.sub("^<br>", "&#10;", escape(text)), count=1)
 
 
 def unescape(source: str) -> str:

@@ -20,6 +20,8 @@ from skillsmith.formats.page import Passage
 from skillsmith.formats.rows import PENDING, Observation, Run
 
 _DURATION = re.compile(r"[0-9.]+ ?m?s\b")
+_MAX_KEYWORD_WORDS = 4
+"""A faulty cell that is longer holds prose in the wrong column, which mending must keep."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,18 +75,15 @@ def lost_unreadable_rows(before: Ledger, after: Ledger) -> list[Record]:
 
 def mends(new: Record, broken: Record) -> bool:
     """Whether `new` has all the words of an unreadable row, but for its faults and what may move on."""
-    text = _row_words(new)
-    for column, cell in broken.cells.items():
+    text, now = _row_words(new), [inline.unescape(cell) for cell in new.cells.values()]
+
+    def accounted_for(column: str, cell: str) -> bool:
         said = wording.wording(inline.unescape(cell))
-        faulty = column in broken.faulty and len(said.split()) <= 4
-        moves_on = (
-            column == "review_by" or words.STATUSES.read(said) or words.REFLECTIONS.read(said) == PENDING
-        )
-        if not (faulty or moves_on or said in text or (column.isdigit() and _is_date(said))) and not any(
-            wording.kept(said, inline.unescape(other)) for other in new.cells.values()
-        ):
-            return False
-    return True
+        at_fault = column in broken.faulty and len(said.split()) <= _MAX_KEYWORD_WORDS
+        may_change = column == "review_by" or _may_move_on(said) or (column.isdigit() and _is_date(said))
+        return at_fault or may_change or said in text or any(wording.kept(said, other) for other in now)
+
+    return all(accounted_for(column, cell) for column, cell in broken.cells.items())
 
 
 def lost_passages(
@@ -109,7 +108,7 @@ def lost_passages(
         old
         for old in missing
         if old.words not in lines
-        and not lines.issuperset(old.lines)
+        and not (old.lines and lines.issuperset(old.lines))
         and not any(wording.continued(old.words, new) for new in by_start[old.words[:1]] + by_start["["])
     ]
 
@@ -231,6 +230,11 @@ def _is_rewording(old: Folded, new: Folded) -> bool:
 
 def _row_words(record: Record) -> str:
     return wording.wording(" | ".join(map(inline.unescape, record.cells.values())).strip(" |"))
+
+
+def _may_move_on(text: str) -> bool:
+    lowest = text == "🟡" or words.SIGNALS.read(text) == "yellow" or words.REFLECTIONS.read(text) == PENDING
+    return lowest or words.STATUSES.read(text) is not None
 
 
 def _is_date(text: str) -> bool:

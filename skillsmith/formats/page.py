@@ -19,7 +19,7 @@ from skillsmith.formats.wording import wording
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
-_ROW = re.compile(r"\s*(?:\||[ORor][0-9]+[-\w]*\s*\|)")
+_STARTS_WITH_ID = re.compile(r"\|?\s*[ORor][0-9]++[-\w]*\s*\|")
 _OTHER_BLOCK = re.compile(r"\s*(?:[-+*] |#+ |[><]|```|~~~)")
 _CONFLICT = re.compile(r"(?:<{7}|>{7}|\|{7})(?: .*)?|={7}")
 _SYNTAX = re.compile(r"^(?:\s*(?:>|(?:[-+*]|[0-9]+[.)]|#+)(?=\s)))*|(?<=\s)#+$")
@@ -42,6 +42,7 @@ class Passage:
     span: range
     words: str
     lines: tuple[str, ...]
+    """The words of each line, the same whatever block the line is in."""
     is_heading: bool
 
 
@@ -91,6 +92,12 @@ class Page:
             if token.type == "heading_open" and token.level == 0
         ]
 
+    @property
+    def open_fence(self) -> str | None:
+        """What must close the page's last block of code before anything can follow it."""
+        last = self._tokens[-1] if self._tokens else None
+        return last.markup if last and last.type == "fence" and _is_unclosed(last) else None
+
     def comments(self) -> Iterator[tuple[int, str]]:
         return ((_span(token).start, token.content) for token in self._tokens if _is_comment(token))
 
@@ -111,19 +118,21 @@ class Page:
         leaves = {_span(token).start: token for token in self._tokens if token.type in _LEAVES}
         rows, conflicts = set(self.rows), set(self.conflicts)
         found, stop = [], 0
-        for start in range(len(self.lines)):
+        for start, line in enumerate(self.lines):
             if start < stop or start in owned or start in conflicts:
                 continue
             leaf = leaves.get(start)
-            limit, stop = _span(leaf).stop if leaf else start + 1, start + 1
+            # A table's header runs on to its delimiter, and a link's label to its address.
+            runs_on = (start in rows and self.heads_table(start)) or line.rstrip().endswith("]:")
+            limit, stop = _span(leaf).stop if leaf else min(start + 1 + runs_on, len(self.lines)), start + 1
             while stop < limit and stop not in owned:
                 stop += 1
-            if start in rows and stop in rows and table.is_delimiter(self.lines[stop]):
-                stop += 1
-            lines = [source for index in range(start, stop) if (source := self._source(index, index in rows))]
-            if words := _words(" ".join(lines)):
+            sources = (_source(self.lines[at], at in rows, at == start) for at in range(start, stop))
+            if words := _words(" ".join(sources)):
+                alone = (_source(line, line.lstrip()[:1] == "|", True) for line in self.lines[start:stop])
+                lines = tuple(_words(source) for source in alone if source)
                 is_heading = leaf is not None and leaf.type == "heading_open"
-                found.append(Passage(range(start, stop), words, tuple(map(_words, lines)), is_heading))
+                found.append(Passage(range(start, stop), words, lines, is_heading))
         return found
 
     def is_blank(self, index: int) -> bool:
@@ -135,12 +144,8 @@ class Page:
             index -= 1
         return index
 
-    def _source(self, index: int, is_row: bool) -> str:
-        line = self.lines[index].strip()
-        if is_row:
-            return "" if table.is_delimiter(line) else " | ".join(table.split(line)).strip(" |")
-        line = _SYNTAX.sub("", line).strip()
-        return "" if _RULER.fullmatch(line) else line
+    def heads_table(self, index: int) -> bool:
+        return index + 1 < len(self.lines) and table.is_delimiter(self.lines[index + 1])
 
     @cached_property
     def _conflicts(self) -> list[int]:
@@ -151,19 +156,19 @@ class Page:
         rows: list[int] = []
         conflicts = set(self._conflicts)
         for index, line in enumerate(self.lines):
-            if "|" not in line or index in conflicts:
-                continue
-            follows_row = rows[-1:] == [index - 1]
-            if (
-                _ROW.match(line)
-                or (
-                    not _OTHER_BLOCK.match(line)
-                    and (follows_row or table.is_delimiter("".join(self.lines[index + 1 : index + 2])))
-                )
-                or (follows_row and table.is_delimiter(line))
-            ):
+            if "|" in line and index not in conflicts and self._is_row(index, rows[-1:] == [index - 1]):
                 rows.append(index)
         return rows
+
+    def _is_row(self, index: int, follows_row: bool) -> bool:
+        line = self.lines[index].strip()
+        if follows_row or self.heads_table(index):
+            return table.is_delimiter(line) or not _OTHER_BLOCK.match(line)
+        if line.startswith("|") and (
+            self.is_blank(index - 1) or (line.endswith("|") and line.count("|") > 3)
+        ):
+            return True  # anything less, below text, is that text wrapped at a pipe
+        return _STARTS_WITH_ID.match(line) is not None
 
     @cached_property
     def _skeleton(self) -> list[str]:
@@ -177,12 +182,13 @@ class Page:
 
     @cached_property
     def _tokens(self) -> list[Token]:
-        """A fence or comment that is never closed counts as text, so that it hides nothing after it."""
+        """A fence or comment that is never closed counts as text, so that it hides nothing of ours."""
         skeleton = list(self._skeleton)
+        ours = "<!-- skillsmith" in self.text or any(map(_STARTS_WITH_ID.match, self.lines))
         for _ in range(_MAX_UNCLOSED):
             tokens = markdown.blocks("".join(skeleton))
             unclosed = next((token for token in tokens if token.level == 0 and _is_unclosed(token)), None)
-            if unclosed is None:
+            if unclosed is None or (unclosed.type == "fence" and not ours):
                 break
             skeleton[_span(unclosed).start] = "text\n"
         return tokens
@@ -212,6 +218,8 @@ class Edits:
     def insert_block(self, before: int, lines: Iterable[str]) -> None:
         """Insert lines with a blank line between them and their neighbours."""
         earlier = self._inserted[before]
+        if before == len(self.page.lines) and not earlier and self.page.open_fence:
+            self.insert(before, [self.page.open_fence])
         crowded = earlier[-1].strip() if earlier else not self.page.is_blank(before - 1)
         self.insert(before, [*[""] * bool(crowded), *lines, *[""] * (not self.page.is_blank(before))])
 
@@ -229,6 +237,14 @@ class Edits:
 
 def _span(token: Token) -> range:
     return range(*token.map or (0, 0))
+
+
+def _source(line: str, is_row: bool, is_first: bool) -> str:
+    """A line without the signs that give it its place in a list, quote, heading or table."""
+    if is_row:
+        return "" if table.is_delimiter(line) else " | ".join(table.split(line)).strip(" |")
+    line = _SYNTAX.sub("", line.strip()) if is_first else line.lstrip("> \t")
+    return "" if _RULER.fullmatch(line := line.strip().removesuffix("\\")) else line
 
 
 def _words(source: str) -> str:

@@ -13,15 +13,18 @@ from skillsmith.formats.page import Edits, Page, Passage
 from skillsmith.formats.rows import Observation, Rule
 from skillsmith.snapshot import ARCHIVE, CHANGELOG, LEDGER, LOGS, Snapshot
 
+_PASSES = 3
+"""Text that is put back can close a stray code fence, and so hide rows that were there."""
+
 
 def recovered(current: Snapshot, earlier: Snapshot) -> dict[str, str]:
     """The new text of each log that lacks something which `earlier` had."""
     texts = {path: current.text(path) if current.text(path).strip() else earlier.text(path) for path in LOGS}
     ledger, old_ledger = Ledger(texts[LEDGER], texts[ARCHIVE]), Ledger.of(earlier)
-    if ledger != old_ledger:
-        ledger = _with_ledger_text(
-            _with_unreadable_rows(_with_rows(ledger, old_ledger), old_ledger), old_ledger
-        )
+    for _ in range(_PASSES if ledger != old_ledger else 0):
+        with_rows = _with_unreadable_rows(_with_rows(ledger, old_ledger), old_ledger)
+        if (ledger := _with_ledger_text(with_rows, old_ledger)) == with_rows:
+            break
     changelog, old_changelog = Changelog(texts[CHANGELOG]), Changelog.of(earlier)
     if changelog != old_changelog:
         changelog = _with_changelog_text(_with_entries(changelog, old_changelog), old_changelog)

@@ -162,7 +162,7 @@ class Sheet:
                 current.end = index + 1
 
     def _header(self, index: int, row: list[str], attached: bool) -> Table | None:
-        if not table.is_delimiter("".join(self.page.lines[index + 1 : index + 2])) or _kind_by_id(row[0]):
+        if not self.page.heads_table(index) or _kind_by_id(row[0]):
             return None
         keys = [words.HEADERS.read(inline.unescape(label)) for label in row]
         kind = next((kind for kind in _NEEDED if not _lacking(kind, keys)), None)
@@ -187,7 +187,7 @@ class Sheet:
         latest: dict[Kind | None, Table],
     ) -> None:
         span = range(index, index + 1)
-        if under and not under.kind and attached:
+        if under and not under.kind and attached and len(row) <= len(under.labels):
             known = [key for key in under.labels if key[0] != "+"]
             if len(known) >= 4 and (kind := _kind_by_id(_id_cell(under, row))):
                 fault = f"its table has no {_lacking(kind, known)} column"
