@@ -6,7 +6,8 @@ The history guard reports these losses, and `recover` puts them back.
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from bisect import bisect_left
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -101,16 +102,16 @@ def lost_passages(
             missing.append(passage)
     fresh = [passage for passages in spare.values() for passage in passages]
     lines = {line for passage in fresh for line in passage.lines} | {wording.wording(text) for text in also}
-    by_start: defaultdict[str, list[str]] = defaultdict(list)
-    for passage in fresh:
-        by_start[passage.words[:1]].append(passage.words)
-    return [
-        old
-        for old in missing
-        if old.words not in lines
-        and not (old.lines and lines.issuperset(old.lines))
-        and not any(wording.continued(old.words, new) for new in by_start[old.words[:1]] + by_start["["])
-    ]
+    ordered = sorted(passage.words for passage in fresh)
+    redacted = [text for text in ordered if wording.REDACTED in text]
+
+    def is_there(old: Passage) -> bool:
+        if old.words in lines or (old.lines and lines.issuperset(old.lines)):
+            return True
+        at = bisect_left(ordered, old.words)  # where any text that starts with it sorts
+        return any(wording.continued(old.words, new) for new in ordered[at : at + 1] + redacted)
+
+    return [old for old in missing if not is_there(old)]
 
 
 def lost_ledger_text(before: Ledger, after: Ledger) -> dict[str, list[Passage]]:
@@ -130,10 +131,16 @@ def lost_ledger_text(before: Ledger, after: Ledger) -> dict[str, list[Passage]]:
 
 
 def lost_changelog_text(before: Changelog, after: Changelog) -> list[Passage]:
-    known = {stanza.tag for stanza in before.stanzas if stanza.seal}
-    mended = (stanza for stanza in after.stanzas if stanza.tag not in known)
-    became_ours = [part.text for new in mended for part in (new.title, new.kind, *new.bullets) if part]
-    return lost_passages(before.passages, after.passages, became_ours)
+    old, new = (
+        Counter(
+            part.text
+            for stanza in log.stanzas
+            for part in (stanza.title, stanza.kind, *stanza.bullets)
+            if part
+        )
+        for log in (before, after)
+    )
+    return lost_passages(before.passages, after.passages, also=new - old)
 
 
 def lost_entries(before: Changelog, after: Changelog) -> list[EntryLoss]:

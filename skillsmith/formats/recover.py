@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from itertools import pairwise
 
 from skillsmith.formats import losses, wording
@@ -125,15 +126,20 @@ def _with_passages(
     ends = {passage.words: passage.span.stop for passage in passages}
     previous = {this.span.start: last for last, this in pairwise(old_passages)}
     headings = {wording.wording(heading.title): heading.span.start for heading in reversed(page.headings)}
+    starts = [heading.span.start for heading in old_page.headings]
+    places = [len(page.lines)]  # for each old heading, where it or the next that survives stands now
+    for heading in reversed(old_page.headings):
+        places.append(headings.get(wording.wording(heading.title), places[-1]))
+    places.reverse()
     for span in _runs(old_page, lost):
         lines = old_page.lines[span.start : span.stop]
         before = previous.get(span.start)
-        has_heading = any(heading.span.start in span for heading in old_page.headings)
+        first, following = bisect_left(starts, span.start), bisect_left(starts, span.stop)
         if (
             before
             and before.words in ends
             and old_page.end_before(span.start) == before.span.stop
-            and not has_heading
+            and first == following
         ):
             insert = (
                 edits.insert
@@ -144,14 +150,7 @@ def _with_passages(
         elif not old_page.end_before(span.start):
             edits.insert_block(0, lines)
         else:
-            later = (
-                wording.wording(heading.title)
-                for heading in old_page.headings
-                if heading.span.start >= span.stop
-            )
-            edits.insert_block(
-                next((headings[title] for title in later if title in headings), len(page.lines)), lines
-            )
+            edits.insert_block(places[following], lines)
     return edits.text()
 
 

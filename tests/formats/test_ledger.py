@@ -163,6 +163,11 @@ def test_a_newer_format_is_reported_and_never_written():
         ledger.with_rows(SECOND)
 
 
+def test_a_mark_reads_after_a_formatter_has_escaped_its_brackets():
+    [row] = Ledger(TEXT.replace("narrow it", r"\[2027-01-04 holds: x\[['a'], 1\]\]")).observations
+    assert row.marks == (Mark(DAY, "holds", "x[['a'], 1]"),)
+
+
 def test_an_unknown_category_reads_with_a_signal():
     [row] = Ledger(TEXT.replace("🔴 red | data-loss", "🟡 | typo")).observations
     assert (row.signal, row.category) == ("yellow", "typo")

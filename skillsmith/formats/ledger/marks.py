@@ -10,6 +10,7 @@ import datetime
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import reduce
 from typing import cast, get_args
 
 from skillsmith.formats import inline
@@ -17,7 +18,8 @@ from skillsmith.formats.rows import Mark, MarkKind
 from skillsmith.formats.wording import kept
 
 _HEAD = rf"([0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}) ({'|'.join(get_args(MarkKind))})"
-_NOTE = r"(?:[^\[\]]|\[[^\[\]]*\])*?"
+_NOTE = reduce(lambda inner, _: rf"(?:[^\[\]]|\[{inner}\])*?", range(3), r"[^\[\]]*")
+"""Text whose brackets pair up, three deep at most."""
 _MARK = re.compile(rf"\\?\[{_HEAD}(?:: ?({_NOTE}))?\\?\]")
 _LOOKALIKE = re.compile(rf"\[(?={_HEAD})")
 _BRACKET = re.compile(r"\[|\\?\]")
