@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import ClassVar, Literal
@@ -69,3 +70,19 @@ class Unusable(SkillsmithError):
     """The request, a file or the machine is not in a state to work with."""
 
     exit_code = 2
+
+
+def failure(error: SkillsmithError | OSError) -> SkillsmithError:
+    """An error as findings, also where it came from the operating system."""
+    if isinstance(error, SkillsmithError):
+        return error
+    hints = {
+        errno.ENOSPC: "free some space, then run the command again",
+        errno.EDQUOT: "free some space, then run the command again",
+        errno.EROFS: "work in a copy that can be written to",
+        errno.ENOENT: "check the path",
+        errno.EISDIR: "name a file, not a folder",
+    }
+    hint = hints.get(error.errno or 0, "check the path and its permissions, then run the command again")
+    path = None if error.filename is None else str(error.filename)
+    return Unusable(Finding("file/unusable", error.strerror or str(error), path=path, hint=hint))

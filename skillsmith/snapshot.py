@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -43,6 +43,14 @@ class Snapshot:
     def of(cls, files: Mapping[str, str | bytes]) -> Snapshot:
         return cls({}, lambda _: b"").replacing(files)
 
+    @classmethod
+    def union(cls, parts: Iterable[Snapshot]) -> Snapshot:
+        """All the parts' files. Where two have a path, the later wins."""
+        owners = {path: part for part in parts for path in part.modes}
+        return cls(
+            {path: part.modes[path] for path, part in owners.items()}, lambda path: owners[path].read(path)
+        )
+
     def __contains__(self, path: str) -> bool:
         return path in self.modes
 
@@ -68,14 +76,15 @@ class Snapshot:
     def only(self, keep: Callable[[str], bool]) -> Snapshot:
         return Snapshot({path: mode for path, mode in self.modes.items() if keep(path)}, self.read)
 
+    def without(self, paths: Container[str]) -> Snapshot:
+        return self.only(lambda path: path not in paths)
+
     def without_logs(self) -> Snapshot:
-        return self.only(lambda path: path not in LOGS)
+        return self.without(LOGS)
 
     def overlaid(self, other: Snapshot) -> Snapshot:
         """These files, with those of `other` added or in their place."""
-        return Snapshot(
-            {**self.modes, **other.modes}, lambda path: (other if path in other else self).read(path)
-        )
+        return Snapshot.union([self, other])
 
     def replacing(self, files: Mapping[str, str | bytes]) -> Snapshot:
         data = {path: text.encode() if isinstance(text, str) else text for path, text in files.items()}

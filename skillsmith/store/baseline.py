@@ -1,0 +1,165 @@
+"""A governed skill against its past: its seals, the sealed files, and the logs that must not shrink."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from skillsmith.findings import Finding, Refused
+from skillsmith.formats.changelog import Changelog, Entry, Seal
+from skillsmith.formats.recover import recovered
+from skillsmith.snapshot import CHANGELOG, LOGS, Snapshot
+from skillsmith.store.seals import Sealing
+from skillsmith.store.skill import Skill
+
+ATTRIBUTES_MARK = "# skillsmith:"
+
+
+def looks_governed(skill: Skill) -> bool:
+    """Whether the skill's own changelog has a seal. It needs no git, and so misses a wiped folder."""
+    path = skill.folder / CHANGELOG
+    return path.is_file() and b"<!-- skillsmith" in path.read_bytes()
+
+
+def may_be_governed(skill: Skill) -> bool:
+    """False only where it isn't worth asking git: nothing in or above the skill speaks of skillsmith."""
+    if looks_governed(skill):
+        return True
+    for folder in (skill.folder, *skill.folder.parents) if skill.home.repository else ():
+        attributes = folder / ".gitattributes"
+        if attributes.is_file() and ATTRIBUTES_MARK.encode() in attributes.read_bytes():
+            return True
+        if folder == skill.home.root:
+            break
+    return False
+
+
+class Baseline:
+    """Each part is worked out when first asked for, and is then kept: make a new one after a write.
+
+    To judge the index or an old commit, `files` stands in for the folder on disk, and `head` for HEAD.
+    """
+
+    def __init__(self, skill: Skill, files: Snapshot | None = None, head: str | None = None) -> None:
+        self.skill = skill
+        self._head = head
+        self._files = files
+
+    @classmethod
+    def required(cls, skill: Skill) -> Baseline:
+        baseline = cls(skill)
+        if not baseline.entries:
+            unreadable = Changelog.of(baseline.logs).problems
+            hint = "govern it with `skillsmith adopt {skill}`"
+            ungoverned = Finding("ledger/ungoverned", f"{skill.name} is not governed yet", hint=hint)
+            raise Refused(*skill.place(unreadable or [ungoverned]))
+        return baseline
+
+    @cached_property
+    def files(self) -> Snapshot:
+        """The tracked files and the logs, as they are now."""
+        return (
+            (self.skill.tracked() if self._files is None else self._files).without_logs().overlaid(self.logs)
+        )
+
+    @cached_property
+    def logs(self) -> Snapshot:
+        return self.skill.logs() if self._files is None else self._files.only(LOGS.__contains__)
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """The changelog's sealed entries, newest first, with any that an uncommitted edit has lost."""
+        if not may_be_governed(self.skill):
+            return []
+        logs = self.logs.only(CHANGELOG.__eq__)
+        logs = logs.replacing(recovered(logs, self._at_head.only(CHANGELOG.__eq__)))
+        if entries := Changelog.of(logs).entries:
+            return entries
+        # The whole folder was replaced, and that was committed.
+        last = next((sealing for sealing in self._namesakes if sealing.prefix == self.skill.prefix), None)
+        return Changelog.of(self._logs_at(last.commit, last.prefix)).entries if last else []
+
+    @property
+    def newest(self) -> Seal:
+        return self.entries[0].seal
+
+    @property
+    def sealed(self) -> bool:
+        return self.files.seal == self.newest.digest
+
+    @cached_property
+    def closed(self) -> set[str]:
+        """The observations that some entry closes."""
+        return {id for entry in self.entries for id in entry.seal.closes}
+
+    @property
+    def in_git(self) -> bool:
+        """Whether any commit has this skill's seals."""
+        return bool(self._sealings)
+
+    @cached_property
+    def seals(self) -> list[Seal]:
+        """All that bind the lists: the changelog's, and those that history has and it has lost."""
+        return list(
+            dict.fromkeys([*(entry.seal for entry in self.entries), *(s.seal for s in self._sealings)])
+        )
+
+    @cached_property
+    def tips(self) -> list[Seal]:
+        """The versions that no later one follows. There are two after a merge of two revisions."""
+        followed: set[str] = set()
+        tips = []
+        for entry in self.entries:
+            if entry.seal.digest not in followed:
+                tips.append(entry.seal)
+            followed.update(entry.seal.after, [entry.seal.digest])
+        return tips
+
+    @cached_property
+    def record(self) -> Snapshot:
+        """The logs that must not shrink: HEAD's, with whatever they have lost of the sealed version's."""
+        record = self._at_head
+        for tip in self.tips:
+            if sealing := next((s for s in reversed(self._sealings) if s.seal == tip), None):
+                record = record.replacing(recovered(record, self._logs_at(sealing.commit, sealing.prefix)))
+        return record
+
+    def files_of(self, seal: Seal) -> Snapshot | None:
+        """The files that a seal covers, or None where a squash or a shallow clone has lost them."""
+        if self.files.seal == seal.digest:
+            return self.files.without_logs().frozen()
+        places = [(s.commit, s.prefix) for s in self._sealings if s.seal.digest == seal.digest]
+        if self._commit:
+            places.append((self._commit, self.skill.prefix))
+        versions = (self.skill.in_commit(commit, prefix).without_logs() for commit, prefix in places)
+        return next((version for version in versions if version.seal == seal.digest), None)
+
+    @property
+    def earlier_prefixes(self) -> list[str]:
+        """Where the skill has been in its repository."""
+        return list(dict.fromkeys(sealing.prefix for sealing in self._sealings))
+
+    @property
+    def _commit(self) -> str | None:
+        repository = self.skill.home.repository
+        return self._head or (repository.head if repository else None)
+
+    @cached_property
+    def _namesakes(self) -> list[Sealing]:
+        return self.skill.home.seals(self._commit).named(self.skill.prefix.rpartition("/")[2])
+
+    @cached_property
+    def _sealings(self) -> list[Sealing]:
+        lineage = {entry.seal.skill for entry in self.entries}
+        return [sealing for sealing in self._namesakes if sealing.seal.skill in lineage]
+
+    @cached_property
+    def _at_head(self) -> Snapshot:
+        if self._commit is None:
+            return Snapshot.of({})
+        logs = self._logs_at(self._commit, self.skill.prefix)
+        # Until a skill is adopted, its logs are anybody's to rewrite.
+        governed = CHANGELOG in logs and b"<!-- skillsmith" in logs.read(CHANGELOG)
+        return logs if governed else Snapshot.of({})
+
+    def _logs_at(self, commit: str, prefix: str) -> Snapshot:
+        return self.skill.home.git.files(commit, prefix, LOGS)

@@ -1,0 +1,42 @@
+"""A skill's draft: a copy without the logs, where a change is made before the gate sees it."""
+
+from __future__ import annotations
+
+import shutil
+from pathlib import Path
+
+from skillsmith.snapshot import Snapshot
+from skillsmith.store.folders import write_atomically
+from skillsmith.store.skill import Skill
+
+
+class Draft:
+    def __init__(self, skill: Skill) -> None:
+        self.skill = skill
+        self.folder = skill.home.unseen / "drafts" / skill.slot
+        self.note = skill.home.unseen / "draft-origins" / skill.slot
+        """Holds the seal of the live files at the moment when the draft was opened."""
+
+    @property
+    def exists(self) -> bool:
+        return self.folder.is_dir()
+
+    def is_stale(self, live: Snapshot) -> bool:
+        return not self.note.is_file() or self.note.read_text() != live.seal
+
+    def open(self, files: Snapshot, live_seal: str) -> Path | None:
+        """Make the draft hold `files`. Returns where an earlier draft was set aside."""
+        staging = self.skill.home.aside(self.skill.name)
+        try:
+            files.without_logs().write_to(staging)
+            earlier = self.set_aside()
+            write_atomically(self.note, live_seal.encode())
+        except OSError:
+            shutil.rmtree(staging, ignore_errors=True)
+            raise
+        self.folder.parent.mkdir(parents=True, exist_ok=True)
+        staging.rename(self.folder)
+        return earlier
+
+    def set_aside(self) -> Path | None:
+        return self.folder.rename(self.skill.home.aside(self.skill.name)) if self.exists else None

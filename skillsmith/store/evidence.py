@@ -1,0 +1,57 @@
+"""What each run left behind for its reflection: its output, redacted and capped."""
+
+from __future__ import annotations
+
+import json
+import time
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from skillsmith.redact import redact
+from skillsmith.store.folders import keep_newest, write_atomically
+from skillsmith.store.skill import Skill
+
+KEPT = 12
+
+
+@dataclass(frozen=True)
+class Evidence:
+    command: str
+    workspace: str
+    stdout: str = ""
+    stderr: str = ""
+    details: dict[str, Any] = field(default_factory=dict)
+    """Whatever else the runner knows, such as an agent's tools and tokens."""
+
+
+def save(skill: Skill, run_id: str, evidence: Evidence) -> Path:
+    skill.home.made_scratch()
+    folder = _folder(skill)
+    newest = max((int(path.name.partition("-")[0]) for path in folder.glob("[0-9]*-*.json")), default=0)
+    path = folder / f"{max(newest + 1, int(time.time())):012d}-{run_id}.json"
+    write_atomically(path, json.dumps(_redacted(asdict(evidence)), indent=1).encode(), durable=False)
+    keep_newest(folder, KEPT)
+    return path
+
+
+def load(skill: Skill, run_id: str) -> Evidence | None:
+    for path in _folder(skill).glob("[0-9]*-*.json"):
+        if path.stem.partition("-")[2] == run_id:
+            try:
+                return Evidence(**json.loads(path.read_bytes()))
+            except (ValueError, TypeError):
+                return None
+    return None
+
+
+def _folder(skill: Skill) -> Path:
+    return skill.home.scratch / "runs" / skill.slot
+
+
+def _redacted(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _redacted(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_redacted(item) for item in value]
+    return redact(value) if isinstance(value, str) else value

@@ -1,0 +1,58 @@
+"""The user's cache and state folders, and writes that a kill cannot tear."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import shutil
+from pathlib import Path
+
+
+def cache_folder() -> Path:
+    """For what can be worked out again."""
+    from platformdirs import user_cache_path
+
+    return user_cache_path("skillsmith")
+
+
+def state_folder() -> Path:
+    """For safety nets and spare copies, which must outlive the library's own folders."""
+    from platformdirs import user_state_path
+
+    return user_state_path("skillsmith")
+
+
+def nets_folder() -> Path:
+    return state_folder() / "nets"
+
+
+def key_of(path: Path) -> str:
+    """A folder name that stands for `path`."""
+    return hashlib.sha256(os.fsencode(path)).hexdigest()[:20]
+
+
+def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
+    """Leave the old content or the new, whatever happens. The file keeps its mode, and a link its target."""
+    path = Path(os.path.realpath(path))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.skillsmith-tmp")
+    try:
+        with draft.open("wb") as file:
+            if path.exists():
+                shutil.copymode(path, draft)
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        error.filename = str(path)
+        raise
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def keep_newest(folder: Path, count: int) -> None:
+    """Prune a folder whose file names sort by age."""
+    for old in sorted(folder.glob("[!.]*"))[:-count]:
+        old.unlink(missing_ok=True)

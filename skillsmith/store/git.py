@@ -1,0 +1,179 @@
+"""A git repository, read and driven in a way that the user's git set-up cannot bend."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from subprocess import PIPE
+from typing import Any, BinaryIO
+
+from skillsmith.findings import Finding, Refused, Unusable
+from skillsmith.redact import redact
+from skillsmith.snapshot import Mode, Snapshot
+
+# Git sets these for its hooks. Inherited, they would point our commands at another repository or index.
+_INHERITED = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_NAMESPACE"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF", "GIT_LITERAL_PATHSPECS"),
+    *("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"),
+)
+_MODES: dict[str, Mode] = {"100644": "file", "100755": "executable", "120000": "link"}
+_UNDER_WAY = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+
+
+def find_root(folder: Path) -> Path | None:
+    """The top of the work tree around `folder`, found without starting git."""
+    return next((above for above in (folder, *folder.parents) if _is_root(above)), None)
+
+
+def _is_root(folder: Path) -> bool:
+    return os.path.exists(f"{folder}/.git/HEAD") or os.path.isfile(f"{folder}/.git")
+
+
+def joined(prefix: str, path: str) -> str:
+    return f"{prefix}/{path}" if prefix else path
+
+
+def nul_separated(paths: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(path) + b"\0" for path in paths)
+
+
+class Repository:
+    """Paths are relative to `root`. What is read stays cached until `forget`."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def run(
+        self,
+        *args: str,
+        stdin: bytes | BinaryIO = b"",
+        env: Mapping[str, str] | None = None,
+        ok: tuple[int, ...] = (0,),
+    ) -> str:
+        """Git's output. Raises Unusable, with git's own words, unless it exits with a code in `ok`."""
+        process = self._start(args, PIPE if isinstance(stdin, bytes) else stdin, env)
+        out, err = process.communicate(stdin if isinstance(stdin, bytes) else None)
+        if process.returncode not in ok:
+            said = redact((err + out).decode(errors="replace").strip()[-4000:])
+            hint = "mend what git reports, then run the command again"
+            raise Unusable(Finding("git/failed", f"git {args[0]} failed", hint=hint, detail=said or None))
+        return os.fsdecode(out)
+
+    def names(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> list[str]:
+        """The records of a command that is given `-z`."""
+        return self.run(*args, stdin=stdin, ok=ok).split("\0")[:-1]
+
+    def forget(self) -> None:
+        for name in ("head", "_index", "_reader"):
+            self.__dict__.pop(name, None)
+
+    @cached_property
+    def head(self) -> str | None:
+        """The current commit, or None before the first."""
+        return self.commit_of("HEAD")
+
+    @cached_property
+    def has_remote(self) -> bool:
+        return bool(self.run("remote").strip())
+
+    def commit_of(self, ref: str) -> str | None:
+        args = ("rev-parse", "--quiet", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+        return self.run(*args, ok=(0, 1)).strip() or None
+
+    def tracked(self, prefix: str) -> list[str]:
+        """The files in the index below a folder, relative to it."""
+        if not prefix:
+            return self._index
+        start, end = bisect_left(self._index, f"{prefix}/"), bisect_left(self._index, f"{prefix}0")
+        return [path[len(prefix) + 1 :] for path in self._index[start:end]]
+
+    def ignored(self, paths: Iterable[str]) -> set[str]:
+        """Those of `paths` that are ignored and not tracked. They need not exist."""
+        given = nul_separated(f"./{path}" for path in paths)
+        found = self.names("check-ignore", "-z", "--stdin", stdin=given, ok=(0, 1)) if given else []
+        return {path.removeprefix("./") for path in found}
+
+    def read(self, name: str) -> bytes | None:
+        """A blob, by its ID or as `COMMIT:PATH`. None where there is none."""
+        if "\n" in name:
+            return None
+        reader = self._reader
+        reader.stdin.write(os.fsencode(name) + b"\n")
+        reader.stdin.flush()
+        header = reader.stdout.readline().split()
+        if len(header) != 3 or not header[2].isdigit():
+            return None
+        data: bytes = reader.stdout.read(int(header[2]) + 1)[:-1]
+        return data if header[1] == b"blob" else None
+
+    def files(self, commit: str, prefix: str, names: Iterable[str]) -> Snapshot:
+        """A few named files of a folder in a commit."""
+        found = {name: self.read(f"{commit}:{joined(prefix, name)}") for name in names}
+        return Snapshot.of({name: data for name, data in found.items() if data is not None})
+
+    def tree(self, commit: str, prefix: str) -> Snapshot:
+        """All files of a folder in a commit or tree."""
+        modes, blobs = {}, {}
+        for record in self.names("ls-tree", "-r", "-z", commit, "--", f":(literal){prefix or '.'}/"):
+            facts, _, path = record.partition("\t")
+            mode, _, blob = facts.split()
+            if mode in _MODES:
+                path = path.removeprefix(f"{prefix}/")
+                modes[path], blobs[path] = _MODES[mode], blob
+        return Snapshot(modes, lambda path: self.read(blobs[path]) or b"")
+
+    def require_committable(self) -> None:
+        """Raise unless a commit made now would land on a branch, under somebody's name."""
+        git_folder = Path(self.run("rev-parse", "--absolute-git-dir").removesuffix("\n"))
+        for marker, work in _UNDER_WAY.items():
+            if (git_folder / marker).exists():
+                hint = f"finish it with `git {work} --continue`, or give it up with `git {work} --abort`"
+                raise Refused(Finding("git/busy", f"the repository is in the middle of a {work}", hint=hint))
+        if not self.run("symbolic-ref", "--quiet", "HEAD", ok=(0, 1)):
+            hint = "get on a branch with `git switch -c NAME`"
+            raise Refused(Finding("git/detached", "HEAD is detached, so the commit would be lost", hint=hint))
+        if (git_folder / "index.lock").exists():
+            hint = f"wait for the other git command; if there is none, delete {git_folder / 'index.lock'}"
+            raise Refused(Finding("git/busy", "git's index is locked", hint=hint))
+        self.require_identity()
+
+    def require_identity(self) -> None:
+        if not all(self.run("var", f"GIT_{role}_IDENT", ok=(0, 128)) for role in ("AUTHOR", "COMMITTER")):
+            hint = "run `git config --global user.name NAME` and `git config --global user.email EMAIL`"
+            raise Unusable(Finding("git/no-identity", "git has no identity to commit under", hint=hint))
+
+    @cached_property
+    def _index(self) -> list[str]:
+        return sorted(set(self.names("ls-files", "-z")))
+
+    @cached_property
+    def _reader(self) -> Any:
+        return self._start(("cat-file", "--batch"), PIPE, None)
+
+    @cached_property
+    def _git(self) -> Any:
+        if shutil.which("git") is None:
+            hint = "install git, and make sure that it is on PATH"
+            raise Unusable(Finding("git/missing", "git was not found, and this command needs it", hint=hint))
+        from git.cmd import Git
+
+        return Git(self.root)
+
+    def _start(self, args: tuple[str, ...], stdin: int | BinaryIO, env: Mapping[str, str] | None) -> Any:
+        inherited = [name for name in _INHERITED if name in os.environ and name not in (env or ())]
+        # GitPython can set a variable but not unset one.
+        launcher = (
+            ["/usr/bin/env", *(word for name in inherited for word in ("-u", name))] if inherited else []
+        )
+        return self._git.execute([*launcher, "git", *args], istream=stdin, env=env, as_process=True)

@@ -1,0 +1,73 @@
+"""The place that a group of skills shares: one repository, one lock, one set of settings."""
+
+from __future__ import annotations
+
+import datetime
+from functools import cached_property
+from pathlib import Path
+
+from skillsmith.findings import Finding, Unusable
+from skillsmith.store import settings
+from skillsmith.store.folders import key_of, state_folder
+from skillsmith.store.git import Repository
+from skillsmith.store.seals import SealHistory
+
+AGENT_FOLDERS = (".agents/skills", ".claude/skills")
+
+
+class Home:
+    def __init__(self, root: Path, *, in_git: bool) -> None:
+        self.root = root
+        self.repository = Repository(root) if in_git else None
+        self.scratch = root / ".skillsmith"
+        """Drafts, run output, audit reports and the lock. `made_scratch` creates it."""
+        self._histories: dict[str | None, SealHistory] = {}
+
+    @cached_property
+    def settings(self) -> settings.Settings:
+        return settings.load(self.root)
+
+    def seals(self, commit: str | None) -> SealHistory:
+        """The seals that were added up to a commit."""
+        if commit not in self._histories:
+            self._histories[commit] = SealHistory.read(self.git, commit) if commit else SealHistory(())
+        return self._histories[commit]
+
+    @property
+    def git(self) -> Repository:
+        """The repository, for work that cannot do without one."""
+        if self.repository is None:
+            hint = "start one with `skillsmith adopt --all`, which keeps the logs as they are"
+            raise Unusable(Finding("git/no-repository", f"{self.root} is in no git repository", hint=hint))
+        return self.repository
+
+    @cached_property
+    def unseen(self) -> Path:
+        """Where copies of skills go. Some agents search their skill folders to any depth."""
+        in_sight = any(f"/{folder}/" in f"{self.root}/" for folder in AGENT_FOLDERS)
+        if in_sight or (self.root / "SKILL.md").exists():
+            return state_folder() / "libraries" / key_of(self.root)
+        return self.scratch
+
+    def made_scratch(self) -> Path:
+        if not (self.scratch / ".gitignore").exists():
+            self.scratch.mkdir(parents=True, exist_ok=True)
+            (self.scratch / ".gitignore").write_text("*\n")
+        return self.scratch
+
+    def aside(self, name: str) -> Path:
+        """A path that is not taken yet, for files that make way for others."""
+        self.made_scratch()
+        folder = self.unseen / "set-aside"
+        folder.mkdir(parents=True, exist_ok=True)
+        stem = f"{name}-{datetime.datetime.now():%Y%m%d-%H%M%S}"
+        path, count = folder / stem, 1
+        while path.exists():
+            count += 1
+            path = folder / f"{stem}-{count}"
+        return path
+
+    def forget(self) -> None:
+        """Drop what was read from git, which another process or we ourselves may have moved on."""
+        if self.repository:
+            self.repository.forget()

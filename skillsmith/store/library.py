@@ -1,0 +1,198 @@
+"""Finding skills, by name or by path."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from skillsmith.findings import Finding, Unusable
+from skillsmith.store import files
+from skillsmith.store.git import find_root
+from skillsmith.store.home import AGENT_FOLDERS, Home
+from skillsmith.store.skill import Skill
+
+FOLDERS = ("skills", *AGENT_FOLDERS)
+MAX_DEPTH = 40
+
+
+@dataclass
+class Selection:
+    skills: list[Skill]
+    problems: list[Finding] = field(default_factory=list)
+    """Links that lead nowhere and folders that can't be read. They never stop the rest."""
+
+
+class Library:
+    """A folder of skills. It holds no state: each call looks at the disk afresh.
+
+    The folder is `folder`, else $SKILLSMITH_SKILLS, else the nearest of skills/, .agents/skills/ and
+    .claude/skills/ from `cwd` up to the repository's root.
+    """
+
+    def __init__(self, folder: str | Path | None = None, *, cwd: str | Path | None = None) -> None:
+        self.cwd = Path(cwd or Path.cwd()).resolve()
+        default = os.environ.get("SKILLSMITH_SKILLS") or _nearest(self.cwd)
+        self.folder = self._resolved(folder or default)
+        self._is_default = self.folder == self._resolved(default)
+
+    @property
+    def home(self) -> Home:
+        root = find_root(self.folder)
+        return Home(root or self.folder, in_git=root is not None)
+
+    def find(self, name: str) -> Skill:
+        """The one skill that a name or a path stands for."""
+        return self._skills([self._locate(name)], by_name=self._is_default and not _is_path(name))[0]
+
+    def select(self, names: Sequence[str] = ()) -> Selection:
+        """The whole library, or the named skills and all skills below the named folders."""
+        if not names and not self.folder.is_dir():
+            hint = "name one with --skills DIR, or start with `skillsmith new NAME --description TEXT`"
+            raise Unusable(Finding("skill/no-library", f"there is no library at {self.folder}", hint=hint))
+        problems: list[Finding] = []
+        folders: list[Path] = [] if names else list(discover(self.folder, problems))
+        for name in names:
+            below = list(discover(self._resolved(name), problems)) if self._resolved(name).is_dir() else []
+            folders += below or [self._locate(name)]
+        by_name = self._is_default and not any(
+            _is_path(name) or self._resolved(name).is_dir() for name in names
+        )
+        return Selection(self._skills(dict.fromkeys(folders), by_name=by_name), problems)
+
+    def skill_at(self, folder: Path) -> Skill:
+        """The skill in a folder that may not exist yet."""
+        return self.skills_at([folder])[0]
+
+    def skills_at(self, folders: Iterable[Path]) -> list[Skill]:
+        folders = list(folders)
+        return self._skills(
+            folders, by_name=self._is_default and all(f.is_relative_to(self.folder) for f in folders)
+        )
+
+    def _resolved(self, path: str | Path) -> Path:
+        return Path(os.path.realpath(self.cwd / os.path.expanduser(path)))
+
+    def _locate(self, name: str) -> Path:
+        path = self._resolved(name)
+        if _is_path(name) and (folder := _skill_folder(path.parent if files.is_main(path.name) else path)):
+            return folder
+        known: list[Path] = []
+        for library in (self.folder, *(Path.home() / folder for folder in AGENT_FOLDERS)):
+            folders = list(discover(library, []))
+            found = [folder for folder in folders if folder.name == name]
+            if len(found) > 1:
+                paths = " and ".join(self.skill_at(folder).shown(".") for folder in found)
+                message = f"`{name}` names more than one skill: {paths}"
+                raise Unusable(Finding("skill/ambiguous", message, hint="give the path instead of the name"))
+            if folder := found[0] if found else _skill_folder(self._resolved(library / name)):
+                return folder
+            known += folders
+        if folder := _skill_folder(path):
+            return folder
+        raise Unusable(self._missing(name, known))
+
+    def _missing(self, name: str, known: list[Path]) -> Finding:
+        from difflib import get_close_matches
+
+        if _is_path(name):
+            hint = "give a folder that holds a SKILL.md, or a skill's name"
+            return Finding("skill/not-found", f"there is no skill at {name}", hint=hint)
+        close = get_close_matches(name, [folder.name for folder in known], n=1)
+        hint = f"did you mean `{close[0]}`?" if close else "see the names with `skillsmith list`"
+        return Finding("skill/not-found", f"there is no skill `{name}` in {self.folder}", hint=hint)
+
+    def _skills(self, folders: Iterable[Path], *, by_name: bool) -> list[Skill]:
+        folders = sorted(folders, key=str)
+        names = Counter(folder.name for folder in folders)
+        roots: dict[Path, Path | None] = {}
+        homes: dict[Path, Home] = {}
+        skills = []
+        for folder in folders:
+            parent = folder.parent
+            if parent not in roots:
+                roots[parent] = find_root(parent)
+            root = find_root(folder) if os.path.exists(f"{folder}/.git") else roots[parent]
+            top = root or (self.folder if parent.is_relative_to(self.folder) else parent)
+            if top not in homes:
+                homes[top] = Home(top, in_git=root is not None)
+            skills.append(Skill(folder, homes[top], self.cwd, by_name and names[folder.name] == 1))
+        return skills
+
+
+def discover(top: Path, problems: list[Finding]) -> Iterator[Path]:
+    """Each skill folder below `top`, once, with links resolved."""
+    seen: set[str] = set()
+    found: set[str] = set()
+    pending = [(os.path.realpath(top), 0)] if top.is_dir() else []
+    while pending:
+        folder, depth = pending.pop()
+        if folder in seen:
+            continue
+        seen.add(folder)
+        try:
+            entries = list(os.scandir(folder))
+        except OSError as error:
+            message, hint = f"cannot read the folder: {error.strerror}", "check its permissions"
+            problems.append(Finding("file/unreadable", message, "warning", path=folder, hint=hint))
+            continue
+        main = next((entry for entry in entries if files.is_main(entry.name) and os.path.isfile(entry)), None)
+        if main and (real := _holder(main)) not in found:
+            found.add(real)
+            yield Path(real)
+        for entry in entries:
+            if entry.name in files.JUNK or (main and entry.name == "tests"):
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                if depth < MAX_DEPTH:
+                    pending.append((entry.path, depth + 1))
+                else:
+                    message = f"skills are looked for only {MAX_DEPTH} folders deep"
+                    hint = "name this folder itself"
+                    problems.append(Finding("file/too-large", message, "warning", path=entry.path, hint=hint))
+            elif main or not entry.is_symlink():
+                continue
+            elif os.path.isdir(entry) and not f"{folder}/".startswith(
+                f"{os.path.realpath(entry).rstrip('/')}/"
+            ):
+                pending.append((os.path.realpath(entry), depth))
+            elif not os.path.exists(entry) and (
+                files.is_main(entry.name) or folder.endswith("/skills") or not depth
+            ):
+                message = f"this link leads nowhere: {os.readlink(entry)}"
+                hint = "remove the link, or point it at a skill"
+                problems.append(
+                    Finding("skill/dangling-link", message, "warning", path=entry.path, hint=hint)
+                )
+
+
+def _holder(main: os.DirEntry[str]) -> str:
+    """The folder that a SKILL.md belongs to. A link to another SKILL.md stands for that skill."""
+    target = os.path.realpath(main) if main.is_symlink() else main.path
+    return os.path.dirname(target if files.is_main(os.path.basename(target)) else main.path)
+
+
+def _skill_folder(folder: Path) -> Path | None:
+    entries = list(os.scandir(folder)) if folder.is_dir() else []
+    main = next((entry for entry in entries if files.is_main(entry.name) and os.path.isfile(entry)), None)
+    return Path(_holder(main)) if main else None
+
+
+def _is_path(name: str) -> bool:
+    return "/" in name or name in (".", "..") or files.is_main(name)
+
+
+def _nearest(cwd: Path) -> Path:
+    """Outside a repository the search stops below the home folder, whose skills are not the project's."""
+    root = find_root(cwd)
+    for folder in (cwd, *cwd.parents):
+        if root is None and folder == Path.home() != cwd:
+            break
+        for name in FOLDERS:
+            if (folder / name).is_dir():
+                return folder / name
+        if folder == root:
+            return root if root.name == "skills" or _skill_folder(root) else root / "skills"
+    return cwd / "skills"

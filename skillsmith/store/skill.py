@@ -1,0 +1,160 @@
+"""One skill's folder, and its files as they are on disk now."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Container, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from skillsmith.findings import Finding, SkillsmithError
+from skillsmith.snapshot import LOGS, Snapshot
+from skillsmith.store import files, settings
+from skillsmith.store.git import joined
+from skillsmith.store.home import Home
+
+_REPOSITORY_FILES = (".gitattributes", settings.FILE)
+
+
+@dataclass(frozen=True)
+class Skill:
+    folder: Path
+    """Absolute, with links resolved."""
+    home: Home
+    cwd: Path
+    """Paths are shown from here."""
+    found_by_name: bool = True
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def handle(self) -> str:
+        """What names this skill on a command line."""
+        return shlex.quote(self.name if self.found_by_name else os.path.join(".", self.shown(".")))
+
+    @cached_property
+    def prefix(self) -> str:
+        """The folder's path from the top of its home: "" for a repository that is one skill."""
+        return str(self.folder)[len(str(self.home.root).rstrip("/")) + 1 :]
+
+    @property
+    def slot(self) -> Path:
+        """A relative path of its own, for what we keep about it. It ends in the skill's name."""
+        return Path(self.prefix.rpartition("/")[0].replace("/", "+") or "top", self.name)
+
+    def shown(self, path: str | Path) -> str:
+        """A path in the skill, or an absolute one, as it is best shown to the user."""
+        full = os.path.normpath(os.path.join(self.folder, path))
+        return "." if full == str(self.cwd) else full.removeprefix(f"{self.cwd}/")
+
+    def place(self, findings: Iterable[Finding], within: Path | None = None) -> list[Finding]:
+        """Give a rule's findings this skill's name and paths, or those of its draft `within`."""
+        return [finding if finding.skill else self._placed(finding, within) for finding in findings]
+
+    @contextmanager
+    def placing(self, within: Path | None = None) -> Iterator[None]:
+        """Place the findings of an error on its way out."""
+        try:
+            yield
+        except SkillsmithError as error:
+            error.findings = self.place(error.findings, within)
+            raise
+
+    def logs(self) -> Snapshot:
+        return files.read(self.folder, LOGS).frozen()
+
+    def on_disk(self) -> Snapshot:
+        """All of its files but junk, whatever git knows of them."""
+        return files.read(self.folder, [path for path in self.own(self._walked()) if not files.is_junk(path)])
+
+    def tracked(self) -> Snapshot:
+        """The files that a seal covers, and the logs. Untracked droppings are left out."""
+        if paths := self._in_index():
+            return files.read(self.folder, {*paths, *LOGS})
+        return self.committable()[0]
+
+    def committable(self, source: Path | None = None) -> tuple[Snapshot, list[str]]:
+        """What a commit of the folder, or of `source` in its place, would hold; and what is left out."""
+        paths = files.walk(source) if source else self._walked()
+        tracked = self._in_index()
+        inner = () if source else files.inner_skills(paths)
+        known = {*tracked, *LOGS}
+        new = [
+            path for path in paths if path not in known and not path.startswith(inner) and self._may_own(path)
+        ]
+        found = files.read(source or self.folder, [*known, *new])
+        left_out = {path for path in new if files.is_junk(path)}
+        if repository := self.home.repository:
+            ignored = repository.ignored(joined(self.prefix, path) for path in new if path not in left_out)
+            if joined(self.prefix, found.main) not in ignored:
+                left_out |= {path for path in new if joined(self.prefix, path) in ignored}
+        left_out |= {
+            path for path in new if path in found and path not in left_out and files.is_secret(path, found)
+        }
+        kept = found.only(lambda path: path not in left_out)
+        return kept, sorted(path for path in left_out if path.strip("/") not in (".git", ".skillsmith"))
+
+    def in_commit(self, commit: str, prefix: str | None = None) -> Snapshot:
+        tree = self.home.git.tree(commit, self.prefix if prefix is None else prefix)
+        return tree.only(set(self.own(tree.modes)).__contains__)
+
+    def from_root(self, contents: Snapshot) -> Snapshot:
+        """The same files under the paths that they have from the top of the home."""
+        inner = {joined(self.prefix, path): path for path in contents.modes}
+        modes = {outer: contents.modes[path] for outer, path in inner.items()}
+        return Snapshot(modes, lambda outer: contents.read(inner[outer]))
+
+    def part_of(self, contents: Snapshot) -> Snapshot:
+        """The reverse of `from_root`: this skill's share of files from all over the home."""
+        start = joined(self.prefix, "")
+        modes = {
+            path.removeprefix(start): mode for path, mode in contents.modes.items() if path.startswith(start)
+        }
+        return Snapshot(modes, lambda path: contents.read(start + path)).only(
+            set(self.own(modes)).__contains__
+        )
+
+    def gone(self, contents: Snapshot) -> list[str]:
+        """Tracked files that `contents` no longer has, by their paths from the top of the home."""
+        return [
+            joined(self.prefix, path)
+            for path in self._in_index()
+            if path not in contents and path not in LOGS
+        ]
+
+    def own(self, paths: Iterable[str]) -> list[str]:
+        return [path for path in files.own(paths) if self._may_own(path)]
+
+    def nearby(self, path: str, but: Container[str] = ()) -> bool:
+        """Whether a path exists from this folder, or from one above it in its home.
+
+        `but` holds files of the skill that don't count, because the version being judged has lost them.
+        """
+        for folder in (self.folder, *self.folder.parents):
+            target = os.path.normpath(os.path.join(folder, path))
+            if os.path.exists(target) and target.removeprefix(f"{self.folder}/") not in but:
+                return True
+            if folder == self.home.root:
+                break
+        return False
+
+    def _walked(self) -> list[str]:
+        return files.walk(self.folder) if self.folder.is_dir() else []
+
+    def _in_index(self) -> list[str]:
+        return self.own(self.home.repository.tracked(self.prefix)) if self.home.repository else []
+
+    def _may_own(self, path: str) -> bool:
+        return bool(self.prefix) or path not in _REPOSITORY_FILES
+
+    def _placed(self, finding: Finding, within: Path | None) -> Finding:
+        path = finding.path
+        if path is not None:
+            path = self.shown(within / path if within and path not in LOGS else path)
+        hint = finding.hint and finding.hint.replace("{skill}", self.handle)
+        return replace(finding, skill=self.name, path=path, hint=hint)

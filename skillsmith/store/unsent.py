@@ -1,0 +1,18 @@
+"""Answers that were refused or interrupted, kept so that nobody has to type them again."""
+
+from __future__ import annotations
+
+from skillsmith.redact import redact
+from skillsmith.store.folders import key_of, state_folder, write_atomically
+from skillsmith.store.skill import Skill
+
+
+class Unsent:
+    def __init__(self, skill: Skill, name: str) -> None:
+        self.path = state_folder() / "answers" / key_of(skill.folder) / name
+
+    def save(self, text: str) -> None:
+        write_atomically(self.path, redact(text).encode(), durable=False)
+
+    def discard(self) -> None:
+        self.path.unlink(missing_ok=True)
