@@ -20,6 +20,8 @@ CATEGORIES = (*RED_CATEGORIES, *YELLOW_CATEGORIES)
 
 PENDING = "pending"
 CLEAR = "clear"
+PLANNED = "planned change"
+"""How the trigger starts in a row of Runs that logs the owner's own change, and is no run."""
 
 
 @dataclass(frozen=True, slots=True)

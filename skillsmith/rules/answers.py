@@ -1,0 +1,126 @@
+"""Refusing self-praise. A reflection that says "all good" teaches nothing, and hides that nobody looked."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from skillsmith.findings import Finding
+from skillsmith.formats.questions import EXAMPLE
+from skillsmith.formats.rows import Observation
+
+if TYPE_CHECKING:
+    from skillsmith.formats.answers import Answer, Answers, Sighting
+
+SIMILAR = 0.3
+
+_PRAISE = """
+    ok okay fine good great nice perfect perfectly well smooth smoothly expected correct correctly right
+    clear clean accurate consistent normal normally usual success successful successfully succeeded pass
+    passed passes work works worked working lgtm done complete completed yes yep yeah no nope none nil null
+    na n nothing all everything anything any a an the it its this that there here is are was were be been as
+    and or but so to of in on at with without for i we me my has have had did do does not t s didn don looks
+    look looked looking seems seem seemed went go goes ran run runs found find see seen saw noticed observed
+    detected encountered report check checked verified confirmed result results output skill script task
+    really very just again same above ditto applicable planned intended designed properly flawlessly
+    excellent todo tbd true false fully execution executed behaved behaves consistency accuracy order up out
+    far acceptable useful
+"""
+_FAULTS = """
+    issue issues problem problems error errors wrong noise noisy surprise surprises surprising unexpected
+    unusual concern concerns bug bugs missed missing fault faults failure failures hitch
+"""
+_PRAISE_ZH = """
+    一切 全部 都 均 很 非常 比较 基本 完全 挺 还 也 执行 运行 结果 输出 过程 整体 本次 这次 任务
+    技能 顺利 正常 符合 预期 良好 不错 好 成功 完成 通过 完美 正确 准确 一致 清晰 已经 已 检查
+    确认 没有 没 暂无 无 未 发现 任何 明显 同上 是 的 了 过 可以 行 如
+"""
+_FAULTS_ZH = "问题 异常 错误 意外 噪音 误 毛病"
+
+_PLACEHOLDERS = {"", "n a", "na", "none", "nil", "null", "no", "ok", "todo", "tbd", "无", "没有", "暂无"}
+_TEMPLATE = {phrase.lower() for phrase in re.findall(r'"([A-Z ]+)"', EXAMPLE)}
+
+
+def check(answers: Answers) -> list[Finding]:
+    findings = [
+        finding for question, answer in answers.by_question() for finding in check_one(question, answer)
+    ]
+    said = [" ".join(_words(answer.checked)) for _, answer in answers.by_question()]
+    if not findings and len(set(said)) == 1 and said[0]:
+        hint = "each question is about something else: say what you checked for each"
+        findings.append(Finding("answers/self-praise", "all four answers are the same words", hint=hint))
+    return findings
+
+
+def check_one(question: str, answer: Answer) -> list[Finding]:
+    if answer.observations:
+        faults = (finding for sighting in answer.observations for finding in check_sighting(sighting))
+        return [replace(f, message=f"{question}: {f.message}", subject=question) for f in faults]
+    hint = "give an observation, or say what you compared with what, such as `--help against SKILL.md`"
+    if not answer.checked:
+        return [Finding("answers/empty", f"{question}: no answer", hint=hint, subject=question)]
+    if _says_nothing(answer.checked, _PRAISE + _FAULTS, f"{_PRAISE_ZH} {_FAULTS_ZH}"):
+        message = f'{question}: "{answer.checked}" does not say what was checked'
+        return [Finding("answers/self-praise", message, hint=hint, subject=question)]
+    return []
+
+
+def check_sighting(sighting: Sighting) -> list[Finding]:
+    return [*check_text(sighting.text), *check_evidence(sighting.text, sighting.evidence)]
+
+
+def check_text(text: str) -> list[Finding]:
+    if not (_says_nothing(text, _PRAISE, _PRAISE_ZH, least=1) or _denies_any_fault(text)):
+        return []
+    hint = "an observation names a fault; if there is none, say what you checked instead"
+    return [Finding("answers/self-praise", f'"{text}" does not say what is wrong', hint=hint)]
+
+
+def check_evidence(text: str, evidence: str) -> list[Finding]:
+    if " ".join(_words(evidence)) not in _PLACEHOLDERS | _TEMPLATE:
+        return []
+    hint = "say where it shows: a line of output, a file or a count"
+    return [Finding("answers/no-evidence", f'"{text}" has no evidence', hint=hint)]
+
+
+def most_similar(text: str, earlier: Iterable[Observation]) -> Observation | None:
+    """An earlier row that reads alike. Shared words prove little, so this is only ever a suggestion."""
+    terms = _terms(text)
+    best, likeness = None, SIMILAR
+    for row in earlier:
+        others = _terms(row.text)
+        if terms and (overlap := len(terms & others) / len(terms | others)) >= likeness:
+            best, likeness = row, overlap
+    return best
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.casefold())
+
+
+def _terms(text: str) -> set[str]:
+    """Words; for scripts without spaces, pairs of characters."""
+    terms: set[str] = set()
+    for word in _words(text):
+        terms |= {word} if word.isascii() else {word[start : start + 2] for start in range(len(word))}
+    return terms - {"a", "an", "the", "is", "are", "as", "of", "in", "to"}
+
+
+def _says_nothing(text: str, english: str, chinese: str, least: int = 3) -> bool:
+    """Whether fewer than `least` bytes are left once the stock words are gone."""
+    words = _words(text)
+    stock = set(english.split())
+    rest = re.sub("|".join(sorted(chinese.split(), key=len, reverse=True)), " ", " ".join(words))
+    return (
+        " ".join(words) in _TEMPLATE
+        or len("".join(w for w in rest.split() if w not in stock).encode()) < least
+    )
+
+
+def _denies_any_fault(text: str) -> bool:
+    denial = re.match(
+        r"\W*(no|nothing|none)\b.*\b(issue|problem|wrong|error|surprise)|.*[没无未]", text, re.I
+    )
+    return bool(denial) and _says_nothing(text, _PRAISE + _FAULTS, f"{_PRAISE_ZH} {_FAULTS_ZH}")

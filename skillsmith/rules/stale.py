@@ -1,0 +1,136 @@
+"""What an audit has to say about ledgers: the loop has stalled, or calls for a revision."""
+
+from __future__ import annotations
+
+import datetime
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from skillsmith.findings import Finding, Severity
+from skillsmith.formats.rows import CLEAR, PENDING, PLANNED, Observation, Run
+from skillsmith.rules import triage
+from skillsmith.snapshot import ARCHIVE, LEDGER
+
+ALL_CLEAR_STREAK = 5
+IDLE_DAYS = 90
+PATTERN_RUNS = 3
+"""A skill that fails in one way this many times, among its last RECENT_RUNS, has a pattern."""
+RECENT_RUNS = 12
+EXCERPT = 100
+
+_FAILURE = re.compile(r"exit [1-9]\d*|timed out")
+
+
+@dataclass(frozen=True)
+class Activity:
+    """One skill's rows, oldest first, with statuses as they count."""
+
+    runs: Sequence[Run]
+    observations: Sequence[Observation]
+
+
+def check(activity: Activity, today: datetime.date) -> list[Finding]:
+    real = replace(activity, runs=[run for run in activity.runs if not run.trigger.startswith(PLANNED)])
+    return [finding for rule in _RULES for finding in rule(real, today)]
+
+
+def shared_failures(library: Mapping[str, Activity]) -> dict[str, list[Finding]]:
+    """One open fault in several skills has one cause, which may lie outside all of them."""
+    skills: dict[tuple[str, str], dict[str, Observation]] = defaultdict(dict)
+    for name, activity in library.items():
+        for row in activity.observations:
+            if row.status == "watching":
+                skills[row.category, " ".join(re.findall(r"[^\W\d_]+", row.text.casefold()))][name] = row
+    findings: dict[str, list[Finding]] = defaultdict(list)
+    for (_, words), rows in skills.items():
+        if len(rows) > 1:
+            for name, row in rows.items():
+                message = f"{len(rows)} skills share one fault: {excerpt(row.text)}"
+                hint = "look for the common cause, starting with `skillsmith show {skill}`"
+                findings[name].append(_about(row, "ledger/pattern", message, "warning", hint, words))
+    return findings
+
+
+def how_to_fix(row: Observation) -> str:
+    return f"`skillsmith revise {{skill}}`, then `skillsmith apply {{skill}} --for {row.id} -m TEXT`"
+
+
+def excerpt(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= EXCERPT else f"{line[: EXCERPT - 1]}…"
+
+
+def _due(activity: Activity, today: datetime.date) -> Iterator[Finding]:
+    reasons = triage.due(activity.observations)
+    for row in activity.observations:
+        if row.id in reasons and row.status == "watching":
+            message = f"{row.id} ({row.category}) is due, as {reasons[row.id]}: {excerpt(row.text)}"
+            hint = how_to_fix(row)
+            yield _about(row, "ledger/due", message, "error" if row.signal == "red" else "warning", hint)
+
+
+def _overdue(activity: Activity, today: datetime.date) -> Iterator[Finding]:
+    for row in activity.observations:
+        if triage.is_overdue(row, today):
+            when = f"was to be reviewed by {row.review_by}" if row.review_by else "has no review date"
+            verdicts = (
+                "--fixed or --holds" if row.status == "to-verify" else "--holds, --drop or --extend DATE"
+            )
+            hint = f"`skillsmith review {{skill}} {row.id} --note TEXT` with {verdicts}"
+            yield _about(row, "ledger/overdue", f"{row.id} {when}: {excerpt(row.text)}", "warning", hint)
+
+
+def _unreflected(activity: Activity, today: datetime.date) -> Iterator[Finding]:
+    if pending := [run for run in activity.runs if run.reflection == PENDING]:
+        several = len(pending) > 1
+        message = f"{len(pending)} runs are" if several else f"{pending[0].id} is"
+        hint = f"`skillsmith reflect {{skill}}{' --all' * several}`"
+        yield _about(pending[-1], "ledger/unreflected", f"{message} not reflected on", "warning", hint)
+
+
+def _all_clear(activity: Activity, today: datetime.date) -> Iterator[Finding]:
+    last = [run for run in activity.runs if run.reflection != PENDING][-ALL_CLEAR_STREAK:]
+    if len(last) == ALL_CLEAR_STREAK and all(run.reflection == CLEAR for run in last):
+        message = f"the last {ALL_CLEAR_STREAK} reflections found nothing"
+        hint = "hold one run's output against SKILL.md, then `skillsmith reflect {skill}`"
+        yield _about(last[-1], "ledger/all-clear", message, "note", hint, "streak")
+
+
+def _idle(activity: Activity, today: datetime.date) -> Iterator[Finding]:
+    last = max((run for run in activity.runs if run.date), key=lambda run: run.date or today, default=None)
+    if last and last.date and (today - last.date).days >= IDLE_DAYS:
+        hint = "see whether it still works with `skillsmith run {skill}`, or remove it"
+        yield _about(last, "ledger/idle", f"no run since {last.date}", "note", hint)
+
+
+def _recurring(activity: Activity, today: datetime.date) -> Iterator[Finding]:
+    """Only while the newest version still fails so."""
+    recent = activity.runs[-RECENT_RUNS:]
+    failures: dict[str, list[Run]] = defaultdict(list)
+    for run in recent:
+        if run.version == recent[-1].version and (failure := _FAILURE.match(run.result)):
+            failures[failure[0]].append(run)
+    for kind, runs in failures.items():
+        if len(runs) >= PATTERN_RUNS:
+            message = f"{len(runs)} of the last {len(recent)} runs ended the same way: {kind}"
+            hint = "if that is a fault, record it with `skillsmith reflect {skill}`"
+            yield _about(runs[-1], "ledger/pattern", message, "warning", hint, kind)
+
+
+def _about(
+    row: Run | Observation, rule: str, message: str, severity: Severity, hint: str, subject: str | None = None
+) -> Finding:
+    path = ARCHIVE if row.archived else LEDGER
+    return Finding(rule, message, severity, path=path, line=row.line, hint=hint, subject=subject or row.id)
+
+
+_RULES: tuple[Callable[[Activity, datetime.date], Iterator[Finding]], ...] = (
+    _due,
+    _overdue,
+    _recurring,
+    _unreflected,
+    _all_clear,
+    _idle,
+)

@@ -1,0 +1,107 @@
+"""When an observation is due for revision, overdue for review, or has lapsed. All of it is derived."""
+
+from __future__ import annotations
+
+import datetime
+from collections import defaultdict
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import replace
+
+from skillsmith.formats.rows import RED_CATEGORIES, MarkKind, Observation, Signal
+
+REVIEW_DAYS = 30
+LAPSE_DAYS = 30
+CROWD = 3
+"""This many open yellows make a skill due, whatever their kinds."""
+BLOCKING_CATEGORIES = ("data-loss", "guardrail", "security")
+
+
+def signal_of(category: str, asked: Signal | None = None) -> Signal:
+    """A yellow category may be raised to red. A red one is never yellow."""
+    return "red" if category in RED_CATEGORIES or asked == "red" else "yellow"
+
+
+def review_date(signal: Signal, today: datetime.date) -> datetime.date:
+    return today if signal == "red" else today + datetime.timedelta(REVIEW_DAYS)
+
+
+def as_proven(observations: Iterable[Observation], closed: Container[str]) -> list[Observation]:
+    """Rows as they count: `revised` stands only on a changelog entry that closes it, or on a review."""
+
+    def is_proven(row: Observation) -> bool:
+        verdict = _last_mark(row, "revised", "fixed", "holds", "reopened")
+        return verdict == "fixed" or (verdict in (None, "revised") and row.id in closed)
+
+    return [
+        replace(row, status="to-verify") if row.status == "revised" and not is_proven(row) else row
+        for row in observations
+    ]
+
+
+def due(observations: Sequence[Observation]) -> dict[str, str]:
+    """The IDs that call for a revision now, each with the reason."""
+    by_id = {row.id: row for row in observations}
+    watching = [row for row in observations if row.status == "watching"]
+    yellows = sum(row.signal == "yellow" for row in watching)
+    repeats = _repeats(watching, by_id)
+
+    def reason(row: Observation) -> str | None:
+        earlier = by_id.get(row.same_as or "")
+        if row.signal == "red":
+            return "it is red"
+        if _last_mark(row, "holds", "revised") == "holds":
+            return "a review found that it still holds"
+        if earlier and earlier.status in ("revised", "to-verify"):
+            return f"it is back after {earlier.id} was fixed"
+        if row.id in repeats:
+            return f"its kind was seen in {repeats[row.id]} runs or notes"
+        return f"{yellows} yellows are open" if yellows >= CROWD else None
+
+    return {row.id: why for row in watching if (why := reason(row))}
+
+
+def is_overdue(row: Observation, today: datetime.date) -> bool:
+    return row.is_open and (row.review_by is None or row.review_by < today)
+
+
+def lapsed(observations: Sequence[Observation], today: datetime.date) -> list[Observation]:
+    """Yellows that never came back. A red never lapses, nor a row whose age is unknown."""
+    pressing = due(observations)
+    return [
+        row
+        for row in observations
+        if row.is_open and row.signal == "yellow" and row.id not in pressing
+        if row.review_by and (today - row.review_by).days >= LAPSE_DAYS
+    ]
+
+
+def blocking(observations: Iterable[Observation]) -> list[Observation]:
+    """Reds that make a real run unsafe until they are revised or dropped."""
+    return [row for row in observations if row.is_open and row.category in BLOCKING_CATEGORIES]
+
+
+def _last_mark(row: Observation, *kinds: MarkKind) -> MarkKind | None:
+    return next((mark.kind for mark in reversed(row.marks) if mark.kind in kinds), None)
+
+
+def _repeats(watching: list[Observation], by_id: dict[str, Observation]) -> dict[str, int]:
+    """For each row whose kind came from several runs or notes, how many."""
+    origins: dict[str, str] = {}
+
+    def origin(row: Observation) -> str:
+        """The row at the end of a chain of `same_as`."""
+        chain: dict[str, None] = {}
+        while row.id not in origins and row.id not in chain and row.same_as in by_id:
+            chain[row.id] = None
+            row = by_id[row.same_as]
+        found = origins.get(row.id, row.id)
+        origins.update(dict.fromkeys(chain, found))
+        return found
+
+    sources: dict[tuple[str, str], set[str]] = defaultdict(set)
+    kinds = {row.id: (("category", row.category), ("same-as", origin(row))) for row in watching}
+    for row in watching:
+        for kind in kinds[row.id]:
+            sources[kind].add(row.run or row.id)
+    counts = {id: max(len(sources[kind]) for kind in own) for id, own in kinds.items()}
+    return {id: count for id, count in counts.items() if count > 1}
