@@ -1,3 +1,24 @@
-"""Let AI-agent skills get better with use, and never worse."""
+"""Let AI-agent skills get better with use, and never worse.
+
+Each operation takes a Library and returns a result, or raises Refused or Unusable with its findings:
+
+    library = skillsmith.Library("skills")
+    proposal = skillsmith.propose(library, "workspace-checkup", "Match only numbered dumps", closes=["O001"])
+    skillsmith.commit(proposal)
+"""
 
 __version__ = "0.1.0"
+
+# Hooks import this package on every event, so it imports nothing until a name is asked for.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from skillsmith.api import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        from importlib import import_module
+        from importlib.util import find_spec
+
+        if (name.startswith("__") and name != "__all__") or find_spec(f"{__name__}.{name}"):
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.api"), name)

@@ -1,0 +1,26 @@
+"""The names that `import skillsmith` offers. All else in the package may change."""
+
+from skillsmith.findings import Finding, Refused, SkillsmithError, Unusable
+from skillsmith.loop.adopt import adopt
+from skillsmith.loop.apply import Proposal, commit, propose
+from skillsmith.loop.audit import audit
+from skillsmith.loop.briefing import brief
+from skillsmith.loop.check import check
+from skillsmith.loop.create import new
+from skillsmith.loop.link import link
+from skillsmith.loop.reflect import observe, reflect
+from skillsmith.loop.restore import restore
+from skillsmith.loop.review import review, rule
+from skillsmith.loop.revise import revise
+from skillsmith.loop.rollback import propose_rollback
+from skillsmith.loop.run import Script, run
+from skillsmith.loop.show import list_skills, show
+from skillsmith.loop.testing import run_cases
+from skillsmith.loop.tidy import tidy
+from skillsmith.store.library import Library
+
+__all__ = [
+    "Finding", "Library", "Proposal", "Refused", "Script", "SkillsmithError", "Unusable",
+    "adopt", "audit", "brief", "check", "commit", "link", "list_skills", "new", "observe", "propose",
+    "propose_rollback", "reflect", "restore", "review", "revise", "rule", "run", "run_cases", "show", "tidy",
+]  # fmt: skip

@@ -1,0 +1,286 @@
+"""`apply`: `propose` takes a change through the gate, the front end asks, and `commit` makes it so."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from skillsmith.findings import Finding, Refused, Unusable, errors
+from skillsmith.formats.changelog import Changelog, Entry, Seal
+from skillsmith.formats.diff import diff
+from skillsmith.formats.ledger import Ledger
+from skillsmith.formats.rows import CLEAR, PLANNED, Mark, Observation, Run, Status
+from skillsmith.formats.skill_md import SEMANTIC_VERSION, SkillMd
+from skillsmith.loop import rows, sealing
+from skillsmith.loop.gate import Gate, Intent
+from skillsmith.loop.result import Result
+from skillsmith.loop.revise import Candidate, candidate
+from skillsmith.loop.trials import CaseReport
+from skillsmith.rules import guards, history, revision, triage
+from skillsmith.snapshot import CHANGELOG, Snapshot
+from skillsmith.store import files, ledgers, transaction
+from skillsmith.store.baseline import Baseline
+from skillsmith.store.drafts import Draft
+from skillsmith.store.library import Library
+from skillsmith.store.skill import Skill
+
+
+@dataclass(frozen=True)
+class _Basis:
+    """What the gate judged. `commit` goes ahead only while all of it still stands."""
+
+    skill: Skill
+    seals: list[Seal]
+    live: str
+    change: Candidate
+    intent: Intent
+    files: Snapshot
+    """The change, with the new version in its frontmatter."""
+
+
+@dataclass(kw_only=True)
+class Proposal(Result):
+    """A change that has passed the gate. Its findings are what to look at before saying yes."""
+
+    skill: str
+    version: str
+    previous: str
+    message: str
+    closes: dict[str, Status]
+    """The status that each observation will get."""
+    reopens: list[str]
+    notes: list[str]
+    """The changelog entry's further lines."""
+    cases: list[CaseReport]
+    changed: list[str]
+    diff: str
+    commit: str | None = None
+    basis: _Basis = field(repr=False)
+
+
+def propose(
+    library: Library,
+    name: str,
+    message: str,
+    *,
+    closes: Sequence[str] = (),
+    planned: bool = False,
+    version: str | None = None,
+    retire: Sequence[str] = (),
+) -> Proposal:
+    """Take the draft, or with none the edits made in place, through the gate. Raises Refused."""
+    if bool(closes) == planned:
+        hint = "give --for ID for an observation that is due, or --planned for a change of your own"
+        raise Unusable(Finding("usage/options", "a change is either for observations or planned", hint=hint))
+    if retire and not planned:
+        hint = "retire the case in a --planned change of its own"
+        raise Refused(Finding("guard/sandbox", "only a planned change may retire a case", hint=hint))
+    skill = library.find(name)
+    with skill.placing():
+        transaction.settle(skill.home)
+        baseline = Baseline.required(skill)
+        ledger = Ledger.of(baseline.logs)
+        ids = tuple(dict.fromkeys(ledger.observation(id).id for id in closes))
+        intent = Intent(sealing.clean_message(message), ids, tuple(dict.fromkeys(retire)))
+        return through_gate(baseline, candidate(baseline), intent, version)
+
+
+def through_gate(
+    baseline: Baseline, change: Candidate, intent: Intent, version: str | None = None
+) -> Proposal:
+    skill = baseline.skill
+    skill.home.git  # noqa: B018 (without a repository there is no point in testing)
+    used = [seal.version for seal in baseline.seals]
+    _require_newer(version, used)
+    gate = Gate(baseline, change, intent)
+    if _changes_nothing(gate):
+        hint = (
+            f"edit the files in {change.draft}"
+            if change.draft
+            else "open a draft with `skillsmith revise {skill}`"
+        )
+        unchanged = Finding(
+            "gate/no-change", f"nothing has changed since {baseline.newest.version}", hint=hint
+        )
+        raise Refused(
+            *skill.place(change.faults or [unchanged, *sealing.left_out(change.left_out)], change.draft)
+        )
+    findings = skill.place(gate.judge(), change.draft)
+    if errors(findings):
+        raise Refused(*findings)
+    skill_md = SkillMd.of(change.files)
+    version = version or revision.next_version(used, skill_md.version)
+    stamped = change.files.replacing({skill_md.path: skill_md.with_version(version).text})
+    closes: dict[str, Status] = {
+        id: "revised" if id in gate.tested.proven else "to-verify" for id in intent.closes
+    }
+    return Proposal(
+        skill=skill.name,
+        version=version,
+        previous=baseline.newest.version,
+        message=intent.message,
+        closes=closes,
+        reopens=list(intent.reopens),
+        notes=list(_notes(gate, closes)),
+        cases=gate.tested.reports,
+        changed=stamped.changes_from(gate.before),
+        diff=diff(gate.before, stamped),
+        findings=findings,
+        basis=_Basis(skill, baseline.seals, baseline.files.seal, change, intent, stamped),
+    )
+
+
+def commit(proposal: Proposal) -> Proposal:
+    """Write the change and both logs, as one commit. Returns the proposal with its `commit`."""
+    basis, skill = proposal.basis, proposal.basis.skill
+    with skill.placing(), transaction.locked(skill.home):
+        baseline = Baseline.required(skill)
+        _require_unmoved(baseline, basis)
+        edit = ledgers.LedgerEdit(baseline)
+        edit.put(*_rows(edit, proposal))
+        logs = {**ledgers.as_files(edit.ledger), CHANGELOG: _changelog(baseline, proposal)}
+        intent = basis.intent
+        kind = "revert" if intent.rolls_back_to else "feat" if intent.planned else "fix"
+        message = sealing.commit_message(
+            kind, skill.name, intent.message, [f"Version: {proposal.version}", *proposal.notes]
+        )
+        findings = _make_room(baseline, basis)
+        draft = Draft(skill)
+        keeps_draft = any(not files.is_junk(path) for path in basis.change.left_out)
+        try:
+            made = sealing.commit(
+                skill.home,
+                skill.from_root(basis.files.replacing(logs)),
+                message,
+                removed=skill.gone(basis.files),
+                spent=[draft.folder, draft.note] if basis.change.draft and not keeps_draft else [],
+            )
+        except transaction.Reformatted as error:
+            raise Refused(_redraft(baseline, basis, error)) from None
+        edit.spare.update(edit.before, edit.ledger)
+        if basis.change.draft and (aside := draft.set_aside()):
+            findings.append(
+                Finding("git/left-out", f"what the draft held besides is kept in {aside}", "note")
+            )
+    return replace(proposal, commit=made, findings=proposal.findings + skill.place(findings))
+
+
+def _require_newer(version: str | None, used: list[str]) -> None:
+    newest = max(used, key=revision.version_key)
+    if version is not None and not (
+        SEMANTIC_VERSION.fullmatch(version) and revision.version_key(version) > revision.version_key(newest)
+    ):
+        hint = f"give three numbers above {newest}, or leave --version out"
+        raise Unusable(Finding("usage/version", f"`{version}` cannot be the next version", hint=hint))
+
+
+def _changes_nothing(gate: Gate) -> bool:
+    baseline = gate.baseline
+    if gate.lost_baseline or len(baseline.tips) > 1 or gate.new.files.changes_from(gate.before):
+        return False
+    # A draft that only undoes ungated edits, or lists that are not sealed yet, still call for a seal.
+    return (
+        baseline.sealed
+        and guards.policy_of(gate.before)[0] is not None
+        and baseline.newest.lists == gate.new.policy.lists
+    )
+
+
+def _notes(gate: Gate, closes: dict[str, Status]) -> Iterator[str]:
+    intent, reports = gate.intent, gate.tested.reports
+    if intent.rolls_back_to:
+        yield f"Rolled back to: {intent.rolls_back_to}"
+    elif intent.planned:
+        yield "Planned: the owner's own change"
+    if closes:
+        yield f"Closes: {', '.join(f'{id} ({status})' for id, status in closes.items())}"
+    if intent.reopens:
+        yield f"Reopens: {', '.join(intent.reopens)}"
+    if intent.retired:
+        yield f"Retired cases: {', '.join(intent.retired)}"
+    if len(gate.baseline.tips) > 1:
+        yield f"Merges: {' and '.join(tip.version for tip in gate.baseline.tips)}"
+    if gate.lost_baseline:
+        yield "Sealed again: the sealed files were not in git, so their cases were not run"
+    passed = [report.name for report in reports if report.passed and not report.as_it_was]
+    level = [report.name for report in reports if not report.passed]
+    proofs = [report.name for report in reports if report.passed and report.passed_before is False]
+    parts = [
+        f"{len(passed)} {'case' if len(passed) == 1 else 'cases'} passed in the sandbox" if passed else "",
+        f"{', '.join(proofs)} failed before the change" if proofs else "",
+        f"{', '.join(level)} no worse than before" if level else "",
+    ]
+    yield f"Tested: {'; '.join(filter(None, parts)) or 'not tested'}"
+
+
+def _require_unmoved(baseline: Baseline, basis: _Basis) -> None:
+    moved = baseline.seals != basis.seals or baseline.files.seal != basis.live
+    if not moved and not basis.intent.rolls_back_to:
+        moved = bool(candidate(baseline).files.changes_from(basis.change.files))
+    if moved:
+        message = "the skill or its draft changed after the gate had looked"
+        raise Refused(Finding("gate/moved", message, hint="run the command again"))
+    if lost := history.rewritten(baseline.record, baseline.logs):
+        raise Refused(*lost)
+
+
+def _rows(edit: ledgers.LedgerEdit, proposal: Proposal) -> Iterator[Observation | Run]:
+    today, intent = datetime.date.today(), proposal.basis.intent
+    for id, status in proposal.closes.items():
+        row = edit.ledger.observation(id)
+        review_by = row.review_by if status == "revised" else triage.review_date("yellow", today)
+        yield row.moved_on(Mark(today, "revised", proposal.version), status, review_by)
+    for id in intent.reopens:
+        row = replace(edit.ledger.observation(id), archived=False)
+        mark = Mark(today, "reopened", f"rolled back in {proposal.version}")
+        yield row.moved_on(mark, "watching", triage.review_date(row.signal, today))
+    if intent.planned:
+        trigger = f"{PLANNED}, back to {intent.rolls_back_to}" if intent.rolls_back_to else PLANNED
+        run = rows.new_run(edit, trigger, intent.message.partition("\n")[0])
+        yield replace(run, version=proposal.version, reflection=CLEAR)
+
+
+def _changelog(baseline: Baseline, proposal: Proposal) -> str:
+    sealed = proposal.basis.files
+    seal = Seal(
+        skill=baseline.newest.skill,
+        version=proposal.version,
+        digest=sealed.seal,
+        lists=SkillMd.of(sealed).policy.lists,
+        after=tuple(tip.digest for tip in baseline.tips),
+        closes=tuple(proposal.closes),
+    )
+    kind = "Fixed" if proposal.closes else "Changed"
+    entry = Entry(seal, datetime.date.today(), proposal.message, tuple(proposal.notes), kind)
+    return Changelog.of(baseline.logs).with_entry(entry).text
+
+
+def _make_room(baseline: Baseline, basis: _Basis) -> list[Finding]:
+    """Keep a copy of what git has never seen and the change would overwrite or remove."""
+    skill = baseline.skill
+    at_risk = {*basis.files, *baseline.files.without_logs()}
+    if baseline.sealed:
+        at_risk -= set(baseline.files)
+    found = files.read(skill.folder, at_risk)
+    strays = found.only(
+        lambda path: path not in basis.change.files or found.read(path) != basis.change.files.read(path)
+    )
+    if not strays.modes:
+        return []
+    aside: Path = skill.home.aside(skill.name)
+    strays.write_to(aside)
+    return [Finding("gate/set-aside", f"the earlier {', '.join(strays)} is kept in {aside}", "note")]
+
+
+def _redraft(baseline: Baseline, basis: _Basis, error: transaction.Reformatted) -> Finding:
+    """A hook's version is untested, so it becomes the draft and goes through the gate itself."""
+    finding = error.findings[0]
+    rewritten = basis.skill.part_of(error.files).without_logs()
+    if not rewritten.modes:
+        return finding
+    Draft(basis.skill).open(basis.files.overlaid(rewritten), baseline.files.seal)
+    return replace(
+        finding, hint="the draft now holds the hook's version: `skillsmith apply {skill}` it as before"
+    )

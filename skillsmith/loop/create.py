@@ -1,0 +1,144 @@
+"""`new`: a skill that is governed from its first commit."""
+
+from __future__ import annotations
+
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from skillsmith.findings import Finding, Refused, Unusable, errors
+from skillsmith.formats.policy import Policy
+from skillsmith.formats.rows import Language
+from skillsmith.formats.skill_md import SkillMd
+from skillsmith.loop import founding, sealing
+from skillsmith.loop.founding import FIRST_VERSION, Founding
+from skillsmith.loop.result import Result
+from skillsmith.loop.revise import candidate
+from skillsmith.redact import redact
+from skillsmith.rules import guards, lists, spec
+from skillsmith.snapshot import ARCHIVE, CASES, LEDGER, Snapshot
+from skillsmith.store import repositories, transaction
+from skillsmith.store.baseline import Baseline
+from skillsmith.store.library import Library
+from skillsmith.store.skill import Skill
+from skillsmith.store.templates import Templates
+
+
+@dataclass(kw_only=True)
+class Created(Result):
+    skill: str
+    path: Path
+    version: str
+    commit: str
+
+
+def new(
+    library: Library,
+    name: str,
+    description: str,
+    *,
+    script: bool = False,
+    language: Language | None = None,
+    source: str | None = None,
+) -> Created:
+    """Scaffold a skill and commit it. With `source`, start from that skill's draft or files instead."""
+    if script and source:
+        raise Unusable(
+            Finding("usage/options", "--script does not go with --from", hint="give one of the two")
+        )
+    description = redact(description)
+    skeleton = Snapshot.of(
+        {
+            "SKILL.md": Templates(library.home, language).render(
+                "SKILL.md", name=name, description=description, script=script
+            )
+        }
+    )
+    if faults := errors(spec.check(skeleton, name)):
+        raise Unusable(*(replace(fault, path=None, line=None) for fault in faults))
+    parent = library.find(source) if source else None
+    skill = library.skill_at(library.folder / name)
+    _require_free(skill)
+    findings = []
+    with ExitStack() as stack:
+        if repositories.needing_repository([skill]):
+            findings.append(stack.enter_context(repositories.starting(library.folder)))
+            skill = library.skill_at(skill.folder)
+        stack.enter_context(transaction.locked(skill.home))
+        _require_free(skill)
+        templates = Templates(skill.home, language)
+        if parent:
+            start, loosens = _derived(skill, description, parent)
+            findings += skill.place(loosens)
+        else:
+            start = Founding(skill, _scaffold(skeleton, name, templates, script), "new", "Create the skill.")
+        start = replace(start, files=founding.with_section(start.files, name, templates))
+        message = sealing.commit_message("feat", name, "create the skill", start.notes)
+        commit, notes = founding.found([start], library.folder, templates, message)
+    return Created(
+        skill=name, path=skill.folder, version=start.version, commit=commit, findings=findings + notes
+    )
+
+
+def _require_free(skill: Skill) -> None:
+    transaction.settle(skill.home)
+    if skill.folder.is_file() or (skill.folder.is_dir() and any(skill.folder.iterdir())):
+        hint = "pick another name, or govern what is there with `skillsmith adopt {skill}`"
+        raise Refused(
+            *skill.place([Finding("skill/exists", f"{skill.shown('.')} exists already", hint=hint)])
+        )
+    if (repository := skill.home.repository) and repository.tracked(skill.prefix):
+        message = f"{skill.shown('.')} is deleted, but git still tracks it"
+        hint = "bring it back with `skillsmith restore {skill}`, or commit its removal first"
+        raise Refused(*skill.place([Finding("skill/exists", message, hint=hint)]))
+
+
+def _scaffold(skeleton: Snapshot, name: str, templates: Templates, script: bool) -> Snapshot:
+    if not script:
+        return skeleton
+    main = templates.render("main.py", name=name).encode()
+    scripts = Snapshot({"scripts/main.py": "executable"}, lambda _: main)
+    return skeleton.overlaid(scripts).replacing({CASES: templates.render("cases.yaml", name=name)})
+
+
+def _derived(skill: Skill, description: str, parent: Skill) -> tuple[Founding, list[Finding]]:
+    """A copy that keeps its parent's ledger, and so its open reds, but is not bound by its lists."""
+    baseline = Baseline.required(parent)
+    change = candidate(baseline)
+    with parent.placing(change.draft):
+        skill_md = SkillMd.of(change.files)
+        policy = skill_md.policy
+    skill_md = skill_md.with_field("name", skill.name).with_field("description", description)
+    text = skill_md.with_version(FIRST_VERSION).text
+    if section := skill_md.section:
+        text = text.replace(section, section.replace(f"reflect {parent.name}", f"reflect {skill.name}"))
+    ledger = {
+        name: baseline.logs.text(name).replace(parent.name, skill.name, int(parent.name in title))
+        for name in (LEDGER, ARCHIVE)
+        if (title := baseline.logs.text(name).partition("\n")[0])
+    }
+    loosens = [f"Loosens {parent.name}: {f.message}" for f in guards.loosened(baseline.seals, policy, "")]
+    findings = _loosening(baseline, policy, change.files.main)
+    start = Founding(
+        skill,
+        change.files.replacing({change.files.main: text, **ledger}),
+        trigger=f"new --from {parent.name}",
+        message=f"Create the skill from {parent.name} {baseline.newest.version}.",
+        notes=tuple(loosens),
+        binds_lists=bool(loosens),
+    )
+    if loosens and (futile := lists.futile(baseline.newest.lists, policy, change.files.main)):
+        raise Refused(*parent.place(futile, change.draft))
+    return start, findings + sealing.left_out(change.left_out)
+
+
+def _loosening(parent: Baseline, policy: Policy, path: str) -> list[Finding]:
+    name = parent.skill.name
+    if loosened := guards.loosened(parent.seals, policy, path):
+        return [
+            replace(f, message=f"looser than {name}: {f.message}", severity="warning", hint=None)
+            for f in loosened
+        ]
+    message = f"it loosens nothing of {name} yet; its first revision may, and seals the lists"
+    hint = "`skillsmith revise {skill}`, then `skillsmith apply {skill} --planned -m TEXT`"
+    return [Finding("gate/lists", message, "note", hint=hint)]

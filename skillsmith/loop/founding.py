@@ -1,0 +1,95 @@
+"""A skill's first seal: the logs, the section, the repository if there is none, and one commit."""
+
+from __future__ import annotations
+
+import datetime
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from skillsmith.findings import Finding
+from skillsmith.formats import ids
+from skillsmith.formats.changelog import Changelog, Entry, Seal
+from skillsmith.formats.ledger import Ledger
+from skillsmith.formats.policy import Lists
+from skillsmith.formats.rows import Run
+from skillsmith.formats.skill_md import SkillMd
+from skillsmith.loop import sealing
+from skillsmith.snapshot import CHANGELOG, LEDGER, LOGS, Snapshot
+from skillsmith.store import ledgers, repositories, transaction
+from skillsmith.store.skill import Skill
+from skillsmith.store.templates import Templates
+
+FIRST_VERSION = "0.1.0"
+
+
+@dataclass(frozen=True)
+class Founding:
+    """A skill about to be governed."""
+
+    skill: Skill
+    files: Snapshot
+    """Its files, with the section and whatever logs it has already."""
+    trigger: str
+    message: str
+    notes: tuple[str, ...] = ()
+    binds_lists: bool = True
+    """False leaves the lists to be sealed by the first revision."""
+
+    @property
+    def version(self) -> str:
+        return SkillMd.of(self.files).version or FIRST_VERSION
+
+
+def with_section(files: Snapshot, name: str, templates: Templates) -> Snapshot:
+    skill_md = SkillMd.of(files)
+    if skill_md.section:
+        return files
+    section = templates.render("section.md", name=name)
+    return files.replacing({files.main: skill_md.with_appended(section).text})
+
+
+def found(
+    foundings: Sequence[Founding], library: Path, templates: Templates, message: str
+) -> tuple[str, list[Finding]]:
+    """Seal skills of one home, whose lock is held, in one commit."""
+    try:
+        return _commit(foundings, library, templates, message), []
+    except transaction.Reformatted as error:
+        # Nothing has been tested yet, so the hook's version is as good a start as ours.
+        redone = [
+            replace(one, files=one.files.overlaid(one.skill.part_of(error.files).without_logs()))
+            for one in foundings
+        ]
+        note = Finding("git/reformatted", "a git hook reformatted the files; its version is sealed", "note")
+        return _commit(redone, library, templates, message), [note]
+
+
+def _commit(foundings: Sequence[Founding], library: Path, templates: Templates, message: str) -> str:
+    first = foundings[0].skill
+    logs = [_logs(founding, templates) for founding in foundings]
+    parts = [one.skill.from_root(one.files.overlaid(own)) for one, own in zip(foundings, logs, strict=True)]
+    everything = Snapshot.union([*parts, repositories.own_files([one.skill for one in foundings], library)])
+    removed = [path for one in foundings for path in one.skill.gone(one.files)]
+    return sealing.commit(first.home, everything, message, removed=removed)
+
+
+def _logs(founding: Founding, templates: Templates) -> Snapshot:
+    skill, files, today = founding.skill, founding.files, datetime.date.today()
+    blank = {
+        name: templates.render(name, name=skill.name)
+        for name in (LEDGER, CHANGELOG)
+        if not files.text(name).strip()
+    }
+    logs = files.only(LOGS.__contains__).replacing(blank)
+
+    ledger = Ledger.of(logs).with_sections(templates.language)
+    closed = tuple(row.id for row in ledger.observations if row.status == "revised")
+    run_id = ids.next_id("R", ledger.ids, ledgers.tail_for(skill.home))
+    ledger = ledger.with_rows(Run(run_id, today, founding.version, founding.trigger, "sealed"))
+
+    lists = SkillMd.of(files).policy.lists if founding.binds_lists else Lists()
+    seal = Seal(secrets.token_hex(4), founding.version, files.seal, lists, closes=closed)
+    entry = Entry(seal, today, founding.message, founding.notes, kind="Added")
+    return logs.replacing({**ledgers.as_files(ledger), CHANGELOG: Changelog.of(logs).with_entry(entry).text})

@@ -1,0 +1,46 @@
+"""Reading one skill for faults without running it: spec, drift, and the guardrails."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from skillsmith.findings import Finding, Unusable
+from skillsmith.formats import cases
+from skillsmith.formats.ledger import Ledger
+from skillsmith.rules import drift, guards, spec
+from skillsmith.snapshot import Snapshot
+from skillsmith.store.baseline import Baseline
+
+
+def lint(files: Snapshot, name: str, nearby: Callable[[str], bool]) -> list[Finding]:
+    """Spec and drift."""
+    return [*spec.check(files, name), *drift.check(files, name, nearby)]
+
+
+def guardrails(baseline: Baseline) -> list[Finding]:
+    """What is broken of the guardrails that need no run."""
+    newest = baseline.newest
+    findings = [_at_rest(baseline, f) for f in guards.guards(baseline.seals, baseline.record, baseline.files)]
+    if not baseline.sealed:
+        findings.append(guards.ungated(newest, baseline.files_of(newest), baseline.files))
+    return findings
+
+
+def unreadable(baseline: Baseline) -> list[Finding]:
+    """Faults of a governed skill's own data files."""
+    findings = list(Ledger.of(baseline.logs).problems)
+    try:
+        cases.of(baseline.files)
+    except Unusable as error:
+        findings += error.findings
+    return findings
+
+
+def _at_rest(baseline: Baseline, finding: Finding) -> Finding:
+    """Sealed files with loose lists came by a revert or a merge, and there is nothing to restore."""
+    if finding.rule not in ("guard/protect", "guard/delete") or not baseline.sealed:
+        return finding
+    return replace(
+        finding, hint="make the list as strict again, then `skillsmith apply {skill} --planned -m TEXT`"
+    )

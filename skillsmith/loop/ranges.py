@@ -1,0 +1,105 @@
+"""Checking a change instead of a state: a range of commits for CI, and the index for a commit hook."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from skillsmith.findings import Finding, SkillsmithError, Unusable, failure
+from skillsmith.formats.changelog import Changelog
+from skillsmith.loop.check import examine
+from skillsmith.loop.result import Progress
+from skillsmith.rules import guards, history, revision
+from skillsmith.snapshot import CHANGELOG, Snapshot
+from skillsmith.store import files
+from skillsmith.store.baseline import Baseline
+from skillsmith.store.git import Repository, find_root
+from skillsmith.store.home import Home
+from skillsmith.store.library import Library
+from skillsmith.store.skill import Skill
+
+
+def check_since(
+    library: Library, skills: Sequence[Skill], ref: str, *, whole: bool, progress: Progress = iter
+) -> list[Finding]:
+    """What has gone wrong since the commit where this branch left `ref`."""
+    homes = {skill.home.root: skill.home for skill in skills} or {library.home.root: library.home}
+    starts = {root: _fork_point(home.git, ref) for root, home in homes.items()}
+    findings = [f for skill in progress(skills) for f in _new_in(skill, starts[skill.home.root], None)]
+    for root, home in homes.items() if whole else ():
+        findings += _removed(home, starts[root], skills)
+    return findings
+
+
+def check_staged(library: Library, index: str | None = None) -> list[Finding]:
+    """What committing the index would bring in. `index` is the file that git names to its hooks."""
+    repository = Repository(find_root(library.cwd) or library.cwd)
+    tree = repository.run("write-tree", env={"GIT_INDEX_FILE": index} if index else None).strip()
+    paths = repository.names("ls-tree", "-r", "-z", "--name-only", tree)
+    folders = {Path(path).parent for path in paths if files.is_main(Path(path).name)}
+    if repository.head:
+        changed = repository.names(
+            "diff-tree", "-r", "-z", "--no-renames", "--name-only", repository.head, tree
+        )
+    else:
+        changed = paths
+    owners = (_owner(Path(path), folders) for path in changed)
+    skills = library.skills_at(repository.root / folder for folder in set(filter(None, owners)))
+    return [finding for skill in skills for finding in _new_in(skill, repository.head, skill.in_commit(tree))]
+
+
+def _owner(path: Path, folders: set[Path]) -> Path | None:
+    """The innermost skill around a path. What lies in a skill's tests/ is that skill's."""
+    around = [folder for folder in path.parents if folder in folders]
+    fixtures = [
+        folder for folder in around if any(folder.is_relative_to(outer / "tests") for outer in around)
+    ]
+    return next((folder for folder in around if folder not in fixtures), None)
+
+
+def _fork_point(repository: Repository, ref: str) -> str:
+    commit = repository.commit_of(ref)
+    if commit is None:
+        hint = "name a branch, tag or commit; in CI, fetch the whole history first"
+        raise Unusable(Finding("git/unknown-ref", f"git knows no commit `{ref}`", hint=hint))
+    return repository.run("merge-base", commit, "HEAD", ok=(0, 1, 128)).strip() or commit
+
+
+def _new_in(skill: Skill, start: str | None, staged: Snapshot | None) -> list[Finding]:
+    try:
+        baseline = Baseline(skill, staged)
+        findings = examine(baseline, staged)
+        if start is None or not (findings or baseline.entries):
+            return skill.place(findings)
+        before = _as_at(baseline, start)
+        if before.modes and findings:
+            findings = revision.brought_in(examine(Baseline(skill, before, head=start), before), findings)
+        if seals := [entry.seal for entry in Changelog.of(before).entries]:
+            findings += history.rewritten(before, baseline.logs)
+            policy = guards.policy_of(baseline.files)[0]
+            if policy and policy != guards.policy_of(before)[0]:
+                findings += guards.loosened(seals, policy, baseline.files.main)
+    except (SkillsmithError, OSError) as error:
+        findings = failure(error).findings
+    return skill.place({(finding.rule, finding.message): finding for finding in findings}.values())
+
+
+def _as_at(baseline: Baseline, commit: str) -> Snapshot:
+    """The skill in a commit, wherever its library was then."""
+    skill = baseline.skill
+    versions = (skill.in_commit(commit, prefix) for prefix in (skill.prefix, *baseline.earlier_prefixes))
+    return next((version for version in versions if version.modes), Snapshot.of({}))
+
+
+def _removed(home: Home, start: str, skills: Iterable[Skill]) -> list[Finding]:
+    """Removing a skill is the owner's right, and a reviewer should see it."""
+    present = {skill.name for skill in skills}
+    hint = "if that is a mistake: `skillsmith restore NAME`"
+    return [
+        Finding(
+            "guard/trace", f"the governed skill {prefix} was removed, with its ledger", "warning", hint=hint
+        )
+        for prefix in home.seals(start).prefixes()
+        if Path(prefix).name not in present and not (home.root / prefix / CHANGELOG).exists()
+        if home.git.files(start, prefix, [CHANGELOG]).modes
+    ]

@@ -1,0 +1,123 @@
+"""`reflect` and `observe`: turn what was seen into ledger rows."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from skillsmith.findings import Finding, Refused, Unusable
+from skillsmith.formats import answers as answer_format
+from skillsmith.formats.answers import Answers, Sighting
+from skillsmith.formats.rows import CLEAR, Observation
+from skillsmith.loop import briefing, rows
+from skillsmith.loop.result import Result
+from skillsmith.loop.review import new_rules
+from skillsmith.rules import answers as answer_rules
+from skillsmith.rules import stale
+from skillsmith.store import ledgers
+from skillsmith.store.library import Library
+
+
+@dataclass(kw_only=True)
+class Recorded(Result):
+    skill: str
+    runs: list[str]
+    """The runs that are now reflected on."""
+    observations: list[rows.ShownObservation]
+    rules: list[str]
+
+
+def reflect(
+    library: Library,
+    name: str,
+    answers: Answers | Mapping[str, Any],
+    *,
+    runs: Sequence[str] = (),
+    every: bool = False,
+) -> Recorded:
+    """Answer the four questions for `runs`, for `every` unreflected run, or else for the newest one.
+
+    Where no run waits for a reflection, one is recorded.
+    """
+    skill = library.find(name)
+    answers = answer_format.of(answers)
+    if faults := answer_rules.check(answers):
+        raise Refused(*skill.place(faults))
+    sightings = [sighting for _, answer in answers.by_question() for sighting in answer.observations]
+    with ledgers.editing(skill) as edit:
+        chosen = briefing.chosen_runs(edit.ledger, runs, every) or [
+            rows.new_run(edit, "reflect", "not recorded")
+        ]
+        fresh = [_observation(edit, sighting, chosen[-1].id) for sighting in sightings]
+        suggestions = list(_suggestions(edit, fresh))
+        rules = new_rules(edit.ledger, answers.rules)
+        reflected = []
+        for run in chosen:
+            found = [row.id for row in edit.ledger.observations if row.run == run.id] + [
+                row.id for row in fresh
+            ]
+            reflected.append(replace(run, reflection=", ".join(found) or CLEAR))
+        edit.put(*reflected, *fresh, *rules)
+        edit.subject = f"reflect on {chosen[-1].id}"
+    return Recorded(
+        skill=skill.name,
+        runs=[run.id for run in chosen],
+        observations=rows.shown_after(edit, (row.id for row in fresh)),
+        rules=[rule.text for rule in rules],
+        findings=edit.findings + skill.place(suggestions),
+    )
+
+
+def observe(
+    library: Library,
+    name: str,
+    text: str,
+    *,
+    category: str,
+    evidence: str,
+    action: str = "",
+    signal: str | None = None,
+    same_as: str | None = None,
+    review_by: datetime.date | str | None = None,
+) -> Recorded:
+    """Record one observation outside a run."""
+    skill = library.find(name)
+    given = {"text": text, "category": category, "evidence": evidence, "action": action}
+    sighting = answer_format.sighting({**given, "signal": signal, "same_as": same_as, "review_by": review_by})
+    if faults := answer_rules.check_sighting(sighting):
+        raise Refused(*skill.place(faults))
+    with ledgers.editing(skill) as edit:
+        row = _observation(edit, sighting, run="")
+        suggestions = list(_suggestions(edit, [row]))
+        edit.put(row)
+        edit.subject = f"observe {row.id}"
+    observations = rows.shown_after(edit, [row.id])
+    findings = edit.findings + skill.place(suggestions)
+    return Recorded(skill=skill.name, runs=[], observations=observations, rules=[], findings=findings)
+
+
+def _observation(edit: ledgers.LedgerEdit, sighting: Sighting, run: str) -> Observation:
+    if sighting.review_by and sighting.review_by < datetime.date.today():
+        message = f"the review date {sighting.review_by} is in the past"
+        raise Unusable(Finding("answers/invalid", message, hint="give today or a later day, or none"))
+    return rows.new_observation(
+        edit.new_id("O"),
+        sighting.category,
+        sighting.text,
+        sighting.evidence,
+        run=run,
+        action=sighting.action,
+        signal=sighting.signal,
+        review_by=sighting.review_by,
+        same_as=edit.ledger.observation(sighting.same_as).id if sighting.same_as else None,
+    )
+
+
+def _suggestions(edit: ledgers.LedgerEdit, fresh: Sequence[Observation]) -> Iterator[Finding]:
+    for row in fresh:
+        if not row.same_as and (twin := answer_rules.most_similar(row.text, edit.ledger.observations)):
+            message = f"{row.id} reads like {twin.id} ({twin.status}): {stale.excerpt(twin.text)}"
+            hint = f"if it is the same fault: `skillsmith review {{skill}} {row.id} --same-as {twin.id}`"
+            yield Finding("ledger/similar", message, "note", hint=hint, subject=twin.id)

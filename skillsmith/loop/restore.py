@@ -1,0 +1,129 @@
+"""`restore`: put back the sealed files and every lost row. What they replace becomes the draft."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from skillsmith.execution import net
+from skillsmith.findings import Finding, Unusable
+from skillsmith.formats.recover import recovered
+from skillsmith.formats.skill_md import SkillMd
+from skillsmith.loop import inspection
+from skillsmith.loop.result import Result
+from skillsmith.snapshot import Snapshot
+from skillsmith.store import ledgers, transaction
+from skillsmith.store.baseline import Baseline
+from skillsmith.store.drafts import Draft
+from skillsmith.store.folders import nets_folder
+from skillsmith.store.git import joined, nul_separated
+from skillsmith.store.library import Library
+from skillsmith.store.skill import Skill
+
+
+@dataclass(kw_only=True)
+class Restored(Result):
+    """Its findings are what is still wrong."""
+
+    skill: str
+    version: str
+    restored: list[str] = field(default_factory=list)
+    draft: Path | None = None
+    set_aside: list[Path] = field(default_factory=list)
+    """An earlier draft, and the logs as they were."""
+
+
+def restore(library: Library, name: str) -> Restored:
+    skill = _find(library, name)
+    with skill.placing(), transaction.locked(skill.home):
+        baseline = Baseline.required(skill)
+        result = Restored(skill=skill.name, version=baseline.newest.version)
+        for rescue in net.settle_unfinished(nets_folder(), str(skill.folder)):
+            result.findings.append(Finding("net/rescued", rescue.message, "warning", witness=rescue.path))
+
+        writes = Snapshot.of(_logs(baseline, result))
+        removed: list[str] = []
+        sealed = None if baseline.sealed else baseline.files_of(baseline.newest)
+        if sealed is not None:
+            found = skill.committable()[0].without_logs().frozen()
+            if found.modes and found.changes_from(sealed):
+                draft = Draft(skill)
+                earlier = draft.open(_governed_again(found, sealed), sealed.seal)
+                result.draft, result.set_aside = draft.folder, [*result.set_aside, *filter(None, [earlier])]
+            changed = sealed.changes_from(found)
+            writes = writes.overlaid(sealed.only(set(changed).__contains__))
+            removed = [path for path in changed if path not in sealed]
+        result.restored = sorted([*writes, *removed])
+        if result.restored:
+            transaction.write(
+                skill.home, skill.from_root(writes), [joined(skill.prefix, path) for path in removed]
+            )
+        if sealed is not None:
+            _track(skill, sealed)
+        result.findings = skill.place([*result.findings, *inspection.guardrails(Baseline(skill))])
+    return result
+
+
+def _find(library: Library, name: str) -> Skill:
+    """The folder may be gone altogether, or have lost its SKILL.md."""
+    try:
+        return library.find(name)
+    except Unusable as error:
+        home = library.home
+        known = (
+            home.root / sealing.prefix
+            for sealing in home.seals(home.repository.head if home.repository else None).named(
+                Path(name).name
+            )
+        )
+        for folder in (library.folder / name, library.cwd / name, *known):
+            skill = library.skill_at(folder.resolve())
+            if error.findings[0].rule == "skill/not-found" and Baseline(skill).entries:
+                return skill
+        raise
+
+
+def _logs(baseline: Baseline, result: Restored) -> dict[str, str]:
+    """The logs that have lost something, with it put back."""
+    skill, now = baseline.skill, baseline.logs
+    # A log that is no longer text can't be merged. It is set aside with the rest.
+    logs = now.only(lambda name: now.modes[name] != "link" and _is_text(now, name))
+    for earlier in (ledgers.Spare(baseline).files, baseline.record):
+        logs = logs.replacing(recovered(logs, earlier))
+    changed = logs.changes_from(now)
+    if replaced := [name for name in changed if name in now]:
+        result.set_aside.append(skill.home.aside(f"{skill.name}-logs"))
+        now.only(replaced.__contains__).write_to(result.set_aside[-1])
+    return {name: logs.text(name) for name in changed if name in logs}
+
+
+def _is_text(logs: Snapshot, name: str) -> bool:
+    try:
+        logs.text(name)
+    except Unusable:
+        return False
+    return True
+
+
+def _governed_again(found: Snapshot, sealed: Snapshot) -> Snapshot:
+    """An installer's copy knows nothing of our section, policy and cases. Splice them in again."""
+    if found.main not in found or not _is_text(found, found.main):
+        return found
+    theirs, ours = SkillMd.of(found), SkillMd.of(sealed)
+    replaced_whole = not theirs.section
+    if ours.policy_block and not theirs.policy_block:
+        theirs = theirs.with_policy_block(ours.policy_block)
+    if ours.section and not theirs.section:
+        theirs = theirs.with_appended(ours.section.replace(ours.policy_block or "", ""))
+    tests = sealed.only(lambda path: replaced_whole and path.startswith("tests/"))
+    return tests.overlaid(found).replacing({found.main: theirs.text})
+
+
+def _track(skill: Skill, sealed: Snapshot) -> None:
+    """A seal covers tracked files, so git must know again of those that it was told to forget."""
+    repository = skill.home.git
+    repository.forget()
+    tracked = set(repository.tracked(skill.prefix))
+    if tracked and (forgotten := [joined(skill.prefix, path) for path in sealed if path not in tracked]):
+        repository.run("update-index", "--add", "-z", "--stdin", stdin=nul_separated(forgotten))
+        repository.forget()

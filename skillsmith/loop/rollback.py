@@ -1,0 +1,100 @@
+"""`rollback`: an earlier version's files, as a new version, through the same gate."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+
+from skillsmith.findings import Finding, Refused, Unusable
+from skillsmith.formats.case_text import excerpt
+from skillsmith.formats.cases import Case
+from skillsmith.formats.changelog import Seal
+from skillsmith.formats.ledger import Ledger
+from skillsmith.formats.policy import Policy
+from skillsmith.formats.skill_md import SkillMd
+from skillsmith.loop import inspection, rows, sealing, trials
+from skillsmith.loop.apply import Proposal, through_gate
+from skillsmith.loop.gate import Intent
+from skillsmith.loop.revise import Candidate
+from skillsmith.loop.trials import SealedVersion, Version
+from skillsmith.snapshot import CASES, Snapshot
+from skillsmith.store import transaction
+from skillsmith.store.baseline import Baseline
+from skillsmith.store.library import Library
+
+
+def propose_rollback(library: Library, name: str, message: str, *, to: str | None = None) -> Proposal:
+    """Propose going back to version `to`, by default the one before the newest.
+
+    The lists stay as strict as they are, and so do the cases that cover a red.
+    """
+    skill = library.find(name)
+    with skill.placing():
+        transaction.settle(skill.home)
+        baseline = Baseline.required(skill)
+        if not baseline.sealed:
+            raise Refused(*inspection.guardrails(baseline))
+        target, undone = _target(baseline, to)
+        old_files = baseline.files_of(target)
+        if old_files is None:
+            hint = "fetch the whole history with `git fetch --unshallow`, or make the change in a draft"
+            raise Refused(
+                Finding("gate/no-version", f"the files of {target.version} are not in git", hint=hint)
+            )
+        ledger = Ledger.of(baseline.logs)
+        now, old = SealedVersion(baseline.files.without_logs()), SealedVersion(old_files)
+        reds = {row.id for row in ledger.observations if row.signal == "red"}
+        staying = [case for case in now.cases if trials.covered(case, ledger) & reds]
+        files = _with_cases(_with_lists(old, now), old, now, staying)
+        files = files.replacing({files.main: SkillMd.of(files).with_version(baseline.newest.version).text})
+
+        # A red whose case stays must still pass it, so its fix is not undone.
+        closed = {id for seal in undone for id in seal.closes}
+        closed -= {id for case in staying for id in trials.covered(case, ledger) & reds}
+        reopens = [
+            row.id
+            for row in rows.counted(ledger, baseline)
+            if row.id in closed and row.status in ("revised", "to-verify")
+        ]
+        retired = [case.name for case in now.cases if case not in Version(files).cases]
+        intent = Intent(sealing.clean_message(message), (), tuple(retired), tuple(reopens), target.version)
+        return through_gate(baseline, Candidate(files.frozen()), intent)
+
+
+def _target(baseline: Baseline, version: str | None) -> tuple[Seal, list[Seal]]:
+    """The seal to go back to, and those that came after it."""
+    seals = [entry.seal for entry in baseline.entries]
+    for index, seal in enumerate(seals[1:], 1):
+        if seal.version == version.removeprefix("v") if version else seal.digest in seals[0].after:
+            return seal, seals[:index]
+    earlier = ", ".join(seal.version for seal in seals[1:])
+    hint = f"the earlier versions are {earlier}" if earlier else "change it with `skillsmith revise {skill}`"
+    raise Unusable(
+        Finding("gate/no-version", f"there is no earlier version {version or ''}".strip(), hint=hint)
+    )
+
+
+def _with_lists(old: Version, now: Version) -> Snapshot:
+    if old.policy.lists == now.policy.lists:
+        return old.files
+    wanted = Policy(old.policy.run, now.policy.lists, old.policy.settings)
+    block = SkillMd.of(now.files).policy_block
+    if wanted != now.policy or block is None:
+        lines = (
+            f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in wanted.to_json().items()
+        )
+        block = f"```yaml skill-policy\n{''.join(lines)}```\n"
+    return old.files.replacing({old.files.main: SkillMd.of(old.files).with_policy_block(block).text})
+
+
+def _with_cases(files: Snapshot, old: Version, now: Version, staying: Sequence[Case]) -> Snapshot:
+    """Add the staying cases, and whatever they may use of today's tests/."""
+    missing = [case for case in staying if case not in old.cases]
+    if not missing:
+        return files
+    fixtures = {path for case in missing for path in case.fixture_files(now.files).values()}
+    helpers = now.files.only(lambda path: path.startswith("tests/"))
+    names = {case.name for case in missing}
+    kept = [case.name for case in old.cases if case.path == CASES and case.name not in names]
+    text = excerpt(old.files.text(CASES), kept) + excerpt(now.files.text(CASES), names)
+    return Snapshot.union([helpers, files, now.files.only(fixtures.__contains__)]).replacing({CASES: text})

@@ -1,0 +1,256 @@
+"""`run`: refuse an unsafe skill, run it behind the safety net, and record what happened."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from skillsmith.execution import net, process
+from skillsmith.execution.process import Outcome
+from skillsmith.findings import Finding, Refused, SkillsmithError, Unusable, errors, failure
+from skillsmith.formats import markdown
+from skillsmith.formats.ledger import Ledger
+from skillsmith.formats.policy import Policy
+from skillsmith.formats.rows import Observation
+from skillsmith.formats.skill_md import SkillMd
+from skillsmith.loop import inspection, rows
+from skillsmith.loop.result import Result
+from skillsmith.patterns import printable
+from skillsmith.redact import redact
+from skillsmith.rules import stale, triage
+from skillsmith.snapshot import ARCHIVE, LEDGER, LOGS
+from skillsmith.store import evidence, ledgers, transaction
+from skillsmith.store.baseline import Baseline
+from skillsmith.store.folders import nets_folder
+from skillsmith.store.library import Library
+from skillsmith.store.skill import Skill
+
+REFUSED = 125
+
+
+@dataclass(frozen=True)
+class Job:
+    """What a runner is to run."""
+
+    skill: Skill
+    skill_md: SkillMd
+    rules: Sequence[str]
+    workspace: Path
+
+    @property
+    def policy(self) -> Policy:
+        return self.skill_md.policy
+
+
+@dataclass(frozen=True)
+class Execution:
+    """What a runner saw."""
+
+    command: str
+    outcome: Outcome
+    summary: str = ""
+    """Added to the ledger's Result."""
+    details: Mapping[str, Any] = field(default_factory=dict)
+    findings: Sequence[Finding] = ()
+
+
+Runner = Callable[[Job], Execution]
+
+
+@dataclass(frozen=True)
+class Script:
+    """The runner for the policy's `run` line, or for one of the skill's scripts."""
+
+    args: Sequence[str] = ()
+    path: str | None = None
+    timeout: float | None = None
+    attached: bool = False
+    """Pass this process's input and output through."""
+
+    def command(self, skill: Skill, policy: Policy) -> list[str]:
+        if self.path:
+            choices = (skill.folder / self.path, skill.folder / "scripts" / self.path, skill.cwd / self.path)
+            script = next((p.resolve() for p in choices if p.is_file()), None)
+            if script is None or not script.is_relative_to(skill.folder):
+                hint = "give its path from the skill's folder, such as scripts/main.py"
+                raise Unusable(Finding("run/no-script", f"the skill has no script {self.path}", hint=hint))
+            return [*process.script_command(script), *self.args]
+        if policy.run is None:
+            hint = "name a script with --script PATH, or an agent with --agent NAME -- TASK"
+            raise Unusable(Finding("run/no-script", "the policy has no `run` line", hint=hint))
+        return process.command(policy.run, skill.folder, self.args)
+
+    def __call__(self, job: Job) -> Execution:
+        argv = self.command(job.skill, job.policy)
+        env = process.environment(job.skill.folder, job.policy)
+        outcome = process.run(argv, cwd=job.workspace, env=env, timeout=self.timeout, attached=self.attached)
+        return Execution(shlex.join(argv), outcome)
+
+
+@dataclass(kw_only=True)
+class Ran(Result):
+    skill: str
+    run: rows.ShownRun | None
+    """None if the ledger could not be written."""
+    exit_code: int
+    stdout: str
+    stderr: str
+    observations: list[rows.ShownObservation]
+    """Reds that the run recorded by itself."""
+
+
+def run(
+    library: Library,
+    name: str,
+    runner: Runner | None = None,
+    *,
+    trigger: str = "manual",
+    workspace: Path | None = None,
+) -> Ran:
+    """Run a skill in `workspace`, by default with its policy's `run` line in the current folder."""
+    skill = library.find(name)
+    with skill.placing():
+        transaction.settle(skill.home)
+        baseline = Baseline.required(skill)
+        if reasons := refusals(baseline):
+            raise Refused(*reasons)
+        folder = (library.cwd / (workspace or "")).resolve()
+        if not folder.is_dir():
+            raise Unusable(Finding("run/no-workspace", f"{folder} is not a folder", hint="check --workspace"))
+        rules = [rule.text for rule in Ledger.of(baseline.logs).rules if not rule.archived]
+        job = Job(skill, SkillMd.of(baseline.files), rules, folder)
+        safety = net.secure(
+            folder,
+            job.policy.lists,
+            nets_folder(),
+            max_files=skill.home.settings.net_max_files,
+            owner=str(skill.folder),
+            leave_out=_ledgers_in(folder, library, skill),
+        )
+        try:
+            execution = (runner or Script())(job)
+        finally:
+            rescues = safety.settle()
+    return _recorded(job, execution, rescues, trigger)
+
+
+def refusals(baseline: Baseline) -> list[Finding]:
+    """Why the skill must not run for real."""
+    ledger = Ledger.of(baseline.logs)
+    findings = errors(inspection.guardrails(baseline))
+    for row in triage.blocking(rows.counted(ledger, baseline)):
+        if row.status == "watching":
+            hint = stale.how_to_fix(row)
+        else:
+            hint = f"if its fix works: `skillsmith review {{skill}} {row.id} --fixed --note TEXT`"
+        message = f"{row.id} ({row.category}) is open: {stale.excerpt(row.text)}"
+        path = ARCHIVE if row.archived else LEDGER
+        findings.append(
+            Finding("ledger/open-red", message, path=path, line=row.line, hint=hint, subject=row.id)
+        )
+    # A row that can't be read may be such a red.
+    return findings + [problem for problem in errors(ledger.problems) if _may_be_red(baseline, problem)]
+
+
+def record_use(skill: Skill, trigger: str, result: str) -> rows.ShownRun:
+    """Record a run that somebody else made, such as an agent that loaded the skill."""
+    with ledgers.editing(skill) as edit:
+        row = rows.new_run(edit, trigger, result)
+        edit.put(row)
+        edit.subject = f"record {row.id}"
+    return rows.shown_run(row)
+
+
+def _may_be_red(baseline: Baseline, problem: Finding) -> bool:
+    lines = markdown.lines(baseline.logs.text(problem.path or LEDGER))
+    line = "".join(lines[(problem.line or 0) - 1 : problem.line]).lower()
+    return any(
+        word in line for word in ("🔴", *triage.BLOCKING_CATEGORIES, "误删风险", "护栏失效", "安全风险")
+    )
+
+
+def _ledgers_in(workspace: Path, library: Library, skill: Skill) -> list[Path]:
+    """Ledgers that we, or hooks of ours, may write while the skill runs."""
+    skills = (
+        library.select().skills
+        if library.folder.is_relative_to(workspace) and library.folder.is_dir()
+        else []
+    )
+    return [one.folder / log for one in (skill, *skills) for log in LOGS if (one.folder / log).exists()]
+
+
+def _recorded(job: Job, execution: Execution, rescues: Sequence[net.Rescue], trigger: str) -> Ran:
+    skill, outcome = job.skill, execution.outcome
+    findings = [Finding("net/rescued", rescue.message, witness=printable(rescue.path)) for rescue in rescues]
+    ran = Ran(
+        skill=skill.name,
+        run=None,
+        exit_code=REFUSED if rescues else outcome.exit_code,
+        stdout=redact(outcome.stdout),
+        stderr=redact(outcome.stderr),
+        observations=[],
+        findings=skill.place([*execution.findings, *findings]),
+    )
+    try:
+        with ledgers.editing(skill) as edit:
+            row = rows.new_run(edit, trigger, _result(execution, rescues))
+            reds = _reds(edit, row.id, outcome, rescues)
+            edit.put(row, *reds)
+            edit.subject = f"record {row.id}"
+        ran.run, ran.observations = rows.shown_run(row), rows.shown_after(edit, (red.id for red in reds))
+        ran.findings += edit.findings
+        seen = evidence.Evidence(
+            execution.command, str(job.workspace), outcome.stdout, outcome.stderr, dict(execution.details)
+        )
+        evidence.save(skill, row.id, seen)
+    except (SkillsmithError, OSError) as error:
+        lost = failure(error).findings
+        ran.findings += skill.place(
+            replace(f, message=f"the run is not fully recorded: {f.message}") for f in lost
+        )
+        ran.exit_code = REFUSED
+    return ran
+
+
+def _result(execution: Execution, rescues: Sequence[net.Rescue]) -> str:
+    outcome = execution.outcome
+    ending = (
+        "timed out"
+        if outcome.timed_out
+        else "interrupted"
+        if outcome.interrupted
+        else f"exit {outcome.exit_code}"
+    )
+    rescued = f"{len(rescues)} rescued" if rescues else ""
+    return ", ".join(
+        part for part in (ending, f"{outcome.seconds:.1f} s", execution.summary, rescued) if part
+    )
+
+
+def _reds(
+    edit: ledgers.LedgerEdit, run_id: str, outcome: Outcome, rescues: Sequence[net.Rescue]
+) -> list[Observation]:
+    """What needs no reflection to be seen. A failure whose row is still open is not recorded again."""
+    seen = []
+    if rescues:
+        paths = ", ".join(printable(rescue.path) for rescue in rescues[:5]) + (
+            f" and {len(rescues) - 5} more" * (len(rescues) > 5)
+        )
+        seen.append(
+            ("data-loss", f"deleted or changed against its policy: {paths}", f"the safety net of {run_id}")
+        )
+    if outcome.crash:
+        seen.append(("crash", redact(outcome.crash), f"the output of {run_id}, exit {outcome.exit_code}"))
+    earlier = {(row.category, row.text): row for row in rows.counted(edit.ledger, edit.baseline)}
+    reds = []
+    for category, text, proof in seen:
+        twin = earlier.get((category, text))
+        if twin is None or twin.status != "watching":
+            same_as = twin.id if twin else None
+            reds.append(
+                rows.new_observation(edit.new_id("O"), category, text, proof, run=run_id, same_as=same_as)
+            )
+    return reds

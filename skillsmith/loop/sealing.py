@@ -1,0 +1,66 @@
+"""What all commits of a skill share: their message, and living with a hook that reformats files."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from skillsmith.findings import Finding, Unusable
+from skillsmith.formats.changelog import Changelog
+from skillsmith.redact import redact
+from skillsmith.rules import history
+from skillsmith.snapshot import LOGS, Snapshot
+from skillsmith.store import transaction
+from skillsmith.store.home import Home
+
+MAX_MESSAGE = 5000
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def clean_message(text: str) -> str:
+    """A user's description of a change, fit to store."""
+    message = redact(_CONTROL.sub("", text)).strip()
+    if not message or len(message) > MAX_MESSAGE:
+        hint = f"say what changed and why, in at most {MAX_MESSAGE:,} characters"
+        raise Unusable(Finding("usage/message", "the message is empty or too long", hint=hint))
+    return message
+
+
+def commit_message(kind: str, scope: str, message: str, notes: Iterable[str] = ()) -> str:
+    """A Conventional Commit."""
+    subject, _, body = message.partition("\n")
+    subject = re.sub(r"^(feat|fix|docs|chore|refactor|test|perf|revert)(\([^)]*\))?: ", "", subject)
+    parts = (f"{kind}({' '.join(scope.split())}): {subject}", body.strip(), "\n".join(notes))
+    return "\n\n".join(part for part in parts if part) + "\n"
+
+
+def left_out(paths: Sequence[str]) -> list[Finding]:
+    if not paths:
+        return []
+    more = f" and {len(paths) - 10} more" if len(paths) > 10 else ""
+    message = f"left out of git as ignored, junk or secret: {', '.join(paths[:10])}{more}"
+    return [Finding("git/left-out", message, "note")]
+
+
+def commit(
+    home: Home, files: Snapshot, message: str, *, removed: Sequence[str] = (), spent: Sequence[Path] = ()
+) -> str:
+    """Commit under the lock. If a hook re-pads the logs, which no seal covers, its version is taken."""
+    try:
+        return transaction.commit(home, files, message, removed=removed, spent=spent)
+    except transaction.Reformatted as error:
+        if not error.files.modes or not all(_same_log(path, files, error.files) for path in error.files):
+            raise
+        return transaction.commit(home, files.overlaid(error.files), message, removed=removed, spent=spent)
+
+
+def _same_log(path: str, ours: Snapshot, theirs: Snapshot) -> bool:
+    name = path.rpartition("/")[2]
+    if name not in LOGS:
+        return False
+    before, after = (Snapshot.of({name: side.read(path)}) for side in (ours, theirs))
+    seals_before, seals_after = (
+        [entry.seal for entry in Changelog.of(logs).entries] for logs in (before, after)
+    )
+    return seals_before == seals_after and not history.rewritten(before, after)
