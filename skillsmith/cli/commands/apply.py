@@ -1,0 +1,57 @@
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from skillsmith.cli.approval import approve
+from skillsmith.cli.options import (
+    DryRun,
+    Json,
+    Message,
+    MoreIds,
+    Name,
+    Skills,
+    Yes,
+    ids,
+)
+from skillsmith.loop.apply import propose
+from skillsmith.store.library import Library
+
+EXAMPLE = 'skillsmith apply workspace-checkup --for O001 -m "Match only numbered dumps"'
+
+
+def command(
+    name: Name,
+    message: Message,
+    more: MoreIds = None,
+    closes: Annotated[
+        list[str] | None, typer.Option("--for", metavar="ID...", help="The due observations that it answers.")
+    ] = None,
+    planned: Annotated[bool, typer.Option("--planned", help="It is the owner's own change.")] = False,
+    version: Annotated[
+        str | None, typer.Option("--version", metavar="V", help="If not the next patch version.")
+    ] = None,
+    retire: Annotated[
+        list[str] | None,
+        typer.Option("--retire", metavar="CASE", help="Let an old case go. Only with --planned."),
+    ] = None,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    skills: Skills = None,
+    as_json: Json = False,
+) -> None:
+    """Take a change through the gate, as one commit.
+
+    The change is the draft or, with none, the edits made in place. No option overrides a guardrail.
+    """
+    proposal = propose(
+        Library(skills),
+        name,
+        message,
+        closes=ids("--for", closes, more),
+        planned=planned,
+        version=version,
+        retire=retire or (),
+    )
+    approve(proposal, yes=yes, dry_run=dry_run, as_json=as_json)

@@ -1,0 +1,46 @@
+from __future__ import annotations
+
+from collections import Counter
+from typing import Annotated, Literal
+
+import typer
+
+from skillsmith.cli import terminal
+from skillsmith.cli.options import (
+    Json,
+    Names,
+    Skills,
+)
+from skillsmith.cli.terminal import plural, say
+from skillsmith.loop.check import check
+from skillsmith.store.library import Library
+
+EXAMPLE = "skillsmith check\nskillsmith check --since origin/main --format github"
+
+
+def command(
+    names: Names = None,
+    since: Annotated[
+        str | None, typer.Option("--since", metavar="REF", help="Only what is new since that commit.")
+    ] = None,
+    form: Annotated[
+        Literal["text", "json"], typer.Option("--format", help="How to print the findings.")
+    ] = "text",
+    skills: Skills = None,
+    as_json: Json = False,
+) -> None:
+    """Find spec errors, drift and broken guardrails.
+
+    It runs nothing and writes nothing, and works on any skill, governed or not.
+    """
+    result = check(Library(skills), names or (), since=since, progress=terminal.progress)
+    if as_json or form == "json":
+        terminal.print_json(result.to_json())
+    else:
+        terminal.print_findings(result.findings)
+        counts = Counter(finding.severity for finding in result.findings)
+        found = ", ".join(
+            plural(counts[level], level) for level in ("error", "warning", "note") if counts[level]
+        )
+        say(f"{plural(result.checked, 'skill')} checked: {found or 'nothing found'}.", bold=True)
+    raise typer.Exit(0 if result.ok else 1)

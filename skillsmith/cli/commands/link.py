@@ -1,0 +1,34 @@
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from skillsmith.cli.options import (
+    Json,
+    Names,
+    Skills,
+    finish,
+    usage,
+)
+from skillsmith.cli.terminal import near, say
+from skillsmith.loop.link import link
+from skillsmith.store.library import Library
+
+EXAMPLE = "skillsmith link workspace-checkup --user"
+
+
+def command(
+    names: Names = None,
+    user: Annotated[bool, typer.Option("--user", help="For all your projects, not only this one.")] = False,
+    skills: Skills = None,
+    as_json: Json = False,
+) -> None:
+    """Make skills visible to agents.
+
+    Puts links in .agents/skills and .claude/skills, so that there is no copy to drift.
+    """
+    if not names:
+        raise usage("say which skills to link", "give their names, or the library's folder for all")
+    result = link(Library(skills), names, user=user)
+    finish(result, as_json, lambda linked: say("\n".join(f"Linked {near(path)}" for path in linked.links)))

@@ -1,0 +1,84 @@
+from __future__ import annotations
+
+import shlex
+import sys
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from skillsmith.cli import render, terminal
+from skillsmith.cli.options import (
+    Json,
+    MoreIds,
+    Name,
+    Skills,
+    finish,
+    ids,
+    usage,
+)
+from skillsmith.cli.terminal import say
+from skillsmith.findings import SkillsmithError
+from skillsmith.formats import answers as answer_format
+from skillsmith.formats.questions import EXAMPLE as ANSWERS
+from skillsmith.loop.briefing import brief
+from skillsmith.loop.reflect import Recorded, reflect
+from skillsmith.snapshot import decode
+from skillsmith.store.library import Library
+from skillsmith.store.unsent import Unsent
+
+EXAMPLE = f"""\
+skillsmith reflect workspace-checkup
+skillsmith reflect workspace-checkup --answers - <<'EOF'
+{ANSWERS}
+EOF"""
+
+
+def command(
+    name: Name,
+    more: MoreIds = None,
+    run: Annotated[
+        list[str] | None, typer.Option("--run", metavar="ID...", help="These runs, not the newest.")
+    ] = None,
+    every: Annotated[bool, typer.Option("--all", help="All runs that are not reflected on.")] = False,
+    answers: Annotated[
+        str | None, typer.Option("--answers", metavar="FILE", help="JSON or YAML; - is standard input.")
+    ] = None,
+    skills: Skills = None,
+    as_json: Json = False,
+) -> None:
+    """Answer the four questions about a run.
+
+    A terminal asks them one by one. With neither a terminal nor --answers, this prints them for an agent.
+    """
+    library, runs = Library(skills), ids("--run", run, more)
+    if runs and every:
+        raise usage("--run does not go with --all", "give one of the two")
+    if answers is not None:
+        result = _from_file(library, name, answers, runs, every)
+    elif terminal.is_interactive() and not as_json:
+        from skillsmith.cli.interview import interview
+
+        result = interview(library, name, runs, every)
+    else:
+        finish(brief(library, name, runs=runs, every=every), as_json, lambda briefing: say(briefing.prompt))
+    finish(result, as_json, lambda recorded: render.recorded(recorded, library.find(name).handle))
+
+
+def _from_file(library: Library, name: str, path: str, runs: list[str], every: bool) -> Recorded:
+    skill = library.find(name)
+    if path != "-":
+        text = decode(Path(path).read_bytes(), path)
+        return reflect(library, name, answer_format.parse(text, path), runs=runs, every=every)
+    text = decode(sys.stdin.buffer.read(), "standard input")
+    try:
+        return reflect(library, name, answer_format.parse(text), runs=runs, every=every)
+    except SkillsmithError as error:
+        if text.strip():
+            unsent = Unsent(skill, "answers.yaml")
+            unsent.save(text)
+            last = error.findings[-1]
+            again = f"your answers are kept: mend them and pass --answers {shlex.quote(str(unsent.path))}"
+            error.findings[-1] = replace(last, hint=f"{last.hint}; {again}")
+        raise

@@ -1,0 +1,32 @@
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from skillsmith.cli.options import (
+    Json,
+    Name,
+    Skills,
+    finish,
+)
+from skillsmith.cli.terminal import tell
+from skillsmith.loop.review import rule
+from skillsmith.store.library import Library
+
+EXAMPLE = 'skillsmith rule workspace-checkup "When unsure, report; never delete." --from O001'
+
+
+def command(
+    name: Name,
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="The rule; with --retire, some of its words.")],
+    source: Annotated[
+        str | None, typer.Option("--from", metavar="ID", help="The observation that taught it.")
+    ] = None,
+    retire: Annotated[bool, typer.Option("--retire", help="Move the rule to the archive.")] = False,
+    skills: Skills = None,
+    as_json: Json = False,
+) -> None:
+    """Add a one-line rule for agents to read first."""
+    result = rule(Library(skills), name, text, source=source, retire=retire)
+    finish(result, as_json, lambda ruled: tell(f"{'Retired' if ruled.retired else 'Rule'}: {ruled.rule}"))

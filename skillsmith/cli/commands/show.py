@@ -1,0 +1,45 @@
+from __future__ import annotations
+
+from skillsmith.cli import render, terminal
+from skillsmith.cli.options import (
+    Json,
+    Name,
+    Skills,
+    finish,
+)
+from skillsmith.cli.terminal import near, say, tell
+from skillsmith.loop.show import Shown, show
+from skillsmith.store.library import Library
+
+EXAMPLE = "skillsmith show workspace-checkup"
+LAST_RUNS = 5
+
+
+def command(name: Name, skills: Skills = None, as_json: Json = False) -> None:
+    """Show a skill's rules, open items and last runs.
+
+    With --json, all of its rows, the archive's too.
+    """
+    finish(show(Library(skills), name), as_json, _show)
+
+
+def _show(skill: Shown) -> None:
+    state = "sealed" if skill.sealed else "ungated changes" if skill.governed else "not governed"
+    say(f"{skill.skill} {skill.version or ''}".strip() + f" ({state})", bold=True)
+    tell(terminal.one_line(skill.description), hang="")
+    if skill.draft:
+        say(f"Draft: {near(skill.draft)}")
+    if skill.rules:
+        say("\nRules", bold=True)
+        for rule in skill.rules:
+            tell(f"- {rule}")
+    still_open = [row for row in skill.observations if row.status in ("watching", "to-verify")]
+    for title, due in (("Due", True), ("Open", False)):
+        if rows := [row for row in still_open if row.due == due]:
+            say(f"\n{title}", bold=True)
+            render.observations(rows)
+    if runs := skill.runs[-LAST_RUNS:]:
+        say("\nLast runs", bold=True)
+        terminal.print_table(
+            [[run.id, str(run.date or ""), run.reflection, f"{run.trigger}: {run.result}"] for run in runs]
+        )

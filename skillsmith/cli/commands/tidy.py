@@ -1,0 +1,33 @@
+from __future__ import annotations
+
+from skillsmith.cli.options import (
+    Json,
+    Names,
+    Skills,
+    finish,
+)
+from skillsmith.cli.terminal import plural, say, tell
+from skillsmith.loop.tidy import Tidied, tidy
+from skillsmith.store.library import Library
+
+EXAMPLE = "skillsmith tidy"
+
+
+def command(names: Names = None, skills: Skills = None, as_json: Json = False) -> None:
+    """Archive closed rows and old runs.
+
+    A yellow that is not due lapses 30 days after its review date. A red never does.
+    """
+    finish(tidy(Library(skills), names or ()), as_json, _show)
+
+
+def _show(result: Tidied) -> None:
+    for one in result.skills:
+        parts = (
+            one.archived and f"archived {plural(len(one.archived), 'row')}",
+            one.lapsed and f"lapsed {', '.join(one.lapsed)}",
+            one.renamed and f"told apart {', '.join(one.renamed)}",
+        )
+        tell(f"{one.skill}: {'; '.join(part for part in parts if part)}")
+    if not result.skills:
+        say("Nothing to tidy.")

@@ -1,0 +1,145 @@
+"""Printing and asking. Whatever a user or a script wrote is printed as text, never as control codes."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import typer
+
+from skillsmith.findings import Finding
+
+T = TypeVar("T")
+
+COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
+SIGNALS = {"red": "🔴", "yellow": "🟡"}
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_UNBREAKABLE = "\ue000"
+
+
+def is_interactive() -> bool:
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr))
+
+
+def safe(text: str) -> str:
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def indented(text: str, by: str = "  ") -> str:
+    return textwrap.indent(text, by)
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def near(path: Path) -> str:
+    """A path from the current folder, if it lies below it."""
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def say(
+    text: str = "", *, err: bool = False, colour: str | None = None, bold: bool = False, dim: bool = False
+) -> None:
+    """Print lines as they are."""
+    stream = sys.stderr if err else sys.stdout
+    text = safe(text)
+    if (colour or bold or dim) and stream.isatty() and not os.environ.get("NO_COLOR"):
+        text = typer.style(text, fg=colour, bold=bold or None, dim=dim or None)
+    print(text, file=stream, flush=err)
+
+
+def tell(text: str, *, hang: str = "  ", err: bool = False, **style: Any) -> None:
+    """Print a sentence. On a terminal it is wrapped, though never inside a `command`."""
+    if (sys.stderr if err else sys.stdout).isatty():
+        width = shutil.get_terminal_size().columns
+        whole = re.sub(r"`[^`]*`", lambda match: match[0].replace(" ", _UNBREAKABLE), text)
+        lines = textwrap.wrap(
+            whole, width, subsequent_indent=hang, break_long_words=False, break_on_hyphens=False
+        )
+        text = "\n".join(lines).replace(_UNBREAKABLE, " ")
+    say(text, err=err, **style)
+
+
+def hint(text: str, *, err: bool = False) -> None:
+    tell(f"  hint: {one_line(text)}", hang="        ", err=err, dim=True)
+
+
+def print_json(data: object) -> None:
+    print(json.dumps(data))
+
+
+def place_of(finding: Finding) -> str:
+    return ":".join(str(part) for part in (finding.path, finding.path and finding.line) if part)
+
+
+def print_findings(findings: Iterable[Finding], *, err: bool = False) -> None:
+    for finding in findings:
+        parts = (place_of(finding), finding.severity, f"{one_line(finding.message)} [{finding.rule}]")
+        tell(": ".join(filter(None, parts)), hang="    ", err=err, colour=COLOURS[finding.severity])
+        if finding.detail:
+            say(indented(finding.detail, "    "), err=err)
+        if finding.hint:
+            hint(finding.hint, err=err)
+
+
+def print_table(rows: Sequence[Sequence[str]], *, by: str = "") -> None:
+    """Columns that line up, Chinese too. On a terminal the last one is cut to fit."""
+    from rich.cells import cell_len, set_cell_size
+
+    rows = [[safe(one_line(cell)) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    room = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    for row in rows:
+        line = (by + "  ".join(set_cell_size(*both) for both in zip(row, widths, strict=True))).rstrip()
+        say(line if cell_len(line) <= room else f"{set_cell_size(line, room - 1)}…")
+
+
+def progress(items: Sequence[T]) -> Iterator[T]:
+    """Show a bar on a terminal, once the work has taken long enough to need one."""
+    import time
+
+    started = time.monotonic()
+    for done, item in enumerate(items):
+        if time.monotonic() - started > 0.5 and sys.stderr.isatty():
+            from rich.console import Console
+            from rich.progress import track
+
+            console = Console(stderr=True)
+            yield from track(items[done:], "skills", len(items), done, console=console, transient=True)
+            return
+        yield item
+
+
+def ask(question: str, default: str = "") -> str:
+    """One line from the person. Raises typer.Abort on Ctrl-C or Ctrl-D."""
+    with suppress(ImportError):
+        import readline  # noqa: F401 (importing it gives `input` line editing)
+    prompt = safe(f"{question} [{default}] " if default else f"{question} ")
+    try:
+        if sys.stdout.isatty():
+            return input(prompt).strip() or default
+        print(prompt, end="", file=sys.stderr, flush=True)
+        return input().strip() or default
+    except (EOFError, KeyboardInterrupt):
+        say(err=True)
+        raise typer.Abort from None
+
+
+def confirm(question: str, *, default: bool = False) -> bool:
+    while True:
+        answer = ask(f"{question} [{'Y/n' if default else 'y/N'}]").lower()
+        if answer in ("", "y", "yes", "是", "n", "no", "否"):
+            return answer in ("y", "yes", "是") if answer else default
