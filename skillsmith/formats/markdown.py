@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_HTML_ENDS = {"<!--": "-->", "<?": "?>", "<![cdata[": "]]>", "<!": ">"}
+_HTML_START = r"(?i)\s*(?:(<!--|<\?|<!\[cdata\[|<!)|<(pre|script|style|textarea)(?=[\s>]|$))"
 
 
 def lines(text: str) -> list[str]:
@@ -26,6 +28,17 @@ def newline(text: str) -> str:
 def blocks(text: str) -> list[Token]:
     """Block tokens, tables included. Inline content is left unparsed, which halves the time."""
     return _parser().parse(text.removeprefix("\ufeff"))
+
+
+def closer(block: Token) -> str:
+    """The line that a fence or an HTML block lacks, where it was left open and would swallow what follows."""
+    if block.type == "fence" and block.map:
+        is_open = block.map[1] - block.map[0] - 1 == len(lines(block.content))
+        return f"{block.markup}\n" if is_open else ""
+    if block.type == "html_block" and (start := re.match(_HTML_START, block.content)):
+        end = _HTML_ENDS[start[1].lower()] if start[1] else f"</{start[2].lower()}>"
+        return "" if end in block.content.lower() else f"{end}\n"
+    return ""
 
 
 @cache

@@ -24,7 +24,7 @@ SEMANTIC_VERSION = re.compile(r"(0|[1-9]\d{0,8})\.(0|[1-9]\d{0,8})\.(0|[1-9]\d{0
 SECTION_TITLES = ("self-reflection", "自省")
 
 _FRONTMATTER = re.compile(r"\ufeff?---[ \t]*\r?\n(.*?)^---[ \t]*(?:\r?\n|\Z)", re.S | re.M)
-_MAYBE_POLICY = re.compile(r"(?:```|~~~)[^\n`~]{0,40}(?:skil|poli)", re.I)
+_MAYBE_POLICY = [re.compile(rf"{fence}[^\n`~]{{0,40}}(?i:skil|poli)") for fence in ("```", "~~~")]
 _PARSED: WeakKeyDictionary[Snapshot, SkillMd] = WeakKeyDictionary()
 
 
@@ -135,9 +135,10 @@ class SkillMd:
         if not (self._head and entry):
             return self
         offset = self._head.start(1)
-        start, end = offset + entry[1].start_mark.index, offset + entry[1].end_mark.index
-        end = start + len(self.text[start:end].rstrip())
-        return SkillMd(self.text[:start] + quoted(value) + self.text[end:], self.path)
+        colon = self.text.index(":", offset + entry[0].end_mark.index) + 1
+        is_empty = entry[1].start_mark.index == entry[1].end_mark.index
+        end = colon if is_empty else len(self.text[: offset + entry[1].end_mark.index].rstrip())
+        return SkillMd(f"{self.text[:colon]} {quoted(value)}{self.text[end:]}", self.path)
 
     def with_policy_block(self, block: str) -> SkillMd:
         """Put `block` where the policy is, or else at the end."""
@@ -147,13 +148,9 @@ class SkillMd:
         return SkillMd(self._slice(0, start) + self._native(block) + self._slice(end, None), self.path)
 
     def with_appended(self, addition: str) -> SkillMd:
-        """Add to the end, after a blank line. A code fence that was left open is closed first."""
+        """Add to the end, after a blank line. A fence or a comment that was left open is closed first."""
         gap = "" if self.text.endswith("\n") else "\n"
-        last = self.blocks[-1] if self.blocks else None
-        if last and last.type == "fence":
-            start, end = _span(last)
-            if end - start - 1 == len(markdown.lines(last.content)):
-                gap += last.markup + "\n"
+        gap += markdown.closer(self.blocks[-1]) if self.blocks else ""
         return SkillMd(self.text + self._native(f"{gap}\n{addition}"), self.path)
 
     @cached_property
@@ -172,7 +169,7 @@ class SkillMd:
     @cached_property
     def _policy_fences(self) -> list[Token]:
         """Policy blocks and near misses: a typo must never switch a guardrail off."""
-        if not _MAYBE_POLICY.search(self.text):
+        if not any(pattern.search(self.text) for pattern in _MAYBE_POLICY):
             return []
         from difflib import get_close_matches
 

@@ -6,6 +6,7 @@ wants a number asks for one. Null is None.
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -130,7 +131,15 @@ def _compose(text: str, source: Source) -> Node | None:
     except RecursionError:
         raise _too_big(source) from None
     except YAMLError as error:
+        if odd := re.search(r"(?m)(?:^ *-?|:)\xa0", text):
+            message, line = (
+                "invalid YAML: a no-break space stands for a space",
+                text.count("\n", 0, odd.end()),
+            )
+            raise Unusable(source.finding(message, line, "type it again as a plain space")) from None
         mark = getattr(error, "problem_mark", None)
+        if mark and mark.index >= len(text):  # something was left open: point to where it starts
+            mark = getattr(error, "context_mark", None) or mark
         problem = getattr(error, "problem", None) or str(error).splitlines()[0]
         hint = (
             'indent with spaces, and put "quotes" around a value that has `: ` or starts with * ! @ ` { or ['

@@ -1,0 +1,64 @@
+import pytest
+
+from skillsmith.findings import Unusable
+from skillsmith.formats import policy
+from skillsmith.formats.policy import Lists, Policy
+
+
+def parse(text):
+    return policy.parse(text, "SKILL.md", 10)
+
+
+def test_every_key():
+    read = parse(
+        'run: python3 "$SKILL_DIR/a b.py"\nprotect: [README.md, 1.10]\nappend_only:\n  - journal/\n'
+        'delete: ["*.tmp"]\nsettings: {keep: 12, since: 2027-01-04, 1: true}\n'
+    )
+    assert read.to_json() == {
+        "run": 'python3 "$SKILL_DIR/a b.py"',
+        "protect": ["README.md", "1.10"],
+        "append_only": ["journal/"],
+        "delete": ["*.tmp"],
+        "settings": {"keep": 12, "since": "2027-01-04", "1": True},
+    }
+    assert read.lines == {"run": 10, "protect": 11, "append_only": 12, "delete": 14, "settings": 15}
+
+
+def test_deleting_nothing_differs_from_not_saying():
+    assert parse("# nothing yet\n") == Policy()
+    assert not parse("").lists.declared
+    assert parse("delete: []\n").lists == Lists(delete=())
+    assert parse("delete: []\n").lists.declared
+    assert parse("delete: []\n").to_json() == {"delete": []}
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("protcet: [a]", "did you mean `protect`"),
+        ("protect: a", "not a list"),
+        ("delete:", "not a list"),
+        ("delete: [*.tmp]", "quotes"),
+        ("protect: [!keep.md]", "quotes"),
+        ('protect: [a, " "]', "item 2"),
+        ('protect: ["a\\nb"]', "item 1"),
+        (f"protect: [{'a' * 501}]", "at most 500"),
+        (f"protect: [{'a, ' * 1000}a]", "over 1000"),
+        ("run: python 'open", "not a command line"),
+        ("settings: [a]", "not a mapping"),
+        ("- a", "its keys are"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_invalid(text, words):
+    with pytest.raises(Unusable) as raised:
+        parse(f"{text}\n")
+    [finding] = raised.value.findings
+    assert (finding.rule, finding.line) == ("policy/invalid", 10)
+    assert words in f"{finding.message} {finding.hint}"
+
+
+def test_all_faults_come_at_once():
+    with pytest.raises(Unusable) as raised:
+        parse("protect: a\nrun: ok\ndelet: []\n")
+    assert [finding.line for finding in raised.value.findings] == [10, 12]
