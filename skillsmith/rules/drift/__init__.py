@@ -22,11 +22,8 @@ def check(files: Snapshot, folder_name: str, nearby: Callable[[str], bool]) -> l
     `nearby` says whether a relative path exists from the skill's folder or one above it in the repository.
     """
     bundle = Bundle(files, folder_name, nearby)
-    findings = []
-    for page, citations in bundle.pages():
-        found = (finding for rule in _RULES for finding in rule(bundle, page, citations))
-        faults: dict[str, Finding] = {}
-        for finding in sorted(found, key=lambda finding: (finding.severity, finding.line)):
-            faults.setdefault(finding.message, finding)
-        findings += sorted(faults.values(), key=lambda finding: finding.line or 0)
-    return findings
+    found = [finding for page in bundle.pages() for rule in _RULES for finding in rule(bundle, *page)]
+    faults: dict[tuple[str | None, str], Finding] = {}
+    for finding in sorted(found, key=lambda finding: (finding.severity != "error", finding.line)):
+        faults.setdefault((finding.path, finding.message), finding)
+    return sorted(faults.values(), key=lambda fault: (fault.path != files.main, fault.path, fault.line))

@@ -22,6 +22,8 @@ USUAL_FOLDERS = frozenset({"scripts", "references", "reference", "assets", "temp
 _OWN_FOLDER_WORDS = re.compile(
     r"claude|codex|this|the|skill|base|dir(?:ectory)?|path|root|folder|home|to|[\W_]"
 )
+_ASSIGNED = re.compile(r"\b(\w{0,40}_DIR)=\S{0,200}?skills/([\w-]+)")
+_STAND_IN = re.compile(r"/?(?:<path-to>|path/to)/")
 
 
 class Bundle:
@@ -37,15 +39,14 @@ class Bundle:
         seen = {*queue, *LOGS}
         for path in queue:
             if page := self._page(path):
-                found = [
-                    Citation(start, end, written, form, self.resolve(written, path, loosely=form != "link"))
-                    for start, end, written, form, _ in sorted(citations.find(page))
-                ]
+                found = self._citations(page)
                 yield page, found
                 for citation in found:
                     if citation.file and citation.file not in seen and citation.file.endswith(MARKDOWN):
                         seen.add(citation.file)
                         queue.append(citation.file)
+        if self.policy.run:
+            yield self._run_line(self.policy.run)
 
     @cached_property
     def policy(self) -> Policy:
@@ -71,13 +72,21 @@ class Bundle:
             paths.setdefault(path.rpartition("/")[2], []).append(path)
         return paths
 
+    @cached_property
+    def lower_names(self) -> set[str]:
+        return {name.lower() for name in self.by_name}
+
     def resolve(self, written: str, page: str, *, loosely: bool) -> str | None:
         """The file that a path on a page names. Loosely, the end of just one file's path is enough."""
         namesakes = self.by_name.get(written.rpartition("/")[2])
         if not namesakes:
             return None
+        if namesakes == [written]:
+            return written
         if (inside := self.anchored(written)) is not None and written not in namesakes:
             return inside if inside in namesakes else None
+        if loosely and (stand_in := _STAND_IN.match(written)):
+            written = written[stand_in.end() :]
         for path in (beside(page, written), posixpath.normpath(written)):
             if path in namesakes:
                 return path
@@ -88,13 +97,40 @@ class Bundle:
     def anchored(self, written: str) -> str | None:
         """The rest of a path that starts at this skill's folder, by a variable or by its name."""
         first, slash, rest = written.partition("/")
-        if slash and self._is_own_folder(first):
+        if not slash:
+            return None
+        if self._is_own_folder(first):
             return posixpath.normpath(rest)
         above, found, rest = f"/{written}".rpartition(f"/{self.name}/")
         top = rest.partition("/")[0]
         if found and (above.endswith("/skills") or top in USUAL_FOLDERS or top in self.folders):
             return posixpath.normpath(rest)
         return None
+
+    def is_bundled(self, path: str) -> bool:
+        """Whether a path is in a folder that this skill has, or that skills usually have."""
+        top, slash, _ = path.partition("/")
+        return bool(slash) and (top in USUAL_FOLDERS or top in self.folders)
+
+    def _citations(self, page: Page) -> list[Citation]:
+        """Most are names such as package.json, which no rule can use and which are dropped here."""
+        assigned = _ASSIGNED.findall(page.text) if "_DIR=" in page.text else ()
+        foreign = tuple(
+            f"{start}{name}" for name, skill in assigned if skill != self.name for start in ("$", "${")
+        )
+        return [
+            Citation(start, end, written, form, self.resolve(written, page.path, loosely=form != "link"))
+            for start, end, written, form, _ in sorted(citations.find(page))
+            if (form == "link" or "/" in written or written.lower() in self.lower_names)
+            and not written.startswith(foreign)
+        ]
+
+    def _run_line(self, command: str) -> tuple[Page, list[Citation]]:
+        """The policy's `run` as a page, on its own line. It starts in the workspace, not in the skill."""
+        blank = "\n" * (self.policy.lines["run"] - 2)
+        page = Page(self.files.main, f"{blank}```sh\n{' '.join(command.split())}\n```")
+        found = [citation for citation in self._citations(page) if "SKILL_DIR" in citation.written]
+        return page, [citation._replace(form="run") for citation in found]
 
     def _is_own_folder(self, word: str) -> bool:
         """`$SKILL_DIR`, `{baseDir}`, `<path-to-skill>` and the like, but not `$OTHER_SKILL_DIR`."""

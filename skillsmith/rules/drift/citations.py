@@ -25,16 +25,19 @@ def _any_suffix() -> str:
 
 # Each pattern starts with a literal, which the engine finds at memory speed.
 _SUFFIX = re.compile(rf"\.(?=[a-zR])(?:{_any_suffix()})(?![\w/(-]|\.\w)", re.A)
-_NO_SUFFIX = re.compile(r"/(?:(?<=scripts/)|(?<=bin/))[\w-]++(?![/*{<]|\.\S)", re.A)
+_IN_FOLDER = re.compile(
+    r"/(?<=[snR}]/)(?:(?<=scripts/)|(?<=assets/)|(?<=\bbin/)|(?<=SKILL_DIR/)|(?<=SKILL_DIR\}/))"
+    r"(?>[\w./-]{0,200}\w)(?![/*{<$\[_-]|\.\S)",
+    re.A,
+)
 _MODULE = re.compile(r"-m (scripts(?:\.\w+)+)")
 _LINK = re.compile(
     r"\](?:\( *(?:<([^<>\n]{1,300})>|((?:[^\s()]|\([^\s()]{0,50}\)){1,300}+))(?= *[)\"'])"
     r"|: +(\S{1,300}+)(?= *(?:\n|\")))"
 )
 _URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|[#/~]|www\.")
-_BACKWARDS = re.compile(
-    r"(?:[\w.+@~$%*/\\-]++|/?\"(?=[\w}]+\{?\$)|\}[^{}\n]*\{|>[\w /-]+<|\][\w-]+\[|:(?=[a-z]+\b)(?<=//:))*"
-)
+# Read from a path's end to its start: `{baseDir}`, `<skill dir>`, `[name]` and `"$DIR"/` are parts of it.
+_BACKWARDS = re.compile(r"(?:[\w.+@~$%*/\\-]++|\"(?<=/\")|\}[^{}\n]*+\{|>[\w /-]++<|\][\w-]++\[)*+")
 _WORDS_BEFORE = re.compile(r"^[^\x00-\x7f]+(?=[\w.$]+/|[A-Za-z])|^[*@]+(?=[\w$]|\./)")
 
 
@@ -42,23 +45,25 @@ class Citation(NamedTuple):
     start: int
     end: int
     written: str
-    form: Literal["link", "path"]
+    form: Literal["link", "path", "run"]
+    """A link's target, a path in the text, or a path in the policy's `run`."""
     file: str | None = None
     """The skill's own file that it names, if there is one."""
 
 
 def find(page: Page) -> Iterator[Citation]:
-    text, links = page.text, set()
+    text, ends = page.text, set()
     for link in _LINK.finditer(text):
         group = link.lastindex or 0
         defines = group != 3 or re.fullmatch(r" {0,3}\[[^\]^]+", page.before(link.start()))
         if defines and not _URL.match(link[group]):
             target = re.split(r"[#?]", link[group])[0]
-            links.add(link.start(group) + len(target))
+            ends.add(link.start(group) + len(target))
             yield Citation(link.start(group), link.end(group), _unescaped(target), "link")
-    for pattern in (_SUFFIX, _NO_SUFFIX):
+    for pattern in (_SUFFIX, _IN_FOLDER):
         for tail in pattern.finditer(text):
-            if tail.end() not in links and (citation := _ending_at(text, *tail.span())):
+            if tail.end() not in ends and (citation := _ending_at(text, *tail.span())):
+                ends.add(tail.end())
                 yield citation
     for module in _MODULE.finditer(text):
         yield Citation(module.start(), module.end(), module[1].replace(".", "/") + ".py", "path")

@@ -14,11 +14,11 @@ _INTERPRETER = re.compile(
     r"|(?:uv|bun|deno|pipx|poetry) run)|\$\{?PYTHON\w*\}?\"?)"
     r"(?: +(?:--(?:with|python|project) \S+|--(?!check)[\w=.-]+|-[uBIOex3]|-File))* +[\"']?$"
 )
-_LINE_START = re.compile(r"(?:^\s*(?:[$>] |[Uu]sage: |run: )?|(?:&&|\$\() *)(?:[A-Z_]+=\S* +)*[\"']?$")
+_LINE_START = re.compile(r"(?:^\s*(?:[$>] |[Uu]sage: )?|(?:&&|\$\() *)(?:[A-Z_]+=\S* +)*[\"']?$")
 _TOKEN = re.compile(
     r"""(?:[ \t]|\\[ \t]*(?:\#[^\n]*)?\n)*+
     (?P<word>(?![\#>;&|)]|\d>|<[\s<(])
-      (?:"(?:[^"\\]|\\.)*+" | '[^']*+' | \$\([^()]*+\) | <[^<>\n]*+> | \[[^\[\]\n]*+\] | \([^()\n]*+\)
+      (?:"(?:[^"\\]|\\.)*+" | (?<!\w)'[^']*+' | \$\([^()]*+\) | <[^<>\n]*+> | \[[^\[\]\n]*+\] | \([^()\n]*+\)
         | \|(?=[\w-]) | \\\S | [^\s"'\\;&|<>`()])++
     )""",
     re.X | re.S,
@@ -36,16 +36,18 @@ def is_run(page: Page, citation: Citation) -> bool:
     if _INTERPRETER.search(before[-80:]):
         return True
     if fence := page.fence(citation.start):
-        runs = fence.language in SHELLS or fence.language.startswith(("yaml", "yml"))
-        return runs and _LINE_START.search(before) is not None and _looks_run(page, citation)
-    span = page.code_span(citation.start)
-    return span is not None and _LINE_START.search(span[0]) is not None and _looks_run(page, citation)
+        return fence.language in SHELLS and bool(_LINE_START.search(before)) and _looks_run(page, citation)
+    if span := page.code_span(citation.start):
+        return _LINE_START.search(span[0]) is not None and _looks_run(page, citation)
+    return before.lower().endswith("run ") and page.text.startswith(" --", citation.end)
 
 
 def _looks_run(page: Page, citation: Citation) -> bool:
     """With no interpreter, a command differs from a line in a listing by `./`, a variable or arguments."""
     if re.search(r"\.(?!(?:py|sh|bash|zsh|js|mjs|ts|rb|pl|ps1)$)\w+$", citation.written):
         return False
+    if page.before(citation.start - len(page.before(citation.start)) - 1).endswith("\\"):
+        return False  # an argument on a continued line
     has_arguments = re.match(r"[\"']? (?:[\w\"'<\[./$\\]|--?\w)", page.after(citation.end))
     return citation.written.startswith(("./", "$", "{")) or has_arguments is not None
 
@@ -53,15 +55,22 @@ def _looks_run(page: Page, citation: Citation) -> bool:
 def arguments(page: Page, citation: Citation) -> list[Word]:
     """The words after the script, through continued lines, up to a pipe, a comment or a bare `--`."""
     at = citation.end + (page.text[citation.end] in "\"'")
-    end = at + _MAX_LENGTH
+    end, before, in_sentence = at + _MAX_LENGTH, page.before(at), False
     if fence := page.fence(at):
         end = min(end, fence.end)
     elif span := page.code_span(at):
-        end = at + len(span[1])
-    elif not re.fullmatch(r"\s*(?:\$ )?\S+(?: run)? +[\"']?", page.before(citation.start)):
-        return []  # in a sentence, nothing marks where the command stops
-    words = []
+        end, before = at + len(span[1]), span[0]
+    else:
+        in_sentence = not re.fullmatch(r"\s*(?:\$ )?[a-z]\S*(?: run)? +\S+", before)
+    for quote in "\"'":  # the whole command may be a string in a program or a settings file
+        if before.count(quote) % 2 and (closing := page.text.find(quote, at, end)) >= 0:
+            end = closing
+    words: list[Word] = []
     while (token := _TOKEN.match(page.text, at, end)) and token["word"] not in ("--", "→", "->", "—"):
+        if in_sentence and not any(
+            word.startswith("-") for word in (token["word"], *(w.text for w in words[-1:]))
+        ):
+            break  # only flags and their values: nothing marks where the sentence goes on
         words.append(Word(token.start("word"), token["word"]))
         at = token.end()
     return words

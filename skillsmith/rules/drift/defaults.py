@@ -10,10 +10,14 @@ from skillsmith.findings import Finding, Severity
 from skillsmith.rules.drift import option_lists, stated
 from skillsmith.rules.drift.bundle import Bundle
 from skillsmith.rules.drift.citations import Citation
+from skillsmith.rules.drift.option_lists import Entry
 from skillsmith.rules.drift.page import Page
-from skillsmith.rules.drift.wording import EXAMPLE, NEGATION, says
+from skillsmith.rules.drift.scripts import Script, may_be_read
+from skillsmith.rules.drift.stated import Stated
+from skillsmith.rules.drift.wording import EXAMPLE, says
 
-_CHANGE = r"\b(?:set|if|when|with|raise|lower|change|try|use|to)\b|设[为置成]|改[为成]|如果"
+_CHANGE = r"\b(?:set|setting|if|when|with|raise|lower|change|try|use|was)\b|设[为置成]|改[为成]|如果"
+_EQUALS = r"\**(?: setting)?(?:: | ?= ?| is (?:set to )?| \((?:currently |now )?| +\| +| ?[为是：（] ?)"
 
 
 def check(bundle: Bundle, page: Page, citations: list[Citation]) -> Iterator[Finding]:
@@ -23,21 +27,26 @@ def check(bundle: Bundle, page: Page, citations: list[Citation]) -> Iterator[Fin
 
 
 def _options(bundle: Bundle, page: Page, citations: list[Citation]) -> Iterator[Finding]:
-    for script, entries, named in option_lists.find(bundle, page, citations):
-        for entry in entries:
-            if not (said := stated.in_line(page, entry.end)):
-                continue
-            flag = max(entry.flags, key=len)
-            options = [option for option in script.interface.options if flag in option.names]
-            if not options or not all(
-                stated.contradicts(said, option.default, option.choices) for option in options
-            ):
-                continue
-            known = sum(any(map(script.interface.accepts, other.flags)) for other in entries)
-            if named or known == len(entries):
-                where = f"line {options[0].line} of {script.path}"
-                message = f"the default of {flag} is given as {said.text}, but {script.path} has {_shown(options[0].default)}"
-                yield _finding(page, entry.at, flag, message, where, "error" if named else "warning")
+    if not any(may_be_read(citation.file) for citation in citations):
+        return
+    if "efault" not in page.text and "默认" not in page.text:
+        return
+    for find in (option_lists.listed, option_lists.beside_default):
+        for script, entries, named in find(bundle, page, citations):
+            for entry in entries:
+                said = stated.in_line(page, entry.end)
+                if said and script.mentions(entry.flags):
+                    certain = named and find is option_lists.listed
+                    yield from _option(script, page, entry, said, "error" if certain else "warning")
+
+
+def _option(script: Script, page: Page, entry: Entry, said: Stated, severity: Severity) -> Iterator[Finding]:
+    flag = max(entry.flags, key=len)
+    options = [option for option in script.interface.options if flag in option.names]
+    if options and all(stated.contradicts(said, option.default, option.choices) for option in options):
+        real = _shown(options[0].default)
+        message = f"the default of {flag} is given as {said.text}, but {script.path} has {real}"
+        yield _finding(page, entry.at, flag, message, f"line {options[0].line} of {script.path}", severity)
 
 
 def _setting(page: Page, name: str, real: object) -> Iterator[Finding]:
@@ -46,25 +55,27 @@ def _setting(page: Page, name: str, real: object) -> Iterator[Finding]:
     for mention in re.finditer(rf"{written}|\b{re.escape(name)}\b" if "_" in name else written, page.text):
         if page.fence(mention.start()) or page.in_comment(mention.start()):
             continue
-        line = page.after(mention.end())
-        direct = re.match(
-            rf"\**(?: setting)?(?:: | ?= ?| is (?:set to )?| \((?:currently |now )?| ?[为是：（] ?){stated.VALUE}",
-            line,
-        )
-        said = None if re.search(r"`\w+`.*efault", line) else stated.in_line(page, mention.end())
-        if (
-            said is None
-            and direct
-            and not says(page.sentence(*mention.span())[0], EXAMPLE, NEGATION, _CHANGE)
-        ):
-            said = stated.of(direct)
-            if isinstance(real, str) and not said.quoted and mention[0].endswith("`"):
-                continue  # a description, not a value
-            if re.match(r"`? (?:to|turns|means|disables|makes|would)\b", said.rest):
-                continue  # what another value does
+        said = _said_of_setting(page, mention, is_text=isinstance(real, str))
         if said and stated.contradicts(said, real):
             message = f"{name} is given as {said.text}, but the policy block has {_shown(real)}"
             yield _finding(page, mention.start(), name, message, "the policy block", "error")
+
+
+def _said_of_setting(page: Page, mention: re.Match[str], *, is_text: bool) -> Stated | None:
+    line, before = page.after(mention.end()), page.sentence(*mention.span())[0]
+    if not re.search(r"`\w+`.*(?:efault|默认)", line) and (said := stated.in_line(page, mention.end())):
+        return said
+    if says(before, EXAMPLE, _CHANGE):
+        return None
+    if before.endswith("(") and line.startswith(")"):  # keeps the last 12 reports (`keep_reports`)
+        number = re.fullmatch(r"(?:\s*\d+[.)] )?\D*?(?<![\w.-])(\d[\d,.]*+)((?: [^\W\d]+){1,3} )\(", before)
+        return number and Stated(number[1], False, number[2])
+    if not (direct := re.match(_EQUALS + stated.VALUE, line)):
+        return None
+    said = stated.of(direct)
+    describes = is_text and not said.quoted and mention[0].endswith("`")
+    is_another_value = re.match(r"`? (?:to|turns|means|disables|makes|would|keeps|gives)\b", said.rest)
+    return None if describes or is_another_value else said
 
 
 def _shown(value: object) -> str:

@@ -14,6 +14,9 @@ from skillsmith.rules.drift.page import Page
 from skillsmith.rules.drift.scripts import Script, may_be_read
 
 _FLAG = re.compile(r"(?:^|(?<=[\[(|]) ?)(--?[A-Za-z][\w-]*+)(?=$|[=\s\]|),.])")
+_MAY_HAVE_FLAGS = re.compile(r"[^\n]{0,400}?(?:[ \[`]-|\\| [\"'])")
+_RUN_WITH = re.compile(r"` with (?:the )?`(--[A-Za-z][\w-]*+)")
+# Written with no folder, these may be scripts of the user's.
 _ANYONES = re.compile(
     r"(?:\./)?(?:main|app|run|train|test|script|setup|server|manage|cli|build|install)\.\w+"
 )
@@ -25,9 +28,10 @@ _DISOWNED = re.compile(
 
 def check(bundle: Bundle, page: Page, citations: list[Citation]) -> Iterator[Finding]:
     for citation in citations:
-        if citation.file and may_be_read(citation.file) and re.search(r"[ \[]-|\\", page.after(citation.end)):
+        if citation.file and may_be_read(citation.file) and _MAY_HAVE_FLAGS.match(page.text, citation.end):
             yield from _command(bundle.scripts[citation.file], page, citation)
-    for script, entries, named in option_lists.find(bundle, page, citations):
+            yield from _run_with(bundle.scripts[citation.file], page, citation)
+    for script, entries, named in option_lists.listed(bundle, page, citations):
         unknown = [entry for entry in entries if not script.plainly_declared.issuperset(entry.flags)]
         if not (named and unknown and script.interface.complete):
             continue
@@ -42,19 +46,30 @@ def _command(script: Script, page: Page, citation: Citation) -> Iterator[Finding
     if _ANYONES.fullmatch(citation.written) and "/" in script.path:
         return
     arguments = commands.arguments(page, citation)
-    flags = [
-        (word.at, flag)
-        for word in arguments
+    flags = {
+        flag: word.at
+        for word in reversed(arguments)
         if word.text[0] in "-[("
         for flag in _FLAG.findall(word.text)
         if flag not in script.plainly_declared and flag not in ("-h", "--help")
-    ]
+    }
     if not (flags and commands.is_run(page, citation) and script.interface.complete):
         return
     words = [word.text for word in arguments]
-    for at, flag in flags:
+    # A parser stops at a flag that it lacks. A script that reads no arguments only ignores it.
+    severity: Severity = "error" if script.interface.options or "add_argument" in script.source else "warning"
+    for flag, at in flags.items():
         if not script.interface.accepts(flag, words) and not _is_disowned(page, citation):
-            yield _finding(script, flag, words, page, at, "error")
+            yield _finding(script, flag, words, page, at, severity)
+
+
+def _run_with(script: Script, page: Page, citation: Citation) -> Iterator[Finding]:
+    """Run `scan.py` with `--fast`."""
+    told = _RUN_WITH.match(page.text, citation.end)
+    if not told or told[1] in script.plainly_declared or not script.interface.complete:
+        return
+    if not script.interface.accepts(told[1]) and not _is_disowned(page, citation):
+        yield _finding(script, told[1], [], page, told.start(1), "warning")
 
 
 def _is_disowned(page: Page, citation: Citation) -> bool:
@@ -77,9 +92,7 @@ def _finding(script: Script, flag: str, words: list[str], page: Page, at: int, s
     known = [name for option in interface.available(words) for name in option.names]
     if elsewhere:
         program = " ".join([script.path, *(word for word in words if word in interface.commands)][:2])
-        hint = (
-            f"it belongs to `{'`, `'.join(dict.fromkeys(elsewhere))}`: correct the text, or add it here too"
-        )
+        hint = f"it belongs to `{elsewhere[0]}`: correct the text, or add the option here too"
     else:
         program, meant = script.path, closest(flag, known)
         hint = f"did you mean {meant}?" if meant else "correct the text, or add the option to the script"

@@ -1,10 +1,10 @@
-"""Lists, tables and help texts that describe options one to a line, and the script that each is about."""
+"""Where a page describes options, outside of commands, and the script that each description is about."""
 
 from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
@@ -13,10 +13,10 @@ from skillsmith.rules.drift.citations import Citation
 from skillsmith.rules.drift.page import SHELLS, Page
 from skillsmith.rules.drift.scripts import Script, may_be_read
 
-_ENTRY = re.compile(
-    r"\n[ \t]*+(?:[-*+|#] ++)?[*`]*+"
-    r"(--?[A-Za-z][\w-]*+(?:`?(?: [A-Z_]++)?(?:, ?| ?/ ?| or | \| )`?--?[A-Za-z][\w-]*+)*+)"
-)
+_FLAG = r"--?[A-Za-z][\w-]*+"
+_ALIASES = rf"({_FLAG}(?:`?(?: [A-Z_]++)?(?:, ?| ?/ ?| or | \| )`?{_FLAG})*+)"
+_ENTRY = re.compile(rf"\n[ \t]*+(?:[-*+|#] ++)?[*`]*+{_ALIASES}", re.A)
+_IN_SENTENCE = re.compile(r"--(?<=[`\s(]--)[A-Za-z][\w-]*+", re.A)
 
 
 class Entry(NamedTuple):
@@ -29,43 +29,68 @@ class OptionList(NamedTuple):
     script: Script
     entries: list[Entry]
     named: bool
-    """Whether a heading or a usage line says that the list is this script's."""
+    """Whether a heading, or text above the entries, names this script and no other."""
 
 
-def find(bundle: Bundle, page: Page, citations: list[Citation]) -> Iterator[OptionList]:
-    cited = [citation for citation in citations if may_be_read(citation.file)]
-    if not cited:
-        return
-    entries = (
-        Entry(line.start(1), line.end(), re.findall(r"(?<![\w-])--?[A-Za-z][\w-]*", line[1]))
-        for line in _ENTRY.finditer(page.text)
-        if _describes(page, line)
-    )
-    only = cited[0].file if len({citation.file for citation in cited}) == 1 else None
-    for (start, end), group in groupby(entries, key=lambda entry: page.section(entry.at)):
-        listed = list(group)
-        titled = (
-            _between(cited, heading.start, heading.start + heading.level + len(heading.title) + 2)
-            for heading in page.headings(listed[0].at)
+def listed(bundle: Bundle, page: Page, citations: list[Citation]) -> Iterator[OptionList]:
+    """Options that head the items of a list, the rows of a table or the lines of a help text."""
+    if cited := [citation for citation in citations if may_be_read(citation.file)]:
+        entries = (
+            Entry(line.start(1), line.end(), re.findall(rf"(?<![\w-]){_FLAG}", line[1]))
+            for line in _ENTRY.finditer(page.text)
+            if _describes(page, line)
         )
-        named = next((paths for paths in titled if paths), set())
-        above = _between(cited, start, listed[0].at)
-        paths = named | _between(cited, start, listed[-1].at) or _between(cited, start, end) or {only}
-        if len(paths) == 1 and (path := paths.pop()):
-            yield OptionList(bundle.scripts[path], listed, bool(named or above))
+        yield from _attributed(bundle, page, cited, entries)
+
+
+def beside_default(bundle: Bundle, page: Page, citations: list[Citation]) -> Iterator[OptionList]:
+    """Options in a sentence that goes on to speak of a default."""
+    if cited := [citation for citation in citations if may_be_read(citation.file)]:
+        entries = (
+            Entry(flag.start(), flag.end(), [flag[0]])
+            for flag in _IN_SENTENCE.finditer(page.text)
+            if ("efault" in (rest := page.after(flag.end())) or "默认" in rest)
+            and re.search("efault|默认", page.sentence(*flag.span())[1])
+            and not page.fence(flag.start())
+            and not _ENTRY.match("\n" + page.before(flag.end()))
+        )
+        yield from _attributed(bundle, page, cited, entries)
 
 
 def _describes(page: Page, line: re.Match[str]) -> bool:
     """Not a continued command, a sample of code, or a sentence that happens to wrap before a flag."""
-    if page.text[max(0, line.start() - 3) : line.start()].rstrip().endswith(("\\", "`")) and page.fence(
-        line.end()
-    ):
+    above = page.before(line.start()).rstrip()
+    if above.endswith("\\"):
         return False
     if fence := page.fence(line.end()):
-        return fence.language in SHELLS or fence.language in ("text", "txt")
-    return line[0].lstrip().startswith(("- ", "* ", "+ ", "| ")) or line[0].startswith("\n  ")
+        return fence.language in SHELLS and not above.endswith(" `")
+    return line[0].lstrip().startswith(("- ", "* ", "+ ", "| ")) or line[0].startswith("\n    ")
 
 
-def _between(cited: list[Citation], start: int, end: int) -> set[str | None]:
-    first, last = (bisect_left(cited, at, key=lambda citation: citation.start) for at in (start, end))
-    return {citation.file for citation in cited[first:last]}
+def _attributed(
+    bundle: Bundle, page: Page, cited: list[Citation], entries: Iterable[Entry]
+) -> Iterator[OptionList]:
+    def between(start: int, end: int) -> set[str]:
+        first, last = (bisect_left(cited, (at,)) for at in (start, end))
+        return {citation.file for citation in cited[first:last] if citation.file}
+
+    def scope(entry: Entry) -> int:
+        """Where to look back to: a usage line in the same block, or else the heading."""
+        index, fence = bisect_left(cited, (entry.at,)) - 1, page.fence(entry.at)
+        in_block = fence and index >= 0 and cited[index].start > fence.start
+        return cited[index].start if in_block else page.section(entry.at)[0]
+
+    anywhere = between(0, len(page.text))
+    for start, group in groupby(entries, key=scope):
+        found = list(group)
+        titled = (between(heading.start, heading.end) for heading in page.headings(found[0].at))
+        named = (
+            between(start, found[-1].at) if between(start, found[0].at) else next(filter(None, titled), None)
+        )
+        if named and len(named) == 1:
+            yield OptionList(bundle.scripts[named.pop()], found, True)
+        elif len(found) > 1 or len(named or anywhere) == 1:
+            scripts = (bundle.scripts[path] for path in named or anywhere)
+            fitting = [script for script in scripts if all(script.mentions(entry.flags) for entry in found)]
+            if len(fitting) == 1:
+                yield OptionList(fitting[0], found, False)

@@ -14,7 +14,9 @@ from typing import NamedTuple
 REACH = 400
 """How far along a line any rule looks, so that the work stays linear in a file of one long line."""
 
-SHELLS = frozenset({"", "bash", "sh", "shell", "zsh", "console", "terminal", "powershell", "pwsh", "cmd"})
+SHELLS = frozenset(
+    {"", "bash", "sh", "shell", "zsh", "console", "terminal", "powershell", "pwsh", "cmd", "text", "txt"}
+)
 
 _FENCE = re.compile(r"\n[ \t>]*+(?:(?:[-*+]|\d{1,3}[.)]) +)?(```+|~~~+)([^\n`]*+)(?=\n)")
 _HEADING = re.compile(r"\n(#{1,6}) ([^\n]*)")
@@ -33,6 +35,7 @@ class Fence(NamedTuple):
 
 class Heading(NamedTuple):
     start: int
+    end: int
     level: int
     title: str
 
@@ -98,19 +101,31 @@ class Page:
         return start, self._headings[index][0].start if index < len(self._headings) else len(self.text)
 
     @cached_property
+    def is_template(self) -> bool:
+        """Whether the page is there to be copied or to show output, so that its paths are another place's."""
+        return (
+            re.search(r"(?i)(?:^|/)(?:assets|examples?|samples?|fixtures?)/|template", self.path) is not None
+        )
+
+    @cached_property
     def _line_starts(self) -> list[int]:
         return list(accumulate(len(line) + 1 for line in self.text.split("\n")))
 
     @cached_property
     def _fences(self) -> list[Fence]:
         """Fences as the author meant them: one in a Markdown sample nests, though CommonMark says not."""
+        fences = self._scan_fences(nesting=("markdown", "md"))
+        is_left_open = fences and fences[-1].end == len(self.text)
+        return self._scan_fences(nesting=()) if is_left_open else fences
+
+    def _scan_fences(self, nesting: tuple[str, ...]) -> list[Fence]:
         fences, depth = [], 0
         start, marker, language = 0, "", ""
         for line in _FENCE.finditer(self.text):
             info = line[2].strip().lower()
             if not depth:
                 start, marker, language, depth = line.start(), line[1], info.partition(" ")[0], 1
-            elif line[1] == marker and info and language in ("markdown", "md"):
+            elif line[1] == marker and info and language in nesting:
                 depth += 1
             elif line[1].startswith(marker) and not info and not (depth := depth - 1):
                 fences.append(Fence(start, line.start() + 1, language))
@@ -126,7 +141,7 @@ class Page:
         chains: list[list[Heading]] = []
         for line in _HEADING.finditer(self.text):
             if not self.fence(line.end(1)):
-                heading = Heading(line.start(), len(line[1]), line[2][:REACH])
+                heading = Heading(line.start(), line.end(), len(line[1]), line[2][:REACH])
                 above = [other for other in chains[-1] if other.level < heading.level] if chains else []
                 chains.append([heading, *above])
         return chains

@@ -10,13 +10,11 @@ from skillsmith.rules.drift.parsers.interface import Interface
 from skillsmith.snapshot import Snapshot
 
 MAX_BYTES = 1_000_000
-CODE = frozenset(
-    ".py .pyw .sh .bash .zsh .fish .js .mjs .cjs .jsx .ts .mts .cts .tsx .rb .pl .pm .php .lua .r .ps1 .psm1 "
-    ".bat .cmd .go .rs .java .kt .swift .c .cc .cpp .cs .awk .applescript".split()
+_CODE = re.compile(
+    r"\.(?:pyw?|(?:ba|z|fi)?sh|[mc]?[jt]s|[jt]sx|rb|p[lm]|php|lua|r|psm?1|bat|cmd|go|rs|java|kt|swift"
+    r"|c|cc|cpp|cs|awk|applescript)"
 )
-_NEVER_CODE = frozenset(
-    ".md .mdx .markdown .txt .rst .json .yaml .yml .toml .csv .png .jpg .jpeg .gif .svg .pdf".split()
-)
+_NEVER_CODE = re.compile(r"\.(?:mdx?|markdown|txt|rst|json|ya?ml|toml|csv|png|jpe?g|gif|svg|pdf)")
 _DECLARED = re.compile(r"add_argument\(\s*((?:[\"']-[\w-]+[\"'],?\s*)+)")
 
 
@@ -25,7 +23,7 @@ def is_script(files: Snapshot, path: str) -> bool:
     if path not in files:
         return False
     suffix = _suffix(path)
-    if suffix in CODE or (files.modes[path] == "executable" and suffix not in _NEVER_CODE):
+    if _CODE.fullmatch(suffix) or (files.modes[path] == "executable" and not _NEVER_CODE.fullmatch(suffix)):
         return True
     return files.read(path).removeprefix(b"\xef\xbb\xbf").startswith(b"#!")
 
@@ -46,6 +44,10 @@ class Script:
         if "add_subparsers" in self.source:
             return frozenset()
         return frozenset(re.findall(r"-[\w-]+", " ".join(_DECLARED.findall(self.source))))
+
+    def mentions(self, flags: list[str]) -> bool:
+        """Whether one of the flags is written in the source, or named as typer's parameters are."""
+        return any(flag in self.source or f"{flag[2:].replace('-', '_')}:" in self.source for flag in flags)
 
     @cached_property
     def interface(self) -> Interface:
@@ -73,7 +75,9 @@ class Scripts(dict[str, Script]):
 
 def may_be_read(path: str | None) -> bool:
     """Whether a file's name leaves it open that we can read all its options."""
-    return path is not None and (path.endswith((".py", ".sh", ".bash", ".zsh")) or "." not in path[-9:])
+    if path is None:
+        return False
+    return path.endswith((".py", ".sh", ".bash", ".zsh")) or "." not in path.rpartition("/")[2]
 
 
 def _suffix(path: str) -> str:

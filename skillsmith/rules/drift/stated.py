@@ -49,15 +49,16 @@ def of(match: re.Match[str]) -> Stated:
 
 
 def in_line(page: Page, at: int) -> Stated | None:
-    """The one default that the line gives from `at` on, in words or in a table's Default column."""
+    """The one default that the line gives between `at` and the next flag, or in a table's Default column."""
     line = page.after(at)
     if page.before(at).lstrip().startswith("|") and (cell := _default_cell(page, at)) is not None:
         match = re.match(VALUE, cell)
         return of(match) if match else None
+    line = re.split(r"(?<![\w-])--\w", line, maxsplit=1)[0]
     if "efault" not in line and "默认" not in line:
         return None
     matches = [*re.finditer(_STATED, line), *re.finditer(_MARKED, line)]
-    if len(matches) != 1 or re.search(r"(?<![\w-])--\w", line[: matches[0].start()]):
+    if len(matches) != 1:
         return None
     stated = of(matches[0])
     return stated._replace(rest="") if matches[0].re.pattern == _MARKED else stated
@@ -105,7 +106,9 @@ def contradicts(stated: Stated, real: object, choices: Collection[str] = ()) -> 
         return True
     if said in _PARAPHRASES or real == "." or real.endswith(f"/{said}"):
         return False
-    return stated.quoted or said.isalpha() == real.isalpha() or not said.isalpha()
+    if said.replace(".", "").isdigit():
+        return False  # a number for a word: the line is about something else
+    return stated.quoted or real.isalpha() or not said.isalpha()
 
 
 def _other_number(stated: Stated, real: float) -> bool:

@@ -18,11 +18,14 @@ def read(module: Module) -> Interface:
     reader = _Reader(module)
     reader.follow(module.body, {})
     options = [
-        option._replace(default=None) if _destinations(option) & reader.overridden else option
+        option._replace(
+            default=None if _destinations(option) & reader.overridden else option.default,
+            command=() if reader.branches.intersection(option.command) else option.command,
+        )
         for option in reader.options
     ]
     complete = reader.complete and reader.has_parser and "parse_args" in module.source
-    return Interface(options, complete, reader.commands, reader.abbreviates)
+    return Interface(options, complete, reader.commands - reader.branches, reader.abbreviates)
 
 
 class _Reader:
@@ -30,6 +33,8 @@ class _Reader:
         self.module = module
         self.options: list[Option] = []
         self.commands: set[str] = set()
+        self.branches: set[str] = set()
+        """The subcommands that have subcommands. Only the innermost ones narrow the options."""
         self.overridden: set[str | None] = set()
         self.complete = True
         self.has_parser = False
@@ -68,6 +73,7 @@ class _Reader:
         if method == "add_argument":
             self.declare(call, owner or ())
         elif method in _GROUPS:
+            self.branches.update(owner if owner and method == "add_subparsers" else ())
             return owner or ()
         elif method in ("ArgumentParser", "add_parser"):
             return self.parser(call, parsers)
@@ -75,11 +81,10 @@ class _Reader:
             self.overridden.update(given.arg for given in call.keywords)
         else:
             given = [*call.args, *(given.value for given in call.keywords)]
-            if any(isinstance(node, ast.Name) and node.id in parsers for node in given):
+            names = (last_name(node) for node in given if not isinstance(node, ast.Call))
+            if any(name in parsers or name.endswith(("parser", "parsers")) for name in names):
                 self.complete &= self.module.defines(method) or method in _HARMLESS
             self.follow(given, parsers)
-            if isinstance(call.func, ast.Name) and "pars" in method.lower() and self.module.defines(method):
-                return () if "parser" in method.lower() else None
         return None
 
     def parser(self, call: ast.Call, parsers: dict[str, Command]) -> Command:
@@ -90,10 +95,8 @@ class _Reader:
             )
         if last_name(call) == "ArgumentParser":
             self.has_parser = True
-            self.abbreviates &= (
-                self.module.value(keyword(call, "allow_abbrev")) is not False
-                or "add_subparsers" in self.module.source
-            )
+            is_strict = self.module.value(keyword(call, "allow_abbrev")) is False
+            self.abbreviates &= not is_strict or "add_subparsers" in self.module.source
             return ()
         name = self.module.value(call.args[0] if call.args else keyword(call, "name"))
         command = (name, *self.module.words(keyword(call, "aliases"))) if isinstance(name, str) else ()

@@ -47,11 +47,8 @@ def _brings_more(call: ast.Call, module: Module) -> bool:
     """Whether a call may add commands or options that are not written out here."""
     if last_name(call) in ("add_command", "add_typer"):
         name = last_name(call.args[0]) if call.args else ""
-        return (
-            not (module.defines(name) or f"\n{name} = typer.Typer(" in module.source)
-            or keyword(call, "name") is not None
-            and last_name(call) == "add_command"
-        )
+        is_renamed = last_name(call) == "add_command" and bool(call.args[1:] or call.keywords)
+        return is_renamed or not (module.defines(name) or f"\n{name} = typer.Typer(" in module.source)
     applied = isinstance(call.func, ast.Call) and last_name(call.func) in (*_ENTRIES, "option")
     return applied or (
         last_name(call) in (*_ENTRIES, "Typer") and bool(keyword(call, "cls") or keyword(call, "params"))

@@ -3,23 +3,20 @@
 from __future__ import annotations
 
 import re
+import sys
 
 from skillsmith.rules.drift.parsers import argparse_calls, by_hand, decorators
-from skillsmith.rules.drift.parsers.interface import Interface, Option
+from skillsmith.rules.drift.parsers.interface import Interface
 from skillsmith.rules.drift.parsers.syntax import Module
 
-_ARGPARSE_WORDS = (
-    "add_argument",
-    "add_parser",
-    "add_subparsers",
-    "ArgumentParser",
-    "parse_args",
-    "add_mutually",
-    "set_defaults",
-)
+_ARGPARSE_WORDS = ("add_argument", "parser", "Parser", "parse_args", "add_mutually", "set_defaults")
 _ANYTHING_GOES = (
     "parse_known", "REMAINDER", "PARSER)", "prefix_chars=", "ignore_unknown_options", "allow_extra_args",
     "token_normalize_func", 'nargs="..."', "nargs='...'",
+)  # fmt: skip
+_MAY_READ_ARGUMENTS = (
+    "argv", "argparse", "optparse", "getopt", "unittest", "doctest", "fileinput", "runpy", "importlib",
+    "__import__", "exec(", "; import",
 )  # fmt: skip
 
 
@@ -30,7 +27,7 @@ def read(source: str) -> Interface:
         elif re.search(r"(?:import|from) (?:rich_)?(?:click|typer)\b", source):
             interface = decorators.read(Module(source))
         else:
-            interface = Interface()
+            interface = Interface(complete=_reads_no_arguments(source))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         interface = Interface()
     if any(word in source for word in _ANYTHING_GOES):
@@ -38,10 +35,17 @@ def read(source: str) -> Interface:
     if "argv" not in source:
         return interface
     # The script may take flags out of the arguments before its parser sees them.
-    extra: list[Option] = by_hand.compared(source)
     rewritten = re.search(
-        r"sys\.argv(?:\[[^\]\n]*\])? *=[^=]|argv\.(?:remove|pop)\(| in (?:sys\.)?argv", source
+        r"argv(?:\[[^\]\n]*\] *=[^=]|\.(?:remove|pop)\()|sys\.argv *=[^=]| in (?:sys\.)?argv", source
     )
-    return interface._replace(
-        options=[*interface.options, *extra], complete=interface.complete and not rewritten
-    )
+    options = [*interface.options, *by_hand.compared(source)]
+    return interface._replace(options=options, complete=interface.complete and not rewritten)
+
+
+def _reads_no_arguments(source: str) -> bool:
+    """Sure only of a script that imports nothing but the standard library."""
+    if not source.strip() or any(word in source for word in _MAY_READ_ARGUMENTS):
+        return False
+    lines = re.findall(r"\n[ \t]*+(?:from ([\w.]+) import|import ([\w., ]+))", f"\n{source}")
+    modules = (re.split(r"[. ]", name.strip())[0] for line in lines for name in "".join(line).split(","))
+    return all(module in sys.stdlib_module_names for module in modules)

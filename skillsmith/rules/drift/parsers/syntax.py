@@ -6,7 +6,9 @@ import ast
 import re
 import warnings
 from collections.abc import Sequence
+from functools import cached_property
 
+_ASSIGNMENT = re.compile(r"\n([ \t]*+)(\w++)(?:: [^=\n]++| *+[-+*|]?)= *([^\n]*)")
 _DEFINITION = re.compile(r"\n(?=def |class |if __name__)")
 
 
@@ -21,23 +23,33 @@ class Module:
             self.body = _parse(source).body
 
     def defines(self, name: str) -> bool:
-        return f"def {name}(" in self.source
+        return name in self._functions
 
     def value(self, node: ast.expr | None) -> object:
         """A literal, or a constant that is assigned a literal just once; else None."""
         try:
             if isinstance(node, ast.Name):
-                assigned = re.findall(rf"\n([ \t]*){node.id}(?:: [^=\n]+)? *[-+*|]?= *([^\n]*)", self.source)
-                if len(assigned) != 1 or assigned[0][0]:
-                    return None
-                return ast.literal_eval(_parse(assigned[0][1]).body[0].value)  # type: ignore[attr-defined]
+                statement = _parse(self._constants.get(node.id) or "None").body[0]
+                node = statement.value if isinstance(statement, ast.Expr) else None
             return None if node is None else ast.literal_eval(node)
-        except (ValueError, SyntaxError, TypeError, AttributeError, IndexError):
+        except (ValueError, SyntaxError, TypeError, IndexError):
             return None
 
     def words(self, node: ast.expr | None) -> tuple[str, ...]:
         value = self.value(node)
         return tuple(map(str, value)) if isinstance(value, list | tuple | set) else ()
+
+    @cached_property
+    def _functions(self) -> set[str]:
+        return set(re.findall(r"def (\w+)\(", self.source))
+
+    @cached_property
+    def _constants(self) -> dict[str, str | None]:
+        """The source of each value that is assigned at the top level, and nowhere else."""
+        constants: dict[str, str | None] = {}
+        for indent, name, value in _ASSIGNMENT.findall(f"\n{self.source}"):
+            constants[name] = None if indent or name in constants else value
+        return constants
 
 
 def keyword(call: ast.Call, name: str) -> ast.expr | None:
@@ -66,6 +78,5 @@ def _excerpt(source: str, words: Sequence[str]) -> str:
         in_string ^= (part.count('"""') + part.count("'''")) % 2 == 1
     joined = ("\n".join(part) for part in parts)
     return "\n".join(
-        part if any(word in part for word in words) or "parser" in part else "\n" * part.count("\n")
-        for part in joined
+        part if any(word in part for word in words) else "\n" * part.count("\n") for part in joined
     )
