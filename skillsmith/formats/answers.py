@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import datetime
 import json
+import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, model_validator
@@ -24,7 +26,7 @@ def category_named(word: str) -> str | None:
 
 
 def _signal(word: Any) -> Any:
-    return words.SIGNALS.read(word) or word if isinstance(word, str) else word
+    return {"🔴": "red", "🟡": "yellow"}.get(str(word)) or words.SIGNALS.read(str(word)) or word
 
 
 def _category(word: Any) -> Any:
@@ -91,11 +93,16 @@ class Answers(_Shape):
         return ((question, getattr(self, question)) for question in QUESTIONS)
 
 
+_RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+"""JSON takes these as they are. YAML, which reads both, must have them escaped."""
 _HINT = "see the shape with `skillsmith reflect --help`"
 
 
 def parse(text: str, path: str | None = None) -> Answers:
     """Read JSON or YAML. Raises Unusable, as `answers/invalid`, with each place that doesn't fit."""
+    with suppress(ValueError, RecursionError):
+        json.loads(text.removeprefix("\ufeff"))
+        text = _RAW_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
     return yaml_text.load(text, yaml_text.Source("answers/invalid", path)).validate(
         TypeAdapter(Answers), _HINT
     )

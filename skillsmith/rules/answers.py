@@ -23,14 +23,14 @@ _PRAISE = """
     na n nothing all everything anything any a an the it its this that there here is are was were be been as
     and or but so to of in on at with without for i we me my has have had did do does not t s didn don looks
     look looked looking seems seem seemed went go goes ran run runs found find see seen saw noticed observed
-    detected encountered report check checked verified confirmed result results output skill script task
+    detected encountered check checked verified confirmed result results output skill script task
     really very just again same above ditto applicable planned intended designed properly flawlessly
     excellent todo tbd true false fully execution executed behaved behaves consistency accuracy order up out
     far acceptable useful
 """
 _FAULTS = """
     issue issues problem problems error errors wrong noise noisy surprise surprises surprising unexpected
-    unusual concern concerns bug bugs missed missing fault faults failure failures hitch
+    unusual concern concerns bug bugs missed missing fault faults failure failures hitch report
 """
 _PRAISE_ZH = """
     一切 全部 都 均 很 非常 比较 基本 完全 挺 还 也 执行 运行 结果 输出 过程 整体 本次 这次 任务
@@ -39,6 +39,9 @@ _PRAISE_ZH = """
 """
 _FAULTS_ZH = "问题 异常 错误 意外 噪音 误 毛病"
 
+_STOCK = frozenset((_PRAISE + _FAULTS).split())
+_STOCK_ZH = re.compile("|".join(sorted((_PRAISE_ZH + _FAULTS_ZH).split(), key=len, reverse=True)))
+_NEGATION = re.compile(r"\b(no|not|none|nothing|without|t)\b|[没无未]")
 _PLACEHOLDERS = {"", "n a", "na", "none", "nil", "null", "no", "ok", "todo", "tbd", "无", "没有", "暂无"}
 _TEMPLATE = {phrase.lower() for phrase in re.findall(r'"([A-Z ]+)"', EXAMPLE)}
 
@@ -61,7 +64,7 @@ def check_one(question: str, answer: Answer) -> list[Finding]:
     hint = "give an observation, or say what you compared with what, such as `--help against SKILL.md`"
     if not answer.checked:
         return [Finding("answers/empty", f"{question}: no answer", hint=hint, subject=question)]
-    if _says_nothing(answer.checked, _PRAISE + _FAULTS, f"{_PRAISE_ZH} {_FAULTS_ZH}"):
+    if _is_stock(answer.checked, least=3):
         message = f'{question}: "{answer.checked}" does not say what was checked'
         return [Finding("answers/self-praise", message, hint=hint, subject=question)]
     return []
@@ -72,7 +75,7 @@ def check_sighting(sighting: Sighting) -> list[Finding]:
 
 
 def check_text(text: str) -> list[Finding]:
-    if not (_says_nothing(text, _PRAISE, _PRAISE_ZH, least=1) or _denies_any_fault(text)):
+    if not _is_praise(text):
         return []
     hint = "an observation names a fault; if there is none, say what you checked instead"
     return [Finding("answers/self-praise", f'"{text}" does not say what is wrong', hint=hint)]
@@ -108,19 +111,15 @@ def _terms(text: str) -> set[str]:
     return terms - {"a", "an", "the", "is", "are", "as", "of", "in", "to"}
 
 
-def _says_nothing(text: str, english: str, chinese: str, least: int = 3) -> bool:
+def _is_stock(text: str, least: int) -> bool:
     """Whether fewer than `least` bytes are left once the stock words are gone."""
     words = _words(text)
-    stock = set(english.split())
-    rest = re.sub("|".join(sorted(chinese.split(), key=len, reverse=True)), " ", " ".join(words))
-    return (
-        " ".join(words) in _TEMPLATE
-        or len("".join(w for w in rest.split() if w not in stock).encode()) < least
-    )
+    rest = _STOCK_ZH.sub(" ", " ".join(words)).split()
+    return " ".join(words) in _TEMPLATE or len("".join(w for w in rest if w not in _STOCK).encode()) < least
 
 
-def _denies_any_fault(text: str) -> bool:
-    denial = re.match(
-        r"\W*(no|nothing|none)\b.*\b(issue|problem|wrong|error|surprise)|.*[没无未]", text, re.I
-    )
-    return bool(denial) and _says_nothing(text, _PRAISE + _FAULTS, f"{_PRAISE_ZH} {_FAULTS_ZH}")
+def _is_praise(text: str) -> bool:
+    """Stock words can still complain, as "no output" and "wrong result" do; "no errors" does not."""
+    said = " ".join(_words(text))
+    faulty = any(word in said for word in (*_FAULTS.split(), *_FAULTS_ZH.split()))
+    return said in _PLACEHOLDERS or (_is_stock(text, least=1) and faulty == bool(_NEGATION.search(said)))

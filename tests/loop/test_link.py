@@ -1,0 +1,36 @@
+import os
+
+import skillsmith
+from tests.harness import Project, refusal, rules, write
+
+FOLDERS = (".agents/skills", ".claude/skills")
+
+
+def test_project_links_are_relative_and_the_skill_still_counts_once(project):
+    project.prose()
+    for _ in range(2):
+        skillsmith.link(project.library, ["notes"])
+    assert [os.readlink(project.root / folder / "notes") for folder in FOLDERS] == ["../../skills/notes"] * 2
+    assert skillsmith.check(project.library, ["."]).checked == 1
+
+
+def test_a_user_link_makes_the_name_work_anywhere(project, home, tmp_path):
+    folder = project.prose()
+    skillsmith.link(project.library, ["notes"], user=True)
+    assert [(home / place / "notes").resolve() for place in FOLDERS] == [folder] * 2
+    assert Project(tmp_path / "other").show("notes").path == folder
+
+
+def test_a_copy_in_the_way_is_left_alone(project):
+    project.prose()
+    write(project.root, {".claude/skills/notes/SKILL.md": "mine"})
+    assert rules(refusal(skillsmith.link, project.library, ["notes"])) == ["link/taken"]
+    assert (project.root / ".claude/skills/notes/SKILL.md").read_text() == "mine"
+    assert not (project.root / ".agents").exists()
+
+
+def test_links_go_beside_a_library_that_is_its_own_repository(tmp_path):
+    project = Project(tmp_path / "project", init=False)
+    folder = project.prose()
+    skillsmith.link(skillsmith.Library(cwd=folder), ["notes"])
+    assert (project.root / ".agents/skills/notes").resolve() == folder
