@@ -1,0 +1,1 @@
+"""The loop as a Model Context Protocol server. The SDK is slow to import, so only `mcp` comes here."""
