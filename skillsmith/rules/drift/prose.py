@@ -44,12 +44,14 @@ def points_to(
     before, after = page.sentence(citation.start, citation.end)
     if _is_excused(page, citation, before, after):
         return False
-    listed, pointed = heads_entry(page, citation), says(before, POINTER)
+    listed, pointed = heads_entry(page, citation), says(before.rpartition("|")[2], POINTER)
     is_usual = top in USUAL_FOLDERS and (is_main or top in cited_folders)
     if re.search(_SENT_TO, before) and (is_usual or top in cited_folders or path.endswith(MARKDOWN)):
         return True
     if top in ("references", "reference"):
-        return listed or pointed or (is_main and owned)
+        if not owned:
+            return listed or says(before[-12:], POINTER)
+        return listed or pointed or (is_main and posixpath.dirname(path) in bundle.folders)
     if listed and _is_under_resources(page, citation):
         return True
     if top in cited_folders and is_main and span is not None:

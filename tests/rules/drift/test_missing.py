@@ -83,6 +83,8 @@ SILENT = {
     "a list of examples": "Names such as these:\n\n- `references/tax.md`",
     "a supposition": "A `scripts/rotate.py` script would help here.",
     "a placeholder": "See `references/<topic>.md`, `references/stepN.md` and `python scripts/your_tool.py`.",
+    "advice on writing paths": "Use forward slashes in every path (`reference/guide.md`).",
+    "a layout to come": "`references/evidence/log.md` records what was found.",
     "a pattern": "Read `references/*.md` and `references/guide-{lang}.md`.",
     "negation": "Do not run `python scripts/purge.py`. There is no `references/purge.md`.",
     "removed": "`references/purge.md` was removed.",
@@ -132,6 +134,11 @@ def test_no_false_alarm(check, text):
 def test_the_repository_excuses_only_what_could_mean_it(check, text, elsewhere, excused):
     assert len(check(text, FILES)) == 1
     assert len(check(text, FILES, [elsewhere])) == (0 if excused else 1)
+
+
+def test_a_word_in_another_cell_does_not_point_to_a_file(check):
+    row = "| Text in reference files | An attack in references/guide.md |"
+    assert check("[threats](references/threats.md)", {"references/threats.md": row}) == []
 
 
 def test_a_script_may_be_shipped_inside_a_template(check):
