@@ -73,18 +73,32 @@ _SWITCH_OR_PATH = (
     r"(?i:true|false|none|null|undefined|unset|required|optional|enabled|disabled|default|string)"
     r"|(?:~|\.\.?|/[a-z]+|/Users)/[\w./ -]*"
 )
+_MADE_UP = r"(?i)example|your|placeholder|dummy|fake|xxxx|12345|abcde"
 _STAND_IN = rf"{_SWITCH_OR_PATH}|(?i:[*x.…]+|your[_ -].*|\$[{{(].*|\$[a-z_]+|[<{{\[].*|%\w*%?)"
 
 
 def redact(text: str, environ: Mapping[str, str] | None = None) -> str:
     """The text with each secret replaced by `[redacted]`. Doing it twice changes nothing more."""
-    if values := _secret_values(tuple((os.environ if environ is None else environ).items())):
-        text = values.sub(MASK, text)
-    text = re.sub(_PRIVATE_KEY, MASK, text)
-    text = re.sub(rf"(?=[ALSGgsrxhnpdlwye]){_START}(?:{'|'.join(_TOKENS)})", MASK, text, flags=re.ASCII)
+    for shape in _certain(environ):
+        text = shape.sub(MASK, text)
     for place in _PLACES:
         text = re.sub(place, _mask_after_lead, text)
     return "".join(_without_named_secrets(text))
+
+
+def credentials(text: str) -> Iterator[re.Match[str]]:
+    """What is all but sure to be a live secret. Unlike `redact`, it passes over examples and guesses."""
+    for shape in _certain(None):
+        for match in shape.finditer(text):
+            if len(match[0]) >= 16 and len(set(match[0][-16:])) >= 8 and not re.search(_MADE_UP, match[0]):
+                yield match
+
+
+def _certain(environ: Mapping[str, str] | None) -> Iterator[re.Pattern[str]]:
+    if values := _secret_values(tuple((os.environ if environ is None else environ).items())):
+        yield values
+    yield re.compile(_PRIVATE_KEY)
+    yield re.compile(rf"(?=[ALSGgsrxhnpdlwye]){_START}(?:{'|'.join(_TOKENS)})", re.ASCII)
 
 
 def _mask_after_lead(match: re.Match[str]) -> str:

@@ -16,7 +16,7 @@ from skillsmith.formats.skill_md import SkillMd
 from skillsmith.loop import inspection, prompts, rows, sealing, trials
 from skillsmith.loop.revise import Candidate
 from skillsmith.loop.trials import Tested, Version
-from skillsmith.rules import coverage, drift, guards, history, lists, revision, triage
+from skillsmith.rules import coverage, drift, guards, history, lists, reach, revision, triage
 from skillsmith.snapshot import LEDGER, Snapshot
 from skillsmith.store.baseline import Baseline
 
@@ -95,6 +95,7 @@ class Gate:
         for finding in revision.brought_in(inspection.lint(before, skill.name, nearby) if now else (), now):
             yield replace(finding, severity="error") if finding.rule.startswith("drift/") else finding
         yield from drift.undocumented(before, after)
+        yield from revision.leaked_secrets(before, after)
         yield from revision.lost_section(SkillMd.of(before), SkillMd.of(after))
 
     def _sandbox(self) -> Iterator[Finding]:
@@ -103,7 +104,7 @@ class Gate:
         yield from self._unknown_names(old_cases)
         yield from coverage.let_go(old_cases, new.cases, retired)
         old_policy = guards.policy_of(self.before)[0] or new.policy
-        yield from coverage.untested(self.before, new.files, old_policy, new.policy, new.cases)
+        yield from reach.untested(self.before, new.files, old_policy, new.policy, new.cases)
         yield from trials.orphaned_reds(self.baseline, self.ledger, olds, new, retired)
         scripts = trials.run_scripts(
             self.baseline, self.ledger, olds, new, retired=retired, prove=self.intent.closes

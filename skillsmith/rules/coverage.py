@@ -1,4 +1,4 @@
-"""Guardrail 4 before anything runs: are there cases enough, and has none been let go in silence?
+"""Guardrail 4 before anything runs: has any case been let go in silence?
 
 Running the old cases is not enough. Without these rules one revision could gut a case, and the next
 bring back the fault that it kept out.
@@ -11,36 +11,10 @@ from typing import Any
 
 from skillsmith.findings import Finding
 from skillsmith.formats.cases import Case
-from skillsmith.formats.policy import Policy
-from skillsmith.rules.drift import is_script
-from skillsmith.snapshot import CASES, Snapshot
 
 
 def is_test(path: str) -> bool:
     return path.startswith(("tests/", "evals/"))
-
-
-def untested(
-    before: Snapshot, after: Snapshot, old: Policy, new: Policy, cases: Sequence[Case]
-) -> list[Finding]:
-    """A change to what the skill executes needs a case that executes the skill."""
-    scripts = [
-        path
-        for path in after.changes_from(before)
-        if not is_test(path) and is_script(after if path in after else before, path)
-    ]
-    if not any(is_script(after, path) for path in after if not is_test(path)):
-        scripts = []  # The last script is gone, and there is nothing left to run.
-    through_run = any(case.prompt is None and case.run is None for case in cases)
-    if new.run and new.run != old.run and not through_run:
-        what, how = "`run`", "has `args:` or nothing in place of its own `run:`"
-    elif (scripts or new.settings != old.settings) and not any(map(_executes_skill, cases)):
-        what = scripts[0] if scripts else "`settings`"
-        how = "runs it, such as `- {name: starts, run: python3 $SKILL_DIR/scripts/x.py --help}`"
-    else:
-        return []
-    hint = f"add a case to {CASES} that {how}"
-    return [Finding("guard/sandbox", f"{what} changed, and no case runs it", path=CASES, hint=hint)]
 
 
 def let_go(old: Sequence[Case], new: Sequence[Case], retired: Collection[str]) -> list[Finding]:
@@ -58,10 +32,6 @@ def let_go(old: Sequence[Case], new: Sequence[Case], retired: Collection[str]) -
             Finding("guard/sandbox", message, path=case.path, line=line, hint=hint, subject=case.name)
         )
     return findings
-
-
-def _executes_skill(case: Case) -> bool:
-    return case.run is None or "SKILL_DIR" in case.run
 
 
 def _weakness(old: Case, new: Case) -> str | None:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from skillsmith.findings import Finding
 from skillsmith.formats.skill_md import SEMANTIC_VERSION, SkillMd
+from skillsmith.redact import credentials
 from skillsmith.snapshot import Snapshot
 
 
@@ -26,6 +27,18 @@ def escaping_links(before: Snapshot, after: Snapshot) -> list[Finding]:
         for path in after.changes_from(before)
         if after.modes.get(path) == "link" and _leads_out(path, after.text(path))
     ]
+
+
+def leaked_secrets(before: Snapshot, after: Snapshot) -> Iterator[Finding]:
+    """Git never forgets, and the diff, being redacted, would not show it."""
+    for path in after.changes_from(before):
+        text, old = (
+            side.read(path).decode(errors="replace") if path in side else "" for side in (after, before)
+        )
+        if leak := next((match for match in credentials(text) if match[0] not in old), None):
+            line = text.count("\n", 0, leak.start()) + 1
+            hint = "read it from the environment; in an example or a case, put EXAMPLE or xxxx into it"
+            yield Finding("gate/secret", "this adds a token or a key", path=path, line=line, hint=hint)
 
 
 def lost_section(before: SkillMd, after: SkillMd) -> list[Finding]:
