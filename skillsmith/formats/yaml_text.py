@@ -8,11 +8,9 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from skillsmith.findings import Finding, Unusable
-from skillsmith.formats import plain_yaml
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
@@ -22,7 +20,6 @@ if TYPE_CHECKING:
 MAX_CHARACTERS = 2_000_000
 MAX_DEPTH = 40
 MAX_VALUES = 200_000
-_MAX_PLAIN = 20_000  # too short to pass the limits, which the short cut does not count
 
 T = TypeVar("T")
 Key = str | int
@@ -40,26 +37,15 @@ class Source:
         return Finding(self.rule, message, path=self.path, line=self.first_line + line, hint=hint)
 
 
+@dataclass(frozen=True)
 class Document:
-    """One parsed document. Raises Unusable with the line at fault."""
-
-    def __init__(self, text: str, source: Source) -> None:
-        self.source = source
-        self._text = text
-        self._lines: dict[plain_yaml.Keys, int] = {}
-        self.data: Any = None
-        if len(text) <= _MAX_PLAIN and (plain := plain_yaml.read(text)):
-            self.data, self._lines = plain
-        elif self.root is not None:
-            self.data = _Flattener(source).plain(self.root, 0)
-
-    @cached_property
-    def root(self) -> Node | None:
-        return _compose(self._text, self.source)
+    data: Any
+    root: Node | None
+    source: Source
 
     def entry(self, *keys: Key) -> tuple[Node, Node] | None:
         """The key's node and the value's node at `keys`. A list item is its own key."""
-        if (self._lines and keys and keys not in self._lines) or self.root is None:
+        if self.root is None:
             return None
         found: tuple[Node, Node] | None = (self.root, self.root)
         for key in keys:
@@ -69,8 +55,6 @@ class Document:
     def line(self, *keys: Key) -> int:
         """The file's line for the value at `keys`, or for the nearest value around it."""
         for depth in range(len(keys), -1, -1):
-            if keys[:depth] in self._lines:
-                return self.source.first_line + self._lines[keys[:depth]]
             if found := self.entry(*keys[:depth]):
                 return self.source.first_line + int(found[0].start_mark.line)
         return self.source.first_line
@@ -120,7 +104,8 @@ def load(text: str, source: Source) -> Document:
     """Parse one document, or raise Unusable with the line at fault."""
     if len(text) > MAX_CHARACTERS:
         raise Unusable(source.finding(f"YAML is limited to {MAX_CHARACTERS:,} characters", 0, "shorten it"))
-    return Document(text.removeprefix("\ufeff"), source)
+    root = _compose(text.removeprefix("\ufeff"), source)
+    return Document(None if root is None else _Flattener(source).plain(root, 0), root, source)
 
 
 def _compose(text: str, source: Source) -> Node | None:
