@@ -160,8 +160,7 @@ def table(rows):
 def _govern(skill, root):
     project = Project(root)
     write(project.folder(skill.name), skill.files)
-    adopted = project.cli("adopt", skill.name, "--lang", skill.lang)
-    assert adopted.returncode == 0, adopted.stdout + adopted.stderr
+    skillsmith.adopt(project.library, [skill.name], language=skill.lang)
     Revision(project, skill.name).do(skill.past)
     if project.git("status", "--porcelain"):
         project.commit_all()
