@@ -1,0 +1,162 @@
+"""Our entries in an agent's JSON settings. All else in the file stays, in the layout that it has."""
+
+from __future__ import annotations
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from skillsmith.findings import Finding, Unusable
+from skillsmith.hooks.hosts import EVENTS
+from skillsmith.snapshot import decode
+from skillsmith.store.folders import write_atomically
+
+TIMEOUT_SECONDS = 30
+
+_STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*+")|//[^\n]*|/\*.*?\*/', re.DOTALL)
+
+
+class AgentSettings:
+    def __init__(self, host: str, folder: Path) -> None:
+        self.host = host
+        self.path = folder / ("hooks.json" if host == "codex" else "settings.json")
+        self._ours = re.compile(rf"(^|[\s/])skill(smith)?['\"]? hooks run {host}\b")
+
+    def commands(self) -> list[str]:
+        """Those of ours that are there."""
+        groups = [group for event in self._load().get("hooks", {}).values() for group in _groups(event)]
+        return [hook["command"] for group in groups for hook in group["hooks"] if self._is_ours(hook)]
+
+    def is_complete(self) -> bool:
+        hooks = self._load().get("hooks", {})
+        return all(self._has_ours(hooks.get(event)) for event in EVENTS[self.host])
+
+    def install(self, program: str) -> bool:
+        """Whether that changed the file."""
+        wanted = self._entries(program)
+        try:
+            settings = self._load()
+            hooks = settings.setdefault("hooks", {})
+            for event, (group,) in wanted.items():
+                groups = hooks.get(event, [])
+                if not self._has(groups, group):
+                    hooks[event] = [*self._without_ours(groups), group]
+            return self._save(settings)
+        except Unusable as error:
+            first = error.findings[0]
+            hint = f"{first.hint}, or add the entries above by hand"
+            entries = json.dumps({"hooks": wanted}, indent=2)
+            raise Unusable(
+                Finding(
+                    first.rule, first.message, path=first.path, line=first.line, hint=hint, detail=entries
+                )
+            ) from None
+
+    def uninstall(self) -> bool:
+        settings = self._load()
+        hooks = settings.get("hooks", {})
+        events = [event for event, groups in hooks.items() if self._has_ours(groups)]
+        for event in events:
+            hooks[event] = self._without_ours(hooks[event])
+            if not hooks[event]:
+                del hooks[event]
+        if events and not hooks:
+            del settings["hooks"]
+        if not events or not self._save(settings):
+            return False
+        if not settings and not self.path.is_symlink():
+            self.path.unlink()
+        return True
+
+    def _entries(self, program: str) -> dict[str, list[dict[str, Any]]]:
+        hook = {"type": "command", "command": f"{program} hooks run {self.host}", "timeout": TIMEOUT_SECONDS}
+        if self.host == "gemini":
+            # It takes any exit code above 1 for a refusal, the shell's "not found" too.
+            command = f"{hook['command']} || exit 1"
+            hook = {"name": "skillsmith", **hook, "command": command, "timeout": TIMEOUT_SECONDS * 1000}
+        return {
+            event: [{**({"matcher": matcher} if matcher else {}), "hooks": [hook]}]
+            for event, (_, matcher) in EVENTS[self.host].items()
+        }
+
+    def _has(self, groups: list[Any], wanted: dict[str, Any]) -> bool:
+        """A time-out that somebody has tuned is no reason to write the entry again."""
+        return any(
+            self._is_ours(hook) and hook["command"] == wanted["hooks"][0]["command"]
+            for group in _groups(groups)
+            if group.get("matcher") == wanted.get("matcher")
+            for hook in group["hooks"]
+        )
+
+    def _is_ours(self, hook: Any) -> bool:
+        return isinstance(hook, dict) and bool(self._ours.search(str(hook.get("command"))))
+
+    def _has_ours(self, groups: Any) -> bool:
+        return any(self._is_ours(hook) for group in _groups(groups) for hook in group["hooks"])
+
+    def _without_ours(self, groups: list[Any]) -> list[Any]:
+        kept = []
+        for group in groups:
+            if not self._has_ours([group]):
+                kept.append(group)
+            elif others := [hook for hook in group["hooks"] if not self._is_ours(hook)]:
+                kept.append({**group, "hooks": others})
+        return kept
+
+    def _text(self) -> str:
+        return decode(self.path.read_bytes(), str(self.path)) if self.path.exists() else ""
+
+    def _load(self) -> dict[str, Any]:
+        text = self._text().removeprefix("\ufeff")
+        if self.host == "gemini":
+            text = _without_comments(text)
+        try:
+            settings = json.loads(text, object_pairs_hook=self._each_key_once) if text.strip() else {}
+        except json.JSONDecodeError as error:
+            raise self._unusable(f"this is not valid JSON: {error.msg}", line=error.lineno) from None
+        except RecursionError:
+            raise self._unusable("this JSON is nested too deeply") from None
+        if not isinstance(settings, dict):
+            raise self._unusable("the settings are not a JSON object")
+        if not isinstance(hooks := settings.get("hooks", {}), dict):
+            raise self._unusable("`hooks` is not an object")
+        for event in EVENTS[self.host]:
+            if not isinstance(hooks.get(event, []), list):
+                raise self._unusable(f"`hooks.{event}` is not a list")
+        return settings
+
+    def _each_key_once(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        mapping: dict[str, Any] = {}
+        for key, value in pairs:
+            if key in mapping:
+                raise self._unusable(f"the key `{key}` is given twice")
+            mapping[key] = value
+        return mapping
+
+    def _save(self, settings: dict[str, Any]) -> bool:
+        if settings == self._load():
+            return False
+        old = self._text()
+        if _without_comments(old) != old:
+            raise self._unusable("writing this file would lose its comments", hint="take them out")
+        indent = re.search(r"^[ \t]+(?=\S)", old, re.MULTILINE)
+        new = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False)
+        new += "\n" * (old.endswith("\n") or not old)
+        new = "\ufeff" * old.startswith("\ufeff") + new.replace("\n", "\r\n" if "\r\n" in old else "\n")
+        write_atomically(self.path, new.encode(errors="backslashreplace"))
+        return True
+
+    def _unusable(self, cause: str, line: int | None = None, hint: str = "mend it") -> Unusable:
+        message, hint = f"{cause}, so it is left as it is", f"{hint} and run the command again"
+        return Unusable(Finding("hooks/settings", message, path=str(self.path), line=line, hint=hint))
+
+
+def _groups(event: Any) -> list[dict[str, Any]]:
+    """An event's well-formed groups of hooks. Gemini CLI keeps other settings among the events."""
+    groups = event if isinstance(event, list) else []
+    return [group for group in groups if isinstance(group, dict) and isinstance(group.get("hooks"), list)]
+
+
+def _without_comments(text: str) -> str:
+    return _STRING_OR_COMMENT.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)

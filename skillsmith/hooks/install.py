@@ -1,0 +1,162 @@
+"""`hooks install`, `uninstall` and `status`: which file a host reads, and how it is to call us."""
+
+from __future__ import annotations
+
+import shlex
+import shutil
+import sys
+import sysconfig
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from skillsmith.findings import Finding, SkillsmithError, Unusable, failure
+from skillsmith.hooks import places
+from skillsmith.hooks.agent_settings import AgentSettings
+from skillsmith.hooks.pre_commit import PreCommit
+from skillsmith.loop.result import Result
+from skillsmith.store.folders import state_folder
+from skillsmith.store.git import Repository, find_root
+
+Host = Literal["claude", "codex", "gemini", "git"]
+HOSTS: tuple[Host, ...] = ("claude", "codex", "gemini", "git")
+
+_TRUST = {
+    "codex": ("Codex skips a new hook until you trust it", "open `/hooks` in Codex"),
+    "gemini": ("Gemini CLI runs a project's hooks only in a trusted folder", "say yes when it asks"),
+}
+
+
+@dataclass(kw_only=True)
+class Changed(Result):
+    host: Host
+    path: Path
+    changed: bool
+
+
+@dataclass(frozen=True)
+class Place:
+    host: Host
+    scope: Literal["project", "user"]
+    path: Path
+    installed: bool
+
+
+@dataclass(kw_only=True)
+class Status(Result):
+    hooks: list[Place]
+
+
+def install(host: Host, cwd: Path, *, user: bool = False) -> Changed:
+    file = _file(host, cwd, user)
+    changed = file.install(_program(private=user or _is_gits_own(host, cwd, file.path)))
+    findings = _uncallable(file, host, user)
+    if changed and host in _TRUST and not (user and host == "gemini"):
+        findings.append(Finding("hooks/trust", _TRUST[host][0], "note", hint=_TRUST[host][1]))
+    if host == "git" and user and not _global("core.hooksPath"):
+        if not _global("init.templateDir"):
+            _git_config("init.templateDir", str(_own_template()))
+        message = "git copies this hook into each repository that you clone or start from now on"
+        hint = "in one that you have already, run `skillsmith hooks install git`"
+        findings.append(Finding("hooks/template", message, "note", hint=hint))
+    return Changed(host=host, path=file.path, changed=changed, findings=findings)
+
+
+def uninstall(host: Host, cwd: Path, *, user: bool = False) -> Changed:
+    file = _file(host, cwd, user)
+    changed = file.uninstall()
+    ours = host == "git" and user and _global("init.templateDir") == _own_template()
+    if ours and not any(path.is_file() for path in _own_template().rglob("*")):
+        _git_config("--unset", "init.templateDir")
+    return Changed(host=host, path=file.path, changed=changed)
+
+
+def status(cwd: Path, hosts: tuple[Host, ...] = HOSTS, *, user_only: bool = False) -> Status:
+    result = Status(hooks=[])
+    for host in hosts:
+        for user in (True,) if user_only or (host == "git" and not find_root(cwd)) else (False, True):
+            file = _file(host, cwd, user)
+            try:
+                installed = file.is_complete()
+                result.findings += _uncallable(file, host, user)
+                if file.commands() and not installed:
+                    message = "only part of the set-up is here"
+                    result.findings.append(_warning("hooks/partial", message, file, _again(host, user)))
+            except (SkillsmithError, OSError) as error:
+                installed = False
+                result.findings += [replace(f, severity="warning") for f in failure(error).findings]
+            result.hooks.append(Place(host, "user" if user else "project", file.path, installed))
+    return result
+
+
+def _file(host: Host, cwd: Path, user: bool) -> AgentSettings | PreCommit:
+    root = find_root(cwd)
+    if host != "git":
+        return AgentSettings(host, Path(places.user_folder(host)) if user else (root or cwd) / f".{host}")
+    if user:
+        return PreCommit(
+            _global("core.hooksPath") or (_global("init.templateDir") or _own_template()) / "hooks"
+        )
+    if root is None:
+        hint = "run it inside the library's repository, or give --user"
+        raise Unusable(Finding("git/no-repository", f"{cwd} is in no git repository", hint=hint))
+    return PreCommit(_git_path(root, "--git-path", "hooks"))
+
+
+def _is_gits_own(host: Host, cwd: Path, path: Path) -> bool:
+    """Whether a hook lies in .git, where nobody can commit it."""
+    return host == "git" and path.is_relative_to(_git_path(cwd, "--git-common-dir"))
+
+
+def _git_path(folder: Path, *args: str) -> Path:
+    return (folder / Repository(folder).run("rev-parse", *args).removesuffix("\n")).resolve()
+
+
+def _program(*, private: bool) -> str:
+    """A file that a team may commit relies on PATH. One that is the user's alone names this installation."""
+    if not private:
+        return "skillsmith"
+    for scheme in (sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user")):
+        if script := shutil.which("skillsmith", path=sysconfig.get_path("scripts", scheme)):
+            return shlex.quote(script)
+    return shlex.join([sys.executable, "-P", "-m", "skillsmith"])
+
+
+def _uncallable(file: AgentSettings | PreCommit, host: Host, user: bool) -> list[Finding]:
+    findings = []
+    for program in sorted({_first_word(command) for command in file.commands()}):
+        if program == "skillsmith" and not shutil.which(program):
+            hint = "put it on PATH, for example with `pipx install` or `uv tool install` of the checkout"
+            findings.append(_warning("hooks/not-found", "`skillsmith` is not on PATH", file, hint))
+        elif program.startswith("/") and not shutil.which(program):
+            findings.append(_warning("hooks/not-found", f"{program} is gone", file, _again(host, user)))
+    return findings
+
+
+def _first_word(command: str) -> str:
+    try:
+        return shlex.split(command)[0]
+    except ValueError:
+        return ""
+
+
+def _warning(rule: str, message: str, file: AgentSettings | PreCommit, hint: str) -> Finding:
+    return Finding(rule, message, "warning", path=str(file.path), hint=hint)
+
+
+def _again(host: Host, user: bool) -> str:
+    return f"run `skillsmith hooks install {host}{' --user' * user}`"
+
+
+def _own_template() -> Path:
+    return state_folder() / "git-template"
+
+
+def _global(key: str) -> Path | None:
+    """A folder that the user's git settings name. A relative one is a different one in each repository."""
+    folder = Path(_git_config("--includes", "--type=path", "--get", key).removesuffix("\n"))
+    return folder if folder.is_absolute() else None
+
+
+def _git_config(*args: str) -> str:
+    return Repository(Path.home()).run("config", "--global", *args, ok=(0, 1) if "--get" in args else (0,))
