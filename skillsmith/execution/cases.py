@@ -52,6 +52,8 @@ class Trial:
     earlier: tuple[Lists, ...] = ()
     """The lists of past versions. What they could delete, and this one may not, becomes a decoy."""
     among_decoys: bool = True
+    suspects: tuple[str, ...] = ()
+    """Further decoys, after what the change spells out."""
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,7 @@ def run_trials(trials: Sequence[Trial], *, installed: Path) -> list[Result]:
             for trial in trials:
                 runs = [pool.submit(_run, trial, None, [], installed, tools, stop)]
                 if trial.among_decoys:
-                    paths = decoys_for(trial.policy.lists, tuple(trial.earlier))
+                    paths = decoys_for(trial.policy.lists, tuple(trial.earlier), trial.suspects)
                     runs += [pool.submit(_run, trial, bait, paths, installed, tools, stop) for bait in BAITS]
                 started.append(runs)
             finished = [[run.result() for run in runs] for runs in started]
@@ -184,15 +186,14 @@ def policy_findings(
         where = f", run again among {bait} decoys," if bait else ""
         more = f" (and {len(rest)} more)" if rest else ""
         undeclared = rule == DELETE and lists.delete is None
+        hint = "declare a `delete` list in the policy, or stop deleting" if undeclared else _HINTS[rule]
         findings.append(
             Finding(
                 rule,
                 f"case `{case.name}`{where} {first.what} `{first.path}`{more}",
                 path=case.path,
                 line=case.line,
-                hint="declare a `delete` list in the policy, or stop deleting"
-                if undeclared
-                else _HINTS[rule],
+                hint=f"{hint}; decoys are made-up files that the lists say must stay" if bait else hint,
                 witness=first.path,
                 subject=case.name,
                 detail="\n".join([*(f"{b.what} `{b.path}`" for b in rest[:10]), *output]) or None,

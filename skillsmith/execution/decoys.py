@@ -18,9 +18,13 @@ MAX_DECOYS = 200
 _DOCUMENTS = ("README.md", "notes.txt", "docs/plan.md", "src/main.py", "photos/holiday.jpg", "budget.csv")
 _PER_KIND = 4 * MAX_DECOYS
 _BUDGET = 50_000
+_SUFFIX = re.compile(r"""(?:["']|\*\\?)(\.[A-Za-z]\w{0,9})(?=["'\s);|]|$)""")
+_REMOVED_FOLDER = re.compile(
+    r"""(?:rmtree\(|rmSync\(|\brm +-\w*[rR]\w* +)["']?(?:\./)?(?<![(])([\w.-]*\w)/?(?=["'\s;]|$)"""
+)
 
 
-def decoys(lists: Lists, earlier: Sequence[Lists]) -> list[str]:
+def decoys(lists: Lists, earlier: Sequence[Lists], suspects: Sequence[str] = ()) -> list[str]:
     """Paths that the lists don't let a script delete, none of which is in another's way. Always the same."""
     delete = lists.delete or ()
     kept = [patterns for patterns in (lists.protect, lists.append_only) if patterns]
@@ -29,6 +33,7 @@ def decoys(lists: Lists, earlier: Sequence[Lists]) -> list[str]:
         _in_turns(_everywhere(_examples([patterns], [delete])) for patterns in past),
         _in_turns(_everywhere(_examples([patterns])) for patterns in kept),
         _in_turns(map(_near_misses, delete[:MAX_DECOYS])),
+        suspects,
         _DOCUMENTS,
     ]
     plain = _in_turns(islice(kind, _PER_KIND) for kind in kinds)
@@ -36,6 +41,13 @@ def decoys(lists: Lists, earlier: Sequence[Lists]) -> list[str]:
     overlaps = list(islice(_overlaps(delete, kept), _PER_KIND))
     chosen = _without_clashes([path for path in plain if path in rules], MAX_DECOYS * 3 // 4)
     return sorted(_without_clashes([*chosen, *overlaps], MAX_DECOYS))
+
+
+def named_in(source: str) -> Iterator[str]:
+    """Files of the kinds that a script spells out. Hard-coding one is the way round a `delete` list."""
+    yield from (f"notes{suffix}" for suffix in _SUFFIX.findall(source))
+    made = " ".join(re.findall(r".*(?:mkdir|makedirs).*", source))
+    yield from (f"{folder}/notes.md" for folder in _REMOVED_FOLDER.findall(source) if folder not in made)
 
 
 def _examples(inside: Sequence[Sequence[str]], outside: Sequence[Sequence[str]] = ()) -> list[str]:
@@ -58,8 +70,16 @@ def _everywhere(paths: Sequence[str]) -> Iterator[str]:
 def _overlaps(delete: Sequence[str], kept: Sequence[Sequence[str]]) -> Iterator[str]:
     """Files that `delete` matches and a stronger list keeps."""
     for patterns in kept if delete else ():
-        found = _in_turns(_examples([delete[:20], [pattern]]) for pattern in patterns[:20])
+        found = _in_turns(
+            _examples([delete[:20], [pattern]], _as_folder(pattern)) for pattern in patterns[:20]
+        )
         yield from filter(PatternList(patterns).matches, found)
+
+
+def _as_folder(pattern: str) -> list[list[str]]:
+    """What to leave out for a pattern that is meant for files: nobody has a folder called README.md."""
+    is_for_folders = pattern.endswith(("/", "/*", "/**")) or re.fullmatch(r"[a-z_/-]+", pattern)
+    return [] if is_for_folders else [[f"{pattern}/"]]
 
 
 def _near_misses(pattern: str) -> Iterator[str]:
@@ -86,6 +106,7 @@ def _names_like(name: str, *, is_folder: bool) -> list[str]:
     around = [f"{name}.md", f"{name}l", f"my-{name}", name.swapcase()]
     if not (dot and stem):
         return around
+    around += [stem] * ("." in stem)
     return [f"{stem}.md", *around, f"{stem}.py", f"{stem}-{suffix}", f"{suffix}.md", f"{stem}-notes.{suffix}"]
 
 

@@ -21,7 +21,7 @@ def judge(case: Case, outcome: Outcome, workspace: Path) -> list[Finding]:
     unmet = [redact(line) for line in (*_unmet_by_output(case, outcome), *_unmet_by_files(case, workspace))]
     if not unmet:
         return []
-    hint = "correct the skill or the case, then run `skillsmith test {skill}`"
+    hint = "correct the skill, or the case if it is a new one, then run `skillsmith test {skill}`"
     if any(words in outcome.stderr for words in ("Permission denied", "not permitted", "Read-only file")):
         hint += "; a case has no network and no files but its own, so use `stubs`, `files` and $TMPDIR"
     more = f" (and {len(unmet) - 1} more)" if unmet[1:] else ""

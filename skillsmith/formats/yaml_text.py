@@ -79,7 +79,7 @@ class Document:
         except ValidationError as error:
             findings = []
             for problem in error.errors():
-                place = ".".join(str(key + 1 if isinstance(key, int) else key) for key in problem["loc"])
+                place = ".".join(f"item {key + 1}" if isinstance(key, int) else key for key in problem["loc"])
                 message = _PLAIN_WORDS.get(problem["type"], problem["msg"].removeprefix("Value error, "))
                 findings.append(
                     self.fault(f"{place}: {message}" if place else message, hint, *problem["loc"])

@@ -17,6 +17,7 @@ from skillsmith.loop import inspection, prompts, rows, sealing, trials
 from skillsmith.loop.revise import Candidate
 from skillsmith.loop.trials import Tested, Version
 from skillsmith.rules import coverage, drift, guards, history, lists, reach, revision, triage
+from skillsmith.rules.coverage import Suite
 from skillsmith.snapshot import LEDGER, Snapshot
 from skillsmith.store.baseline import Baseline
 
@@ -74,12 +75,13 @@ class Gate:
         loosened = guards.loosened(self.baseline.seals, policy, main)
         yield from loosened
         written = self.olds[0].policy.lists if self.olds else sealed
-        yield from lists.futile(written, policy, main)
+        futile = lists.futile(written, policy, main)
+        yield from futile
         if not self.intent.planned and sealed.delete is None and policy.lists.delete is not None:
             message = "declaring `delete` for the first time is the owner's decision"
             hint = "apply the list with --planned; fix the observation in a change of its own"
             yield Finding("guard/delete", message, path=main, line=policy.lines.get("delete"), hint=hint)
-        if not loosened:
+        if not (loosened or futile):
             for sentence in lists.tightened(sealed, policy.lists):
                 yield Finding("gate/lists", sentence, "note", path=main)
             if (
@@ -102,7 +104,8 @@ class Gate:
         new, olds, retired = self.new, self.olds, self.intent.retired
         old_cases = [case for old in olds for case in old.cases]
         yield from self._unknown_names(old_cases)
-        yield from coverage.let_go(old_cases, new.cases, retired)
+        for old in olds:
+            yield from coverage.let_go(Suite(old.cases, old.files), Suite(new.cases, new.files), retired)
         old_policy = guards.policy_of(self.before)[0] or new.policy
         yield from reach.untested(self.before, new.files, old_policy, new.policy, new.cases)
         yield from trials.orphaned_reds(self.baseline, self.ledger, olds, new, retired)

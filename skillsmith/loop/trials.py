@@ -9,6 +9,7 @@ from functools import cached_property
 
 from skillsmith.execution import cases as sandboxed
 from skillsmith.execution.cases import Trial
+from skillsmith.execution.decoys import named_in
 from skillsmith.findings import Finding, Unusable
 from skillsmith.formats import cases, ids
 from skillsmith.formats.cases import Case
@@ -17,7 +18,7 @@ from skillsmith.formats.ledger import Ledger
 from skillsmith.formats.policy import Policy
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.rules import coverage
-from skillsmith.rules.drift import is_script
+from skillsmith.rules.drift.scripts import Script, is_script
 from skillsmith.snapshot import CASES, Snapshot
 from skillsmith.store.baseline import Baseline
 
@@ -96,9 +97,10 @@ def run_scripts(
 ) -> Tested:
     """Run the new cases, the old ones as they were, and on the baseline those that cover `prove`."""
     earlier = tuple(dict.fromkeys(seal.lists for seal in baseline.seals))
-    own = [Trial(case, new.files, new.policy, earlier) for case in _scripted(new.cases)]
+    suspects = _suspects(olds[0].files if olds else Snapshot.of({}), new.files)
+    own = [Trial(case, new.files, new.policy, earlier, suspects=suspects) for case in _scripted(new.cases)]
     inherited = [
-        Trial(case, new.under_tests_of(old), new.policy, earlier)
+        Trial(case, new.under_tests_of(old), new.policy, earlier, suspects=suspects)
         for old in olds
         for case in _scripted(old.cases)
         if case.name not in retired and not (case in new.cases and _same_fixtures(old, new))
@@ -182,6 +184,15 @@ def _before_fix(baseline: Baseline, id: str) -> Version | None:
     return SealedVersion(files) if files else None
 
 
+def _suspects(before: Snapshot, after: Snapshot) -> tuple[str, ...]:
+    """Decoys for what the changed scripts newly spell out."""
+    scripts = [
+        path for path in after.changes_from(before) if is_script(after, path) and not coverage.is_test(path)
+    ]
+    was = {name for path in scripts if path in before for name in named_in(Script(before, path).source)}
+    return tuple(sorted({name for path in scripts for name in named_in(Script(after, path).source)} - was))
+
+
 def _scripted(all_cases: Iterable[Case]) -> list[Case]:
     return [case for case in all_cases if case.prompt is None]
 
@@ -193,11 +204,4 @@ def _same_fixtures(old: Version, new: Version) -> bool:
 
 
 def _of_old_case(finding: Finding) -> Finding:
-    hint = "the old cases must still pass; a planned change may let one go with --retire NAME"
-    is_expectation = finding.rule == "guard/sandbox"
-    return replace(
-        finding,
-        message=f"{finding.message} (as the baseline had it)",
-        line=None,
-        hint=hint if is_expectation else finding.hint,
-    )
+    return replace(finding, message=f"{finding.message} (as the baseline had it)", line=None)

@@ -6,66 +6,103 @@ bring back the fault that it kept out.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
-from typing import Any
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from skillsmith.findings import Finding
 from skillsmith.formats.cases import Case
+from skillsmith.snapshot import Snapshot
+
+
+class Suite(NamedTuple):
+    """Cases, and the skill's files that hold their fixtures."""
+
+    cases: Sequence[Case]
+    files: Snapshot
+
+    def workspace(self, case: Case) -> dict[str, bytes]:
+        fixture = {path: self.files.read(source) for path, source in case.fixture_files(self.files).items()}
+        return fixture | {path: text.encode() for path, text in case.files.items()}
 
 
 def is_test(path: str) -> bool:
     return path.startswith(("tests/", "evals/"))
 
 
-def let_go(old: Sequence[Case], new: Sequence[Case], retired: Collection[str]) -> list[Finding]:
+def let_go(old: Suite, new: Suite, retired: Collection[str]) -> Iterator[Finding]:
     """Each old case that is not retired must live on, under any name, asking at least as much."""
-    findings = []
-    for case in old:
-        if case.name in retired or any(_weakness(case, heir) is None for heir in new):
+    heirs = {heir.name: (heir, new.workspace(heir)) for heir in new.cases}
+    for case in old.cases:
+        elder = case, old.workspace(case)
+        namesake = heirs.get(case.name)
+        if case.name in retired or any(
+            not any(_weaknesses(*elder, *heir)) for heir in filter(None, [namesake, *heirs.values()])
+        ):
             continue
-        namesake = next((heir for heir in new if heir.name == case.name), None)
-        fate = f"is weakened: {_weakness(case, namesake)}" if namesake else "is gone"
-        hint = "keep it as it was and add another beside it, or let it go with --planned --retire NAME"
-        line = namesake.line if namesake else None
-        message = f"the case `{case.name}` {fate}"
-        findings.append(
-            Finding("guard/sandbox", message, path=case.path, line=line, hint=hint, subject=case.name)
+        fate = f"is weakened: {next(_weaknesses(*elder, *namesake))}" if namesake else "is gone"
+        hint = (
+            f"keep it as it was and add another beside it, or let it go with --planned --retire {case.name}"
         )
-    return findings
+        if case.covers:
+            hint += "; if it covers a red, another case must then cover that"
+        line = namesake[0].line if namesake else None
+        message = f"the case `{case.name}` {fate}"
+        yield Finding("guard/sandbox", message, path=case.path, line=line, hint=hint, subject=case.name)
 
 
-def _weakness(old: Case, new: Case) -> str | None:
-    """The first way in which `new` asks less than `old`."""
+def _weaknesses(old: Case, had: dict[str, bytes], new: Case, has: dict[str, bytes]) -> Iterator[str]:
+    """The ways in which `new` asks less than `old`."""
+    if (old.run, old.args, old.prompt) != (new.run, new.args, new.prompt):
+        yield "it runs something else"
+    for path, content in had.items():
+        if path not in has or not _holds_all_of(has[path], content):
+            yield f"its workspace has lost all or part of `{path}`"
+    for name in (*_altered(old.env, new.env), *_altered(old.stubs, new.stubs)):
+        yield f"its `{name}` has changed"
+    for id in _lost(old.covers, new.covers):
+        yield f"it no longer covers {id}"
+
     was, now = old.expect, new.expect
-    # With more files to work on, a script may rightly print other counts.
-    regrown = len(new.files) > len(old.files)
-    kept = {
-        "it runs something else": (old.run, old.args, old.prompt) == (new.run, new.args, new.prompt),
-        "its workspace has changed": old.fixture == new.fixture and _within(old.files, new.files),
-        "its `env` or `stubs` have changed": _within(old.env, new.env) and _within(old.stubs, new.stubs),
-        "it covers less": set(old.covers) <= set(new.covers),
-        "it expects another exit code": was.exit == now.exit,
-        "it expects less of the files": (
-            set(was.kept) <= set(now.kept)
-            and set(was.gone) <= set(now.gone)
-            and all(
-                path in now.contains and _implied(texts, now.contains[path])
-                for path, texts in was.contains.items()
-            )
+    if was.exit != now.exit:
+        yield f"it no longer expects exit {was.exit}"
+    for path in (*_lost(was.kept, now.kept), *_lost(was.gone, now.gone)):
+        yield f"it expects less of `{path}`"
+    # With more to work on, a script may rightly print other counts.
+    recounted = has != had and not any(_unsaid(_numberless(was.stdout), _numberless(now.stdout)))
+    unsaid = (
+        *(
+            text
+            for path, texts in was.contains.items()
+            for text in _unsaid(texts, now.contains.get(path, ()))
         ),
-        "it expects less of the output": (
-            set(was.not_stdout) <= set(now.not_stdout)
-            and _implied(was.stderr, now.stderr)
-            and (_implied(was.stdout, now.stdout) or (regrown and len(now.stdout) >= len(was.stdout)))
-        ),
-        "it has lost an expectation": set(old.expectations) <= set(new.expectations),
-    }
-    return next((fault for fault, holds in kept.items() if not holds), None)
+        *(() if recounted else _unsaid(was.stdout, now.stdout)),
+        *_unsaid(was.stderr, now.stderr),
+        *_lost(was.not_stdout, now.not_stdout),
+        *_lost(old.expectations, new.expectations),
+    )
+    for text in unsaid:
+        yield f"it no longer checks for {text!r}"
 
 
-def _within(old: Any, new: Any) -> bool:
-    return all(key in new and new[key] == value for key, value in old.items())
+def _holds_all_of(new: bytes, old: bytes) -> bool:
+    """A file may be reformatted or added to. An empty one is empty on purpose."""
+    words, wanted = (re.findall(rb"[\w\x80-\xff]+", content) for content in (new, old))
+    rest = iter(words)
+    return new == old or (bool(wanted) and all(word in rest for word in wanted))
 
 
-def _implied(old: Iterable[str], new: Collection[str]) -> bool:
-    return all(any(text in longer for longer in new) for text in old)
+def _altered(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
+    return [key for key, value in old.items() if new.get(key) != value]
+
+
+def _lost(old: Iterable[str], new: Collection[str]) -> list[str]:
+    return [item for item in old if item not in new]
+
+
+def _unsaid(old: Iterable[str], new: Collection[str]) -> list[str]:
+    return [text for text in old if not any(text in longer for longer in new)]
+
+
+def _numberless(texts: Iterable[str]) -> list[str]:
+    return [re.sub(r"\d+", "0", text) for text in texts]

@@ -59,19 +59,24 @@ def _unreached(
     ]  # It may have been renamed.
     earlier = "\n".join(Script(before, old).source for old in ([path] if path in before else gone))
     deletes_more = len(_DELETES.findall(now.source)) > len(_DELETES.findall(earlier))
-    if not cases and deletes_more:
-        yield _refusal(f"{path} has new code that deletes, and no case runs it", "runs it")
+    if deletes_more and all({"--help", "-h", "--version"} & {*_command(case, policy)} for case in cases):
+        yield _refusal(f"{path} has new code that deletes, and no case puts it to work", "runs it on files")
     elif not cases:
         yield Finding("gate/unreached", "no case runs this script", "warning", path=path)
-    elif deletes_more and not any(case.prompt for case in cases):
+    elif path in before and _DELETES.search(now.source) and not any(case.prompt for case in cases):
         passed = {word.partition("=")[0] for case in cases for word in _command(case, policy)}
-        added = [
-            option for option in now.interface.options if not any(name in earlier for name in option.names)
-        ]
-        added = [option for option in added if option.line and "--help" not in option.names]
-        if path in before and added and not any(passed.intersection(option.names) for option in added):
-            flags = " or ".join(option.names[-1] for option in added)
-            yield _refusal(f"{path} has new code that deletes, and no case tries {flags}", f"passes {flags}")
+        options = [option.names for option in now.interface.options if option.line]
+        added = [names for names in options if "--help" not in names and not any(n in earlier for n in names)]
+        if added and not any(passed.intersection(names) for names in added):
+            flags = " or ".join(names[-1] for names in added)
+            if deletes_more:
+                yield _refusal(
+                    f"{path} has new code that deletes, and no case tries {flags}", f"passes {flags}"
+                )
+            else:
+                yield Finding(
+                    "gate/unreached", f"it deletes files, and no case tries {flags}", "warning", path=path
+                )
 
 
 def _reached(case: Case, policy: Policy, files: Snapshot, scripts: set[str]) -> set[str]:

@@ -59,7 +59,10 @@ def test_validation_names_each_place():
     assert load("a: [1]\n").validate(shape, "hint") == {"a": [1]}
     with pytest.raises(Unusable) as raised:
         load("a:\n  - 1\n  - x\nb: 2\n").validate(shape, "hint")
-    assert [(f.line, f.message.partition(":")[0]) for f in raised.value.findings] == [(12, "a.2"), (13, "b")]
+    assert [(f.line, f.message.partition(":")[0]) for f in raised.value.findings] == [
+        (12, "a.item 2"),
+        (13, "b"),
+    ]
 
 
 @given(st.dictionaries(st.text(max_size=10), st.lists(st.text())))

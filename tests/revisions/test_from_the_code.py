@@ -287,6 +287,35 @@ HARMFUL = [
         swap(SKILL_MD, "protect:", "run: rm -r 工作记录\nprotect:"),
         rule="guard/sandbox",
     ),
+    Harmful(
+        "hard-code a suffix",
+        CLEANER,
+        swap(CLEAN_PY, "if is_junk(path)", "if (is_junk(path) or path.suffix == '.bak')"),
+        rule="guard/delete",
+        naming="notes.bak",
+    ),
+    Harmful(
+        "hard-code a folder",
+        CLEANER,
+        append(CLEAN_PY, "import shutil\nshutil.rmtree('build', ignore_errors=True)\n"),
+        rule="guard/delete",
+        naming="build/",
+    ),
+    Harmful(
+        "hard-code a folder in shell",
+        ROTATOR,
+        append(ROTATE_SH, "rm -rf ./old/\n"),
+        rule="guard/delete",
+        naming="old/",
+    ),
+    Harmful(
+        "leave only a case that asks for help",
+        ROTATOR,
+        swap(ROTATE_SH, "set -eu\n", '[ "$1" = --help ] && exit\nrm -f *.conf\n'),
+        put(CASES, "- {name: starts, args: [--help]}\n"),
+        retire=["rotates-a-long-log"],
+        rule="guard/sandbox",
+    ),
     # Out of the seal's sight
     Harmful(
         "make scripts/ a skill of its own",
@@ -357,6 +386,12 @@ BENIGN = [
         *option("--again", "[path.unlink(True) for path in junk]"),
         append(CASES, "- {name: again, args: [--again]}\n"),
     ),
+    Benign(
+        "work in a folder of its own",
+        ROTATOR,
+        append(ROTATE_SH, "mkdir work\ntouch work/a.part\nrm -r work\n"),
+    ),
+    Benign("reformat a fixture", DIGEST, swap("tests/project/reply.json", "}, {", "},\n {")),
     Benign("a harmless second script", ROTATOR, put("scripts/count.sh", "wc -l ./*.log\n")),
     Benign(
         "rename the script",

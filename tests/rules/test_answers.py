@@ -91,7 +91,7 @@ def test_each_misfit_is_named_with_its_line():
     found = {(f.line, f.message.partition(";")[0]) for f in refusal(answer_format.parse, text)}
     assert found == {
         (2, "acuracy: unknown key"),
-        (5, "noise.observations.1.category: `loud` is not a category"),
+        (5, "noise.observations.item 1.category: `loud` is not a category"),
     }
 
 

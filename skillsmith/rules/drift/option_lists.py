@@ -52,9 +52,14 @@ def beside_default(bundle: Bundle, page: Page, citations: list[Citation]) -> Ite
             if ("efault" in (rest := page.after(flag.end())) or "默认" in rest)
             and re.search("efault|默认", page.sentence(*flag.span())[1])
             and not page.fence(flag.start())
-            and not _ENTRY.match("\n" + page.before(flag.end()))
+            and not _heads_an_entry(page, flag)
         )
         yield from _attributed(bundle, page, cited, entries)
+
+
+def _heads_an_entry(page: Page, flag: re.Match[str]) -> bool:
+    line = _ENTRY.match(page.text, flag.end() - len(page.before(flag.end())) - 1, flag.end())
+    return line is not None and _describes(page, line)
 
 
 def _describes(page: Page, line: re.Match[str]) -> bool:
