@@ -2,20 +2,33 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from mcp import types
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from pydantic.json_schema import GenerateJsonSchema
 
-from skillsmith.findings import Finding, Unusable
+from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.loop.result import Result
+from skillsmith.patterns import printable
 from skillsmith.store.library import Library
 
+T = TypeVar("T")
 Effect = Literal["reads", "adds", "replaces", "runs"]
+"""The most that a tool may do, from which a client decides whether to ask before calling it."""
+
+
+def _no_nul(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("no path or argument can hold a NUL")
+    return text
+
+
+Word = Annotated[str, AfterValidator(_no_nul)]
+"""Text that becomes a path, or an argument of a program."""
+Name = Annotated[Word, Field(min_length=1, description="A skill's name, as `list` gives it.")]
 
 _RESULT_SCHEMA = {
     "type": "object",
@@ -43,8 +56,28 @@ class Question:
     """Whether `--confirm accept` may answer for the person."""
 
 
+def one_line(text: str) -> str:
+    """For a client's words in a Question, where they must not pass for lines of ours."""
+    return printable(text.strip())
+
+
+def unless_moved(seen: T, look: Callable[[], T], act: Callable[[], Result]) -> Callable[[], Result]:
+    """An `act` for a Question, which goes ahead only while `look` still finds what was `seen`.
+
+    `look` must find its skill afresh: a Skill keeps what it has read from git.
+    """
+
+    def guarded() -> Result:
+        if look() != seen:
+            message = "things changed while the person was being asked, so nothing was done"
+            raise Refused(Finding("gate/moved", message, hint="call the tool again"))
+        return act()
+
+    return guarded
+
+
 class Tool(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
 
     tool: ClassVar[str]
     title: ClassVar[str]
@@ -69,13 +102,11 @@ class Tool(BaseModel):
 
     @classmethod
     def described(cls) -> types.Tool:
-        schema = cls.model_json_schema(schema_generator=_PlainSchema)
-        schema.pop("description", None)
         return types.Tool(
             name=cls.tool,
             title=cls.title,
-            description=" ".join(inspect.cleandoc(cls.__doc__ or "").split()),
-            input_schema=_inlined(schema, schema.pop("$defs", {})),
+            description=" ".join((cls.__doc__ or "").split()),
+            input_schema=cls.model_json_schema(schema_generator=_PlainSchema),
             output_schema=_RESULT_SCHEMA,
             annotations=types.ToolAnnotations(
                 read_only_hint=cls.effect == "reads",
@@ -99,6 +130,12 @@ class _PlainSchema(GenerateJsonSchema):
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
+
+    def generate(self, schema: Any, mode: Any = "validation") -> dict[str, Any]:
+        generated = super().generate(schema, mode)
+        generated.pop("description", None)
+        inlined: dict[str, Any] = _inlined(generated, generated.pop("$defs", {}))
+        return inlined
 
     def model_schema(self, schema: Any) -> dict[str, Any]:
         return {key: value for key, value in super().model_schema(schema).items() if key != "title"}

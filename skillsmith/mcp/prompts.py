@@ -1,0 +1,98 @@
+"""The reflection and the five-step revision, as prompts that a person picks in their agent."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from mcp import MCPError, types
+from mcp.server.context import ServerRequestContext
+
+from skillsmith.formats.questions import EXAMPLE
+from skillsmith.loop.briefing import Briefing, brief
+from skillsmith.loop.show import Shown, show
+from skillsmith.mcp import reach
+from skillsmith.mcp.replies import answered, sendable
+from skillsmith.store.library import Library
+
+_NAME = [types.PromptArgument(name="name", description="The skill's name.", required=True)]
+_PROMPTS = [
+    types.Prompt(
+        name="reflect",
+        title="Reflect on a skill",
+        description="Answer the four questions about a skill's last run.",
+        arguments=_NAME,
+    ),
+    types.Prompt(
+        name="revise",
+        title="Revise a skill",
+        description="Fix what is due in a skill, in five steps, under the guardrails.",
+        arguments=_NAME,
+    ),
+]
+
+_STEPS = """\
+Call `revise` to open a draft. Work on it with `draft_list`, `draft_read`, `draft_edit` and `draft_write`.
+Make the smallest change that answers the evidence.
+
+1. Policy: if what the skill may do changes, edit the `skill-policy` block of SKILL.md. `protect` and \
+`append_only` only grow, and `delete` only narrows. Neither can be undone.
+2. Docs: make the text say what the scripts do. Keep the Self-reflection section.
+3. Sandbox test: for a skill with a script, add to tests/cases.yaml a case with `covers:` and the \
+observation's ID, which fails before your change and passes after it. Call `test` until all cases pass.
+4. Both logs: word a message that says what changed and why. `apply` writes it to the ledger and the \
+changelog, so the draft holds neither. Keep a lasting lesson with `rule`.
+5. Description: change it only if the skill should now be picked for other tasks.
+
+Then call `apply`. If you have no such tool, stop, and give the person this command with your message:"""
+
+
+def reflection(briefing: Briefing, name: str) -> str:
+    arguments = {"name": name, "runs": [run.id for run in briefing.runs]}
+    return briefing.request(
+        f"Call the `reflect` tool with {json.dumps(arguments)} and `answers` of this shape:\n\n{EXAMPLE}"
+    )
+
+
+def revision(skill: Shown, handle: str) -> str:
+    due = [row for row in skill.observations if row.due]
+    items = [f"- {row.id} ({row.category}): {row.text} Evidence: {row.evidence}" for row in due]
+    why = f"--for {' '.join(row.id for row in due)}" if due else "--planned"
+    parts = (
+        f"Revise the skill {skill.skill}.",
+        "\n".join(["Due:", *items])
+        if due
+        else "Nothing is due. Make only a change that the person asks for.",
+        "\n".join(["Its rules:", *(f"- {rule}" for rule in skill.rules)]) if skill.rules else "",
+        _STEPS,
+        f"skillsmith apply {handle} {why} -m MESSAGE",
+    )
+    return "\n\n".join(filter(None, parts))
+
+
+class Prompts:
+    def __init__(self, library: Library, *, offered: bool) -> None:
+        """They are not `offered` where the tools that they call for are missing."""
+        self._library = library
+        self._prompts = _PROMPTS if offered else []
+
+    async def list_prompts(self, ctx: ServerRequestContext[Any], params: object) -> types.ListPromptsResult:
+        return types.ListPromptsResult(prompts=self._prompts)
+
+    async def get_prompt(
+        self, ctx: ServerRequestContext[Any], params: types.GetPromptRequestParams
+    ) -> types.GetPromptResult:
+        if params.name not in (prompt.name for prompt in self._prompts):
+            raise MCPError(types.INVALID_PARAMS, sendable(f"there is no prompt `{params.name}`"))
+        if not (name := (params.arguments or {}).get("name")):
+            raise MCPError(types.INVALID_PARAMS, "give the skill's name as the argument `name`")
+        text = await answered(lambda: sendable(self._text(params.name, name)))
+        return types.GetPromptResult(
+            messages=[types.PromptMessage(role="user", content=types.TextContent(text=text))]
+        )
+
+    def _text(self, prompt: str, name: str) -> str:
+        skill = reach.find(self._library, name)
+        if prompt == "reflect":
+            return reflection(brief(self._library, name), name)
+        return revision(show(self._library, name), skill.handle)

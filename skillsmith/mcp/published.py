@@ -1,0 +1,81 @@
+"""A skill as clients get it: under a URI, without its logs, links and secrets."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+from urllib.parse import quote
+
+from mcp.extensions.skills import types as extension
+
+from skillsmith.formats.skill_md import SkillMd
+from skillsmith.redact import redact
+from skillsmith.snapshot import Snapshot, decode
+from skillsmith.store import files
+from skillsmith.store.folders import key_of
+from skillsmith.store.library import Library
+from skillsmith.store.skill import Skill
+
+MAIN = "SKILL.md"
+
+
+@dataclass(frozen=True)
+class Published:
+    skill: Skill
+    key: str
+    """Its part of a URI: its name, with a segment in front where two skills share that."""
+
+    def uri(self, path: str = MAIN) -> str:
+        return f"skill://{quote(f'{self.key}/{path}', errors='surrogateescape')}"
+
+    @cached_property
+    def _files(self) -> Snapshot:
+        # A host's approval of a skill ends when a listed file changes, and the logs change at each run.
+        found = self.skill.tracked().without_logs()
+        return found.only(lambda path: found.modes[path] != "link")
+
+    def read(self, path: str) -> bytes | None:
+        """None for a file that is not served."""
+        path = self._files.main if path == MAIN else path
+        if path not in self._files or files.is_secret(path, self._files):
+            return None
+        data = self._files.read(path)
+        if b"\0" in data:
+            return data
+        return redact(data.decode(errors="surrogateescape")).encode(errors="surrogateescape")
+
+    def entry(self) -> extension.Skill:
+        """Raises ValueError for a skill that the Skills extension has no room for."""
+        paths = [MAIN if path == self._files.main else path for path in self._files]
+        contents = {path: data for path in paths if (data := self.read(path)) is not None}
+        document = SkillMd(decode(contents.get(MAIN, b""), MAIN)).frontmatter
+        manifest = [
+            extension.SkillResource(
+                uri=self.uri(path), digest=f"sha256:{hashlib.sha256(data).hexdigest()}", size=len(data)
+            )
+            for path, data in contents.items()
+        ]
+        frontmatter = _as_json(document.data, document.typed()) if document else {}
+        return extension.Skill(uri=self.uri(), frontmatter=frontmatter, resources=manifest)
+
+
+def published(library: Library) -> list[Published]:
+    skills = library.select().skills if library.folder.is_dir() else []
+    names = Counter(skill.name for skill in skills)
+    return [
+        Published(skill, skill.name if names[skill.name] == 1 else f"{key_of(skill.folder)[:8]}/{skill.name}")
+        for skill in skills
+    ]
+
+
+def _as_json(spelt: Any, typed: Any) -> Any:
+    """Frontmatter as a host reads it: numbers and booleans have their types, but a date stays text."""
+    if isinstance(spelt, dict) and isinstance(typed, dict) and len(spelt) == len(typed):
+        return dict(zip(spelt, map(_as_json, spelt.values(), typed.values()), strict=True))
+    if isinstance(spelt, list) and isinstance(typed, list):
+        return list(map(_as_json, spelt, typed))
+    return typed if isinstance(typed, int) or (isinstance(typed, float) and math.isfinite(typed)) else spelt

@@ -1,0 +1,39 @@
+"""Which skills a client may name: the library's, and those in the agents' own skill folders."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from skillsmith.findings import Finding, Unusable
+from skillsmith.store.home import AGENT_FOLDERS
+from skillsmith.store.library import Library, discover
+from skillsmith.store.skill import Skill
+
+
+def find(library: Library, name: str) -> Skill:
+    """As `Library.find`. A path out of reach gets the same answer whether or not a skill is there."""
+    try:
+        skill = library.find(name)
+    except Unusable:
+        if "/" not in name:
+            raise
+    except (OSError, ValueError):
+        pass
+    else:
+        agents = (top / folder for top in (library.home.root, Path.home()) for folder in AGENT_FOLDERS)
+        if any(skill.folder in discover(top, []) for top in (library.folder, *agents)):
+            return skill
+    message = f"`{name}` is no skill in {library.folder} or in an agent's skill folder"
+    raise Unusable(Finding("skill/not-found", message, hint="see the names with `skillsmith list`"))
+
+
+def checked(library: Library, name: str) -> str:
+    find(library, name)
+    return name
+
+
+def selection(library: Library, names: Sequence[str]) -> list[str]:
+    """For `Library.select`, which would take a name for a folder if there were one so called."""
+    skills = {name: find(library, name) for name in names}
+    return [str(skill.folder) if (library.cwd / name).is_dir() else name for name, skill in skills.items()]

@@ -1,0 +1,120 @@
+"""The tools that write to a ledger."""
+
+from __future__ import annotations
+
+import datetime
+import shlex
+from functools import partial
+
+from skillsmith.formats.answers import Answers, Sighting
+from skillsmith.formats.ledger import Ledger
+from skillsmith.formats.rows import Observation
+from skillsmith.loop.briefing import brief
+from skillsmith.loop.reflect import observe, reflect
+from skillsmith.loop.result import Result
+from skillsmith.loop.review import Verdict, review, rule
+from skillsmith.mcp import prompts, reach
+from skillsmith.mcp.tool import Name, Question, Tool, one_line, unless_moved
+from skillsmith.rules import triage
+from skillsmith.store.baseline import Baseline
+from skillsmith.store.library import Library
+
+
+class Reflect(Tool):
+    """After using a skill, answer the four questions about that run. Call it without `answers` first to
+    get the run's evidence and the open observations. For each question give observations with
+    evidence, or say exactly what you checked. Finding nothing is fine; "all good" is refused.
+    """
+
+    tool, title, effect = "reflect", "Reflect on a run", "adds"
+
+    name: Name
+    answers: Answers | None = None
+    """Your answers to the four questions."""
+    runs: tuple[str, ...] = ()
+    """Run IDs. Leave out for the newest run that has no reflection; if there is none, one is recorded."""
+    all: bool = False
+    """In place of `runs`: every run that has no reflection."""
+
+    def perform(self, library: Library) -> Result:
+        name = reach.checked(library, self.name)
+        if self.answers is not None:
+            return reflect(library, name, self.answers, runs=self.runs, every=self.all)
+        briefing = brief(library, name, runs=self.runs, every=self.all)
+        briefing.prompt = prompts.reflection(briefing, name)
+        return briefing
+
+
+class Observe(Tool, Sighting):
+    """Record one fault of a skill that you noticed outside a reflection. data-loss, crash, guardrail and
+    security are red, and due for revision at once. The rest are yellow, and wait for a repeat.
+    """
+
+    tool, title, effect = "observe", "Record an observation", "adds"
+
+    name: Name
+
+    def perform(self, library: Library) -> Result:
+        return observe(library, reach.checked(library, self.name), **self.model_dump(exclude={"name"}))
+
+
+class Review(Tool):
+    """Settle an open observation after looking at it again. Dropping a red, or calling one fixed, needs
+    the person's yes.
+    """
+
+    tool, title, effect = "review", "Review an observation", "replaces"
+
+    name: Name
+    id: str
+    """Such as O003."""
+    verdict: Verdict
+    """holds: still there, so it is due. fixed: a to-verify revision works. drop: it does not matter.
+    extend: look again by `until`. same-as: it repeats an earlier observation."""
+    note: str
+    """What you saw. For same-as, the earlier observation's ID alone."""
+    until: datetime.date | None = None
+
+    def perform(self, library: Library) -> Result | Question:
+        skill = reach.find(library, self.name)
+        settle = partial(review, library, self.name, self.id, self.verdict, self.note, until=self.until)
+
+        def look() -> Observation:
+            with skill.placing():
+                baseline = Baseline.required(reach.find(library, self.name))
+                return triage.as_proven([Ledger.of(baseline.logs).observation(self.id)], baseline.closed)[0]
+
+        row = look()
+        closes = {"drop": row.is_open, "fixed": row.status == "to-verify"}.get(self.verdict)
+        if row.signal != "red" or not closes or not self.note.strip():
+            return settle()
+        lines = (
+            f"Close the red {row.id} of {skill.name} as {'dropped' if self.verdict == 'drop' else 'fixed'}?",
+            "No test case proves that the fault is gone.",
+            "",
+            f"{row.category}: {one_line(row.text)}",
+            f"Evidence: {one_line(row.evidence)}",
+            f"The agent's note: {one_line(self.note)}",
+        )
+        command = (
+            f"skillsmith review {skill.handle} {row.id} --{self.verdict} --note {shlex.quote(self.note)}"
+        )
+        return Question("\n".join(lines), unless_moved(row, look, settle), command)
+
+
+class Rule(Tool):
+    """Add a one-line lesson that agents read before they use the skill, or retire one."""
+
+    tool, title, effect = "rule", "Add or retire a rule", "replaces"
+
+    name: Name
+    text: str
+    """The rule. To retire one, some of its words."""
+    source: str | None = None
+    """The ID of the observation that taught it."""
+    retire: bool = False
+
+    def perform(self, library: Library) -> Result:
+        return rule(
+            library, reach.checked(library, self.name), self.text, source=self.source, retire=self.retire
+        )

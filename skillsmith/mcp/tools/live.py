@@ -1,0 +1,154 @@
+"""The tools that run or change the live skill. Each asks the person first."""
+
+from __future__ import annotations
+
+import shlex
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from skillsmith.findings import Refused
+from skillsmith.formats.skill_md import SkillMd
+from skillsmith.loop.apply import Proposal, commit, propose
+from skillsmith.loop.result import Result
+from skillsmith.loop.rollback import propose_rollback
+from skillsmith.loop.run import Script, refusals, run
+from skillsmith.loop.show import show
+from skillsmith.mcp import reach
+from skillsmith.mcp.tool import Name, Question, Tool, Word, one_line, unless_moved
+from skillsmith.store.baseline import Baseline
+from skillsmith.store.library import Library
+
+Message = Annotated[Word, Field(description="What changed, and why. It becomes the changelog entry.")]
+DryRun = Annotated[bool, Field(description="Only go through the gate and return the diff. Nobody is asked.")]
+
+
+class Run(Tool):
+    """Run a skill's script for real, on the person's files, and record the run. The person sees the
+    command and must agree. Afterwards call `reflect`. To try a change, use `test` instead.
+    """
+
+    tool, title, effect = "run", "Run a skill for real", "runs"
+
+    name: Name
+    args: tuple[Word, ...] = ()
+    """Passed on to the script."""
+    workspace: Word = ""
+    """The folder to run in, if not the one that the server was started in."""
+    script: Word | None = None
+    """One of the skill's scripts, in place of its policy's `run` line."""
+    trigger: str = "mcp"
+    """Why it runs, for the ledger."""
+    timeout: Annotated[float, Field(gt=0, le=3600)] = 300
+    """Seconds. A run that takes longer is ended, and recorded as a crash."""
+
+    def perform(self, library: Library) -> Question:
+        script, workspace = Script(self.args, self.script, self.timeout), Path(self.workspace)
+
+        def look() -> tuple[str, str]:
+            skill = reach.find(library, self.name)
+            with skill.placing():
+                baseline = Baseline.required(skill)
+                if reasons := refusals(baseline):
+                    raise Refused(*reasons)
+                argv = script.command(skill, SkillMd.of(baseline.files).policy)
+            lines = (
+                f"Run {skill.name} {baseline.newest.version} for real, outside the sandbox?",
+                "",
+                f"Command: {one_line(shlex.join(argv))}",
+                f"In: {one_line(str((library.cwd / workspace).resolve()))}",
+                f"Time limit: {self.timeout:g} s",
+            )
+            return "\n".join(lines), baseline.files.seal
+
+        text, _ = seen = look()
+        start = partial(run, library, self.name, script, trigger=self.trigger, workspace=workspace)
+        options = _options(workspace=self.workspace, script=self.script)
+        words = ["run", self.name, *options, *(["--", *self.args] if self.args else [])]
+        return Question(text, unless_moved(seen, look, start), f"skillsmith {shlex.join(words)}")
+
+
+class Apply(Tool):
+    """Take a skill's draft through the gate and, once the person has seen the diff and agreed, commit it
+    as the next version. A refusal lists every failure and changes nothing: mend the draft and call again.
+    Give either `closes` or `planned`.
+    """
+
+    tool, title, effect = "apply", "Apply a draft", "replaces"
+
+    name: Name
+    message: Message
+    closes: tuple[str, ...] = ()
+    """The IDs of the due observations that the change answers (`--for` in a hint)."""
+    planned: bool = False
+    """The person asked for this change, and it answers no observation."""
+    version: str | None = None
+    """If not the next patch version."""
+    retire: tuple[str, ...] = ()
+    """Old cases to let go. Only in a planned change."""
+    dry_run: DryRun = False
+
+    def perform(self, library: Library) -> Result | Question:
+        proposal = propose(
+            library,
+            reach.checked(library, self.name),
+            self.message,
+            closes=self.closes,
+            planned=self.planned,
+            version=self.version,
+            retire=self.retire,
+        )
+        if self.dry_run:
+            return proposal
+        why = ["--planned"] if self.planned else ["--for", *proposal.closes]
+        retired = [word for case in self.retire for word in ("--retire", case)]
+        words = ["apply", self.name, *why, *retired, *_options(version=self.version), "-m", self.message]
+        return _question(library, self.name, proposal, words)
+
+
+class Rollback(Tool):
+    """Go back to an earlier version's files, through the gate and with the person's yes. The policy's
+    lists stay as strict as they are, and the observations that the undone versions closed reopen.
+    """
+
+    tool, title, effect = "rollback", "Roll a skill back", "replaces"
+
+    name: Name
+    message: Message
+    to: str | None = None
+    """A version, if not the one before this."""
+    dry_run: DryRun = False
+
+    def perform(self, library: Library) -> Result | Question:
+        proposal = propose_rollback(library, reach.checked(library, self.name), self.message, to=self.to)
+        words = ["rollback", self.name, *_options(to=self.to), "-m", self.message]
+        return proposal if self.dry_run else _question(library, self.name, proposal, words)
+
+
+def _question(library: Library, name: str, proposal: Proposal, words: list[str]) -> Question:
+    """`commit` itself refuses a proposal whose skill or draft has changed since the gate looked."""
+    answered = [row for row in show(library, name).observations if row.id in proposal.closes]
+    lines = (
+        f"Commit this as {proposal.skill} {proposal.version}? It is {proposal.previous} now.",
+        "",
+        f"Message: {one_line(proposal.message)}",
+        *(f"For {row.id} ({row.signal}, {row.category}): {one_line(row.text)}" for row in answered),
+        *map(one_line, proposal.notes),
+        *(f"{finding.severity.capitalize()}: {one_line(finding.message)}" for finding in proposal.findings),
+        "",
+        proposal.diff,
+    )
+    planned = not proposal.closes
+    unproven = any(row.signal == "red" and proposal.closes[row.id] != "revised" for row in answered)
+    # Only the first revision of a skill made by `new --from` gets past the gate with looser lists.
+    loosens = any(f.rule == "gate/lists" and f.severity == "warning" for f in proposal.findings)
+    command = f"skillsmith {shlex.join(words)}"
+    return Question(
+        "\n".join(lines), partial(commit, proposal), command, routine=not (planned or unproven or loosens)
+    )
+
+
+def _options(**given: str | None) -> list[str]:
+    return [word for option, value in given.items() if value for word in (f"--{option}", value)]
