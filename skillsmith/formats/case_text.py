@@ -14,7 +14,7 @@ from skillsmith.snapshot import CASES
 def excerpt(text: str, names: Collection[str]) -> str:
     """The named cases, as items that can be joined with other such. They stay as written if they can."""
     source = yaml_text.Source("cases/invalid", CASES)
-    if not names:
+    if not (names and text):
         return ""
     document, lines = yaml_text.load(text, source), markdown.lines(text.removeprefix("\ufeff"))
     starts = [document.line(index) - 1 for index in range(len(document.data))]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -96,17 +97,8 @@ def through_gate(
     _require_newer(version, used)
     gate = Gate(baseline, change, intent)
     if _changes_nothing(gate):
-        hint = (
-            f"edit the files in {change.draft}"
-            if change.draft
-            else "open a draft with `skillsmith revise {skill}`"
-        )
-        unchanged = Finding(
-            "gate/no-change", f"nothing has changed since {baseline.newest.version}", hint=hint
-        )
-        raise Refused(
-            *skill.place(change.faults or [unchanged, *sealing.left_out(change.left_out)], change.draft)
-        )
+        unchanged = [_unchanged(gate), *sealing.left_out(change.left_out)]
+        raise Refused(*skill.place(change.faults or unchanged, change.draft))
     findings = skill.place(gate.judge(), change.draft)
     if errors(findings):
         raise Refused(*findings)
@@ -150,12 +142,12 @@ def commit(proposal: Proposal) -> Proposal:
         draft = Draft(skill)
         keeps_draft = any(not files.is_junk(path) for path in basis.change.left_out)
         try:
-            made = sealing.commit(
+            made = transaction.commit(
                 skill.home,
                 skill.from_root(basis.files.replacing(logs)),
                 message,
                 removed=skill.gone(basis.files),
-                spent=[draft.folder, draft.note] if basis.change.draft and not keeps_draft else [],
+                spent=[draft.folder] if basis.change.draft and not keeps_draft else [],
             )
         except transaction.Reformatted as error:
             raise Refused(_redraft(baseline, basis, error)) from None
@@ -186,6 +178,14 @@ def _changes_nothing(gate: Gate) -> bool:
         and guards.policy_of(gate.before)[0] is not None
         and baseline.newest.lists == gate.new.policy.lists
     )
+
+
+def _unchanged(gate: Gate) -> Finding:
+    message, draft = f"nothing has changed since {gate.baseline.newest.version}", gate.change.draft
+    if target := gate.intent.rolls_back_to:
+        message = f"going back to {target} changes nothing, since the lists and the cases for reds stay"
+    hint = f"edit the files in {draft}" if draft else "open a draft with `skillsmith revise {skill}`"
+    return Finding("gate/no-change", message, hint=hint)
 
 
 def _notes(gate: Gate, closes: dict[str, Status]) -> Iterator[str]:
@@ -280,7 +280,11 @@ def _redraft(baseline: Baseline, basis: _Basis, error: transaction.Reformatted) 
     rewritten = basis.skill.part_of(error.files).without_logs()
     if not rewritten.modes:
         return finding
-    Draft(basis.skill).open(basis.files.overlaid(rewritten), baseline.files.seal)
-    return replace(
-        finding, hint="the draft now holds the hook's version: `skillsmith apply {skill}` it as before"
-    )
+    earlier = Draft(basis.skill).open(basis.files.overlaid(rewritten), baseline.files.seal)
+    intent = basis.intent
+    options = [word for id in intent.closes for word in ("--for", id)] or ["--planned"]
+    options += [word for name in intent.retired for word in ("--retire", name)]
+    hint = f"the hook's version is now the draft: `skillsmith apply {{skill}} {shlex.join(options)} -m TEXT`"
+    if intent.reopens:
+        hint += f"; reopen {', '.join(intent.reopens)}: `skillsmith review {{skill}} ID --holds --note TEXT`"
+    return replace(finding, hint=hint, detail=f"the earlier draft is in {earlier}" if earlier else None)

@@ -7,17 +7,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from skillsmith.findings import Finding, Refused, Unusable, errors
+from skillsmith.formats.ledger import Ledger
 from skillsmith.formats.policy import Policy
 from skillsmith.formats.rows import Language
 from skillsmith.formats.skill_md import SkillMd
-from skillsmith.loop import founding, sealing
+from skillsmith.loop import founding, rows, sealing
 from skillsmith.loop.founding import FIRST_VERSION, Founding
 from skillsmith.loop.result import Result
 from skillsmith.loop.revise import candidate
 from skillsmith.redact import redact
 from skillsmith.rules import guards, lists, spec
 from skillsmith.snapshot import ARCHIVE, CASES, LEDGER, Snapshot
-from skillsmith.store import repositories, transaction
+from skillsmith.store import repositories, settings, transaction
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.library import Library
 from skillsmith.store.skill import Skill
@@ -62,7 +63,8 @@ def new(
     findings = []
     with ExitStack() as stack:
         if repositories.needing_repository([skill]):
-            findings.append(stack.enter_context(repositories.starting(library.folder)))
+            place = repositories.place_for(skill, library.folder)
+            findings.append(stack.enter_context(repositories.starting(place)))
             skill = library.skill_at(skill.folder)
         stack.enter_context(transaction.locked(skill.home))
         _require_free(skill)
@@ -82,7 +84,8 @@ def new(
 
 def _require_free(skill: Skill) -> None:
     transaction.settle(skill.home)
-    if skill.folder.is_file() or (skill.folder.is_dir() and any(skill.folder.iterdir())):
+    held = {path.name for path in skill.folder.glob("*")} - {".git", ".skillsmith", settings.FILE}
+    if held or skill.folder.is_file():
         hint = "pick another name, or govern what is there with `skillsmith adopt {skill}`"
         raise Refused(
             *skill.place([Finding("skill/exists", f"{skill.shown('.')} exists already", hint=hint)])
@@ -103,6 +106,7 @@ def _scaffold(skeleton: Snapshot, name: str, templates: Templates, script: bool)
 
 def _derived(skill: Skill, description: str, parent: Skill) -> tuple[Founding, list[Finding]]:
     """A copy that keeps its parent's ledger, and so its open reds, but is not bound by its lists."""
+    transaction.settle(parent.home)
     baseline = Baseline.required(parent)
     change = candidate(baseline)
     with parent.placing(change.draft):
@@ -126,6 +130,7 @@ def _derived(skill: Skill, description: str, parent: Skill) -> tuple[Founding, l
         message=f"Create the skill from {parent.name} {baseline.newest.version}.",
         notes=tuple(loosens),
         binds_lists=bool(loosens),
+        unproven=frozenset(row.id for row in rows.counted(Ledger.of(baseline.logs), baseline) if row.is_open),
     )
     if loosens and (futile := lists.futile(baseline.newest.lists, policy, change.files.main)):
         raise Refused(*parent.place(futile, change.draft))

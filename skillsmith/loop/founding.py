@@ -15,7 +15,6 @@ from skillsmith.formats.ledger import Ledger
 from skillsmith.formats.policy import Lists
 from skillsmith.formats.rows import Run
 from skillsmith.formats.skill_md import SkillMd
-from skillsmith.loop import sealing
 from skillsmith.snapshot import CHANGELOG, LEDGER, LOGS, Snapshot
 from skillsmith.store import ledgers, repositories, transaction
 from skillsmith.store.skill import Skill
@@ -36,6 +35,8 @@ class Founding:
     notes: tuple[str, ...] = ()
     binds_lists: bool = True
     """False leaves the lists to be sealed by the first revision."""
+    unproven: frozenset[str] = frozenset()
+    """Rows that say `revised` with nothing behind it, and must not gain from the new seal."""
 
     @property
     def version(self) -> str:
@@ -72,7 +73,7 @@ def _commit(foundings: Sequence[Founding], library: Path, templates: Templates, 
     parts = [one.skill.from_root(one.files.overlaid(own)) for one, own in zip(foundings, logs, strict=True)]
     everything = Snapshot.union([*parts, repositories.own_files([one.skill for one in foundings], library)])
     removed = [path for one in foundings for path in one.skill.gone(one.files)]
-    return sealing.commit(first.home, everything, message, removed=removed)
+    return transaction.commit(first.home, everything, message, removed=removed)
 
 
 def _logs(founding: Founding, templates: Templates) -> Snapshot:
@@ -85,7 +86,8 @@ def _logs(founding: Founding, templates: Templates) -> Snapshot:
     logs = files.only(LOGS.__contains__).replacing(blank)
 
     ledger = Ledger.of(logs).with_sections(templates.language)
-    closed = tuple(row.id for row in ledger.observations if row.status == "revised")
+    revised = (row.id for row in ledger.observations if row.status == "revised")
+    closed = tuple(id for id in revised if id not in founding.unproven)
     run_id = ids.next_id("R", ledger.ids, ledgers.tail_for(skill.home))
     ledger = ledger.with_rows(Run(run_id, today, founding.version, founding.trigger, "sealed"))
 

@@ -20,10 +20,9 @@ def lint(files: Snapshot, name: str, nearby: Callable[[str], bool]) -> list[Find
 
 def guardrails(baseline: Baseline) -> list[Finding]:
     """What is broken of the guardrails that need no run."""
-    newest = baseline.newest
     findings = [_at_rest(baseline, f) for f in guards.guards(baseline.seals, baseline.record, baseline.files)]
     if not baseline.sealed:
-        findings.append(guards.ungated(newest, baseline.files_of(newest), baseline.files))
+        findings.append(_ungated(baseline))
     return findings
 
 
@@ -35,6 +34,19 @@ def unreadable(baseline: Baseline) -> list[Finding]:
     except Unusable as error:
         findings += error.findings
     return findings
+
+
+def _ungated(baseline: Baseline) -> Finding:
+    """A merge of two revisions matches neither seal, and restoring one of them would undo the other."""
+    finding = guards.ungated(baseline.newest, baseline.files_of(baseline.newest), baseline.files)
+    seal = "seal the result with `skillsmith apply {skill} --planned -m TEXT`"
+    if len(baseline.tips) > 1:
+        versions = " and ".join(tip.version for tip in baseline.tips)
+        finding = replace(finding, message=f"two revisions were merged: {versions}", hint=seal)
+    repository = baseline.skill.home.repository
+    if work := repository and repository.under_way:
+        finding = replace(finding, hint=f"finish with `git {work} --continue`, then {seal}")
+    return finding
 
 
 def _at_rest(baseline: Baseline, finding: Finding) -> Finding:

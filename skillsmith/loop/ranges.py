@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from skillsmith.findings import Finding, SkillsmithError, Unusable, failure
@@ -45,7 +47,10 @@ def check_staged(library: Library, index: str | None = None) -> list[Finding]:
         changed = paths
     owners = (_owner(Path(path), folders) for path in changed)
     skills = library.skills_at(repository.root / folder for folder in set(filter(None, owners)))
-    return [finding for skill in skills for finding in _new_in(skill, repository.head, skill.in_commit(tree))]
+    findings = [f for skill in skills for f in _new_in(skill, repository.head, skill.in_commit(tree))]
+    if repository.under_way:  # `apply` waits for a merge to end, so the merge can't wait for `apply`.
+        return [replace(f, severity="warning") if f.rule == "guard/trace" else f for f in findings]
+    return findings
 
 
 def _owner(path: Path, folders: set[Path]) -> Path | None:
@@ -75,13 +80,18 @@ def _new_in(skill: Skill, start: str | None, staged: Snapshot | None) -> list[Fi
         if before.modes and findings:
             findings = revision.brought_in(examine(Baseline(skill, before, head=start), before), findings)
         if seals := [entry.seal for entry in Changelog.of(before).entries]:
-            findings += history.rewritten(before, baseline.logs)
+            # `restore` knows what HEAD and the baseline had, and not what came and went between them.
+            hint = f"put it back, and commit that: `git diff {start[:12]}` shows what is lost"
+            findings += [replace(lost, hint=hint) for lost in history.rewritten(before, baseline.logs)]
             policy = guards.policy_of(baseline.files)[0]
             if policy and policy != guards.policy_of(before)[0]:
                 findings += guards.loosened(seals, policy, baseline.files.main)
     except (SkillsmithError, OSError) as error:
         findings = failure(error).findings
-    return skill.place({(finding.rule, finding.message): finding for finding in findings}.values())
+    unique: dict[object, Finding] = {}
+    for finding in findings:
+        unique.setdefault((finding.rule, finding.path, finding.message), finding)
+    return skill.place(unique.values())
 
 
 def _as_at(baseline: Baseline, commit: str) -> Snapshot:
@@ -94,12 +104,14 @@ def _as_at(baseline: Baseline, commit: str) -> Snapshot:
 def _removed(home: Home, start: str, skills: Iterable[Skill]) -> list[Finding]:
     """Removing a skill is the owner's right, and a reviewer should see it."""
     present = {skill.name for skill in skills}
-    hint = "if that is a mistake: `skillsmith restore NAME`"
     return [
         Finding(
-            "guard/trace", f"the governed skill {prefix} was removed, with its ledger", "warning", hint=hint
+            "guard/trace",
+            f"the governed skill {prefix} was removed",
+            "warning",
+            hint=f"if that is a mistake: `skillsmith restore {shlex.quote(Path(prefix).name)}`",
         )
         for prefix in home.seals(start).prefixes()
-        if Path(prefix).name not in present and not (home.root / prefix / CHANGELOG).exists()
+        if Path(prefix).name not in present and not (home.root / prefix / "SKILL.md").exists()
         if home.git.files(start, prefix, [CHANGELOG]).modes
     ]

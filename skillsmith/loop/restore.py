@@ -11,9 +11,9 @@ from skillsmith.formats.recover import recovered
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.loop import inspection
 from skillsmith.loop.result import Result
-from skillsmith.snapshot import Snapshot
-from skillsmith.store import ledgers, transaction
-from skillsmith.store.baseline import Baseline
+from skillsmith.snapshot import LOGS, Snapshot
+from skillsmith.store import ledgers, repositories, transaction
+from skillsmith.store.baseline import Baseline, has_attributes
 from skillsmith.store.drafts import Draft
 from skillsmith.store.folders import nets_folder
 from skillsmith.store.git import joined, nul_separated
@@ -41,27 +41,36 @@ def restore(library: Library, name: str) -> Restored:
         for rescue in net.settle_unfinished(nets_folder(), str(skill.folder)):
             result.findings.append(Finding("net/rescued", rescue.message, "warning", witness=rescue.path))
 
-        writes = Snapshot.of(_logs(baseline, result))
-        removed: list[str] = []
+        writes, removed = Snapshot.of(_logs(baseline, result)), list[str]()
         sealed = None if baseline.sealed else baseline.files_of(baseline.newest)
+        if sealed is not None and skill.home.git.under_way:
+            sealed = None  # The files are git's until it has finished.
         if sealed is not None:
             found = skill.committable()[0].without_logs().frozen()
-            if found.modes and found.changes_from(sealed):
-                draft = Draft(skill)
-                earlier = draft.open(_governed_again(found, sealed), sealed.seal)
-                result.draft, result.set_aside = draft.folder, [*result.set_aside, *filter(None, [earlier])]
+            _open_draft(skill, found, sealed, result)
             changed = sealed.changes_from(found)
             writes = writes.overlaid(sealed.only(set(changed).__contains__))
             removed = [path for path in changed if path not in sealed]
         result.restored = sorted([*writes, *removed])
         if result.restored:
-            transaction.write(
-                skill.home, skill.from_root(writes), [joined(skill.prefix, path) for path in removed]
-            )
+            writes = skill.from_root(writes)
+            if skill.home.repository and not has_attributes(skill):
+                writes = writes.overlaid(repositories.own_files([skill], library.folder))
+            transaction.write(skill.home, writes, [joined(skill.prefix, path) for path in removed])
         if sealed is not None:
             _track(skill, sealed)
         result.findings = skill.place([*result.findings, *inspection.guardrails(Baseline(skill))])
     return result
+
+
+def _open_draft(skill: Skill, found: Snapshot, sealed: Snapshot, result: Restored) -> None:
+    """Keep what is about to be replaced, unless it holds nothing that the sealed files lack."""
+    change = _governed_again(found, sealed)
+    if change.modes and change.changes_from(sealed):
+        draft = Draft(skill)
+        if earlier := draft.open(change, sealed.seal):
+            result.set_aside.append(earlier)
+        result.draft = draft.folder
 
 
 def _find(library: Library, name: str) -> Skill:
@@ -88,7 +97,7 @@ def _logs(baseline: Baseline, result: Restored) -> dict[str, str]:
     skill, now = baseline.skill, baseline.logs
     # A log that is no longer text can't be merged. It is set aside with the rest.
     logs = now.only(lambda name: now.modes[name] != "link" and _is_text(now, name))
-    for earlier in (ledgers.Spare(baseline).files, baseline.record):
+    for earlier in (*baseline.reverted, ledgers.Spare(baseline).files, baseline.record):
         logs = logs.replacing(recovered(logs, earlier))
     changed = logs.changes_from(now)
     if replaced := [name for name in changed if name in now]:
@@ -120,10 +129,13 @@ def _governed_again(found: Snapshot, sealed: Snapshot) -> Snapshot:
 
 
 def _track(skill: Skill, sealed: Snapshot) -> None:
-    """A seal covers tracked files, so git must know again of those that it was told to forget."""
+    """Stage the sealed files. A seal covers what git tracks, and a staged edit would come back."""
     repository = skill.home.git
     repository.forget()
-    tracked = set(repository.tracked(skill.prefix))
-    if tracked and (forgotten := [joined(skill.prefix, path) for path in sealed if path not in tracked]):
-        repository.run("update-index", "--add", "-z", "--stdin", stdin=nul_separated(forgotten))
+    if tracked := skill.own(repository.tracked(skill.prefix)):
+        repository.wait_for_index()
+        strays = (path for path in tracked if path not in sealed and path not in LOGS)
+        for option, paths in (("--force-remove", strays), ("--add", sealed)):
+            listed = nul_separated(joined(skill.prefix, path) for path in paths)
+            repository.run("update-index", option, "-z", "--stdin", stdin=listed)
         repository.forget()

@@ -58,7 +58,14 @@ def propose_rollback(library: Library, name: str, message: str, *, to: str | Non
         ]
         retired = [case.name for case in now.cases if case not in Version(files).cases]
         intent = Intent(sealing.clean_message(message), (), tuple(retired), tuple(reopens), target.version)
-        return through_gate(baseline, Candidate(files.frozen()), intent)
+        try:
+            return through_gate(baseline, Candidate(files.frozen()), intent)
+        except Refused as error:
+            if error.findings[0].rule != "gate/no-change":
+                hint = "undo what can be undone in a draft: `skillsmith revise {skill}`"
+                message = f"these are faults of {target.version}, held to today's lists and cases"
+                error.findings.append(Finding("gate/rollback", message, "note", hint=hint))
+            raise
 
 
 def _target(baseline: Baseline, version: str | None) -> tuple[Seal, list[Seal]]:

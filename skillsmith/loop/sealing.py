@@ -1,18 +1,13 @@
-"""What all commits of a skill share: their message, and living with a hook that reformats files."""
+"""What all commits of a skill share: their message, and a word on what they leave out."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 from skillsmith.findings import Finding, Unusable
-from skillsmith.formats.changelog import Changelog
 from skillsmith.redact import redact
-from skillsmith.rules import history
-from skillsmith.snapshot import LOGS, Snapshot
 from skillsmith.store import transaction
-from skillsmith.store.home import Home
 
 MAX_MESSAGE = 5000
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -43,24 +38,4 @@ def left_out(paths: Sequence[str]) -> list[Finding]:
     return [Finding("git/left-out", message, "note")]
 
 
-def commit(
-    home: Home, files: Snapshot, message: str, *, removed: Sequence[str] = (), spent: Sequence[Path] = ()
-) -> str:
-    """Commit under the lock. If a hook re-pads the logs, which no seal covers, its version is taken."""
-    try:
-        return transaction.commit(home, files, message, removed=removed, spent=spent)
-    except transaction.Reformatted as error:
-        if not error.files.modes or not all(_same_log(path, files, error.files) for path in error.files):
-            raise
-        return transaction.commit(home, files.overlaid(error.files), message, removed=removed, spent=spent)
-
-
-def _same_log(path: str, ours: Snapshot, theirs: Snapshot) -> bool:
-    name = path.rpartition("/")[2]
-    if name not in LOGS:
-        return False
-    before, after = (Snapshot.of({name: side.read(path)}) for side in (ours, theirs))
-    seals_before, seals_after = (
-        [entry.seal for entry in Changelog.of(logs).entries] for logs in (before, after)
-    )
-    return seals_before == seals_after and not history.rewritten(before, after)
+commit = transaction.commit

@@ -8,22 +8,27 @@ from skillsmith.findings import Finding, Refused
 from skillsmith.formats.changelog import Changelog, Entry, Seal
 from skillsmith.formats.recover import recovered
 from skillsmith.snapshot import CHANGELOG, LOGS, Snapshot
+from skillsmith.store.git import joined
 from skillsmith.store.seals import Sealing
 from skillsmith.store.skill import Skill
 
 ATTRIBUTES_MARK = "# skillsmith:"
+_SEAL_MARK = "<!-- skillsmith"
 
 
 def looks_governed(skill: Skill) -> bool:
     """Whether the skill's own changelog has a seal. It needs no git, and so misses a wiped folder."""
     path = skill.folder / CHANGELOG
-    return path.is_file() and b"<!-- skillsmith" in path.read_bytes()
+    return path.is_file() and _SEAL_MARK.encode() in path.read_bytes()
 
 
 def may_be_governed(skill: Skill) -> bool:
     """False only where it isn't worth asking git: nothing in or above the skill speaks of skillsmith."""
-    if looks_governed(skill):
-        return True
+    return looks_governed(skill) or skill.home.scratch.exists() or has_attributes(skill)
+
+
+def has_attributes(skill: Skill) -> bool:
+    """Whether a .gitattributes in or above the skill has our lines."""
     for folder in (skill.folder, *skill.folder.parents) if skill.home.repository else ():
         attributes = folder / ".gitattributes"
         if attributes.is_file() and ATTRIBUTES_MARK.encode() in attributes.read_bytes():
@@ -31,6 +36,10 @@ def may_be_governed(skill: Skill) -> bool:
         if folder == skill.home.root:
             break
     return False
+
+
+def _has_seal(logs: Snapshot) -> bool:
+    return CHANGELOG in logs and _SEAL_MARK.encode() in logs.read(CHANGELOG)
 
 
 class Baseline:
@@ -71,12 +80,7 @@ class Baseline:
         if not may_be_governed(self.skill):
             return []
         logs = self.logs.only(CHANGELOG.__eq__)
-        logs = logs.replacing(recovered(logs, self._at_head.only(CHANGELOG.__eq__)))
-        if entries := Changelog.of(logs).entries:
-            return entries
-        # The whole folder was replaced, and that was committed.
-        last = next((sealing for sealing in self._namesakes if sealing.prefix == self.skill.prefix), None)
-        return Changelog.of(self._logs_at(last.commit, last.prefix)).entries if last else []
+        return Changelog.of(logs.replacing(recovered(logs, self._committed.only(CHANGELOG.__eq__)))).entries
 
     @property
     def newest(self) -> Seal:
@@ -93,8 +97,8 @@ class Baseline:
 
     @property
     def in_git(self) -> bool:
-        """Whether any commit has this skill's seals."""
-        return bool(self._sealings)
+        """Whether any commit has this skill's seals, under the name that it has now."""
+        return any(self._is_namesake(sealing) for sealing in self._sealings)
 
     @cached_property
     def seals(self) -> list[Seal]:
@@ -117,11 +121,18 @@ class Baseline:
     @cached_property
     def record(self) -> Snapshot:
         """The logs that must not shrink: HEAD's, with whatever they have lost of the sealed version's."""
-        record = self._at_head
+        record = self._committed
         for tip in self.tips:
             if sealing := next((s for s in reversed(self._sealings) if s.seal == tip), None):
                 record = record.replacing(recovered(record, self._logs_at(sealing.commit, sealing.prefix)))
         return record
+
+    @property
+    def reverted(self) -> list[Snapshot]:
+        """The ledger as each version had it that a revert took out, rows and all."""
+        kept = {entry.seal for entry in self.entries}
+        places = ((s.commit, s.prefix) for s in self._sealings if s.seal not in kept)
+        return [self._logs_at(*place).without([CHANGELOG]) for place in places]
 
     def files_of(self, seal: Seal) -> Snapshot | None:
         """The files that a seal covers, or None where a squash or a shallow clone has lost them."""
@@ -144,22 +155,38 @@ class Baseline:
         return self._head or (repository.head if repository else None)
 
     @cached_property
-    def _namesakes(self) -> list[Sealing]:
-        return self.skill.home.seals(self._commit).named(self.skill.prefix.rpartition("/")[2])
-
-    @cached_property
     def _sealings(self) -> list[Sealing]:
-        lineage = {entry.seal.skill for entry in self.entries}
-        return [sealing for sealing in self._namesakes if sealing.seal.skill in lineage]
+        """Under another name, only the seals that it still has: the others are those of a copy."""
+        history, own = self.skill.home.seals(self._commit), {entry.seal for entry in self.entries}
+        lineages = dict.fromkeys(entry.seal.skill for entry in self.entries)
+        return [s for one in lineages for s in history.of(one) if s.seal in own or self._is_namesake(s)]
+
+    def _is_namesake(self, sealing: Sealing) -> bool:
+        return sealing.prefix.rpartition("/")[2] == self.skill.prefix.rpartition("/")[2]
 
     @cached_property
-    def _at_head(self) -> Snapshot:
+    def _committed(self) -> Snapshot:
+        """The logs in HEAD or, where the folder was moved or wiped, as they were last committed."""
         if self._commit is None:
             return Snapshot.of({})
         logs = self._logs_at(self._commit, self.skill.prefix)
+        if _has_seal(logs):
+            return logs
+        history = self.skill.home.seals(self._commit)
+        if own := Changelog.of(self.logs).entries:
+            earlier = [sealing for sealing in history.of(own[0].seal.skill) if self._is_namesake(sealing)]
+        else:
+            prefix = self.skill.prefix
+            earlier = [s for s in history.named(prefix.rpartition("/")[2]) if s.prefix == prefix]
         # Until a skill is adopted, its logs are anybody's to rewrite.
-        governed = CHANGELOG in logs and b"<!-- skillsmith" in logs.read(CHANGELOG)
-        return logs if governed else Snapshot.of({})
+        return self._last_logs(self._commit, earlier[0]) if earlier else Snapshot.of({})
+
+    def _last_logs(self, head: str, sealing: Sealing) -> Snapshot:
+        """Rows may have been committed after the last seal, so look just before each later changelog."""
+        changelog = f":(literal){joined(sealing.prefix, CHANGELOG)}"
+        later = self.skill.home.git.run("rev-list", f"{sealing.commit}..{head}", "--", changelog).split()
+        commits = (head, *(f"{commit}^" for commit in later), sealing.commit)
+        return next(filter(_has_seal, (self._logs_at(commit, sealing.prefix) for commit in commits)))
 
     def _logs_at(self, commit: str, prefix: str) -> Snapshot:
         return self.skill.home.git.files(commit, prefix, LOGS)

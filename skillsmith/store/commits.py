@@ -7,11 +7,14 @@ index.lock behind.
 from __future__ import annotations
 
 import fcntl
+import os
 import shutil
 import time
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
-from skillsmith.findings import Finding, Refused, Unusable
+from skillsmith.findings import Finding, Refused, SkillsmithError, Unusable
 from skillsmith.store.git import Repository, nul_separated
 
 ORPHAN_SECONDS = 30
@@ -22,17 +25,31 @@ class Commit:
         self.git = repository
         self._message = scratch / "message"
         self._index = scratch / "index"
-        self._env = {"GIT_INDEX_FILE": str(self._index), "GIT_REFLOG_ACTION": "skillsmith"}
+        self._env = {
+            "GIT_INDEX_FILE": str(self._index),
+            "GIT_REFLOG_ACTION": "skillsmith",
+            # GitPython would force the C locale on the user's hooks.
+            **{name: os.environ.get(name, "") for name in ("LC_ALL", "LANGUAGE")},
+        }
 
-    def stage(self, parent: str | None, paths: list[str]) -> str:
-        """Take `paths` as they are on disk, on top of `parent`. Returns the tree."""
-        users = self.git.root / self.git.run("rev-parse", "--git-path", "index").removesuffix("\n")
-        if users.exists():
+    def stage(self, parent: str | None, paths: list[str], removed: Iterable[str] = ()) -> str:
+        """Take `paths` as they are on disk, on top of `parent` less `removed`. Returns the tree."""
+        if (users := self.git.folder / "index").exists():
             shutil.copy2(users, self._index)  # Its cached stats spare git from hashing the whole work tree.
         self.git.run("read-tree", *(("--reset", parent) if parent else ("--empty",)), env=self._env)
-        add = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-        self.git.run(*add, stdin=nul_separated(paths), env=self._env)
+        # Git would pass over a file that is marked assume-unchanged or skip-worktree.
+        listed = self.git.names("ls-files", "-z", "-v", env=self._env)
+        if marked := {entry[2:] for entry in listed if entry[0] != "H"}.intersection(paths):
+            self._update("--no-assume-unchanged", paths=marked)
+            self._update("--no-skip-worktree", paths=marked)
+        self._update("--force-remove", paths=removed)
+        self._update("--add", "--replace", paths=paths)
         return self.git.run("write-tree", env=self._env).strip()
+
+    def users_work(self) -> list[str]:
+        """The files that differ from what `stage` has staged, and the new files and folders."""
+        new = ("--others", "--directory", "--no-empty-directory", "--exclude-standard")
+        return self.git.names("ls-files", "-z", "--modified", *new, env=self._env)
 
     def make(self, message: str) -> None:
         self._message.write_bytes(message.encode())
@@ -66,19 +83,13 @@ class Commit:
                         raise Refused(Finding("git/busy", message, hint=hint)) from None
                     time.sleep(0.05)
 
-    def differences(self, one: str, other: str) -> set[str]:
+    def differences(self, one: str | None, other: str) -> set[str]:
+        if one is None:
+            return set(self.git.names("ls-tree", "-r", "-z", "--name-only", other))
         return set(self.git.names("diff-tree", "-r", "-z", "--no-renames", "--name-only", one, other))
 
-    def first_touching(self, paths: list[str], since: str | None) -> str | None:
-        """The first commit after `since` that changed one of `paths`."""
-        if self.git.head in (None, since):
-            return None
-        later = self.git.run("rev-list", "--first-parent", "HEAD", *([f"^{since}"] if since else []), "--")
-        changes = ("diff-tree", "-r", "-z", "--root", "--no-commit-id", "--name-only")
-        wanted = set(paths)
-        return next((c for c in reversed(later.split()) if wanted & set(self.git.names(*changes, c))), None)
-
-    def head_is_ours(self) -> bool:
+    def moved_head(self) -> bool:
+        """Whether HEAD's last move was ours, or that of a hook of ours."""
         last_move = self.git.run("log", "--walk-reflogs", "--no-show-signature", "-1", "--format=%gs", "HEAD")
         return last_move.startswith("skillsmith")
 
@@ -91,6 +102,13 @@ class Commit:
         staged = self.git.names("diff-index", "--cached", "-z", "--no-renames", "--name-only", tree)
         by_hooks = self.differences(tree, "HEAD") - set(staged)
         wanted = nul_separated(f":(literal){path}" for path in {*paths, *by_hooks})
-        self.git.run(
-            "reset", "--quiet", "HEAD", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=wanted
-        )
+        try:
+            self.git.wait_for_index()
+            self.git.run("reset", "-q", "HEAD", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=wanted)
+        except SkillsmithError as error:
+            message = "the commit is made, but git's index could not be brought up to it"
+            hint = f"{error.findings[0].hint}; the next skillsmith command finishes the job"
+            raise Unusable(replace(error.findings[0], message=message, hint=hint)) from None
+
+    def _update(self, *options: str, paths: Iterable[str]) -> None:
+        self.git.run("update-index", *options, "-z", "--stdin", stdin=nul_separated(paths), env=self._env)

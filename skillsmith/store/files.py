@@ -6,6 +6,7 @@ import os
 import re
 import stat
 from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 
 from skillsmith.findings import Finding, Unusable
@@ -66,9 +67,16 @@ def walk(folder: Path) -> list[str]:
 
 
 def read(folder: Path, paths: Iterable[str]) -> Snapshot:
-    """A snapshot of those of `paths` that are files or links on disk."""
+    """A snapshot of those of `paths` that are files or links on disk. As for git, none lies behind a link."""
+
+    @cache
+    def is_linked(parent: str) -> bool:
+        return bool(parent) and (os.path.islink(f"{folder}/{parent}") or is_linked(os.path.dirname(parent)))
+
     modes: dict[str, Mode] = {}
     for path in paths:
+        if is_linked(path.rpartition("/")[0]):
+            continue
         try:
             bits = (os.stat if is_main(path) else os.lstat)(f"{folder}/{path}").st_mode
         except (FileNotFoundError, NotADirectoryError):

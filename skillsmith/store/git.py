@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import shutil
+import time
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from subprocess import PIPE
 from typing import Any, BinaryIO
@@ -19,8 +20,10 @@ from skillsmith.snapshot import Mode, Snapshot
 _INHERITED = (
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_NAMESPACE"),
     *("GIT_OBJECT_DIRECTORY", "GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF", "GIT_LITERAL_PATHSPECS"),
-    *("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"),
+    *("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_QUARANTINE_PATH"),
 )
+_FILTERS = ("filter", "ident", "working-tree-encoding")
+INDEX_SECONDS = 2
 _MODES: dict[str, Mode] = {"100644": "file", "100755": "executable", "120000": "link"}
 _UNDER_WAY = {
     "MERGE_HEAD": "merge",
@@ -48,6 +51,14 @@ def nul_separated(paths: Iterable[str]) -> bytes:
     return b"".join(os.fsencode(path) + b"\0" for path in paths)
 
 
+def _below(paths: list[str], prefix: str) -> list[str]:
+    """Those of some sorted paths that lie in a folder, relative to it."""
+    if not prefix:
+        return paths
+    start, end = bisect_left(paths, f"{prefix}/"), bisect_left(paths, f"{prefix}0")
+    return [path[len(prefix) + 1 :] for path in paths[start:end]]
+
+
 class Repository:
     """Paths are relative to `root`. What is read stays cached until `forget`."""
 
@@ -70,12 +81,12 @@ class Repository:
             raise Unusable(Finding("git/failed", f"git {args[0]} failed", hint=hint, detail=said or None))
         return os.fsdecode(out)
 
-    def names(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> list[str]:
+    def names(self, *args: str, **options: Any) -> list[str]:
         """The records of a command that is given `-z`."""
-        return self.run(*args, stdin=stdin, ok=ok).split("\0")[:-1]
+        return self.run(*args, **options).split("\0")[:-1]
 
     def forget(self) -> None:
-        for name in ("head", "_index", "_reader"):
+        for name in ("head", "_index", "_head_paths", "_reader"):
             self.__dict__.pop(name, None)
 
     @cached_property
@@ -87,22 +98,38 @@ class Repository:
     def has_remote(self) -> bool:
         return bool(self.run("remote").strip())
 
+    @cached_property
+    def keeps_modes(self) -> bool:
+        return self.run("config", "--type=bool", "--default=true", "core.filemode").strip() == "true"
+
+    @cached_property
+    def folder(self) -> Path:
+        """Git's own folder for this work tree."""
+        return Path(self.run("rev-parse", "--absolute-git-dir").removesuffix("\n"))
+
+    @property
+    def under_way(self) -> str | None:
+        """The git command, such as `merge`, that has stopped half-way."""
+        return next((work for marker, work in _UNDER_WAY.items() if (self.folder / marker).exists()), None)
+
     def commit_of(self, ref: str) -> str | None:
         args = ("rev-parse", "--quiet", "--verify", "--end-of-options", f"{ref}^{{commit}}")
         return self.run(*args, ok=(0, 1)).strip() or None
 
     def tracked(self, prefix: str) -> list[str]:
         """The files in the index below a folder, relative to it."""
-        if not prefix:
-            return self._index
-        start, end = bisect_left(self._index, f"{prefix}/"), bisect_left(self._index, f"{prefix}0")
-        return [path[len(prefix) + 1 :] for path in self._index[start:end]]
+        return _below(self._index, prefix)
+
+    def committed(self, prefix: str) -> list[str]:
+        """The same, in HEAD."""
+        return _below(self._head_paths, prefix)
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """Those of `paths` that are ignored and not tracked. They need not exist."""
-        given = nul_separated(f"./{path}" for path in paths)
-        found = self.names("check-ignore", "-z", "--stdin", stdin=given, ok=(0, 1)) if given else []
-        return {path.removeprefix("./") for path in found}
+        asked = {path: f"./{self._up_to_link(path)}" for path in paths}
+        given = nul_separated(asked.values())
+        found = set(self.names("check-ignore", "-z", "--stdin", stdin=given, ok=(0, 1)) if given else ())
+        return {path for path in asked if asked[path] in found}
 
     def read(self, name: str) -> bytes | None:
         """A blob, by its ID or as `COMMIT:PATH`. None where there is none."""
@@ -123,7 +150,7 @@ class Repository:
         return Snapshot.of({name: data for name, data in found.items() if data is not None})
 
     def tree(self, commit: str, prefix: str) -> Snapshot:
-        """All files of a folder in a commit or tree."""
+        """All files of a folder in a commit or tree, as a checkout's filters (LFS, say) give them."""
         modes, blobs = {}, {}
         for record in self.names("ls-tree", "-r", "-z", commit, "--", f":(literal){prefix or '.'}/"):
             facts, _, path = record.partition("\t")
@@ -131,31 +158,57 @@ class Repository:
             if mode in _MODES:
                 path = path.removeprefix(f"{prefix}/")
                 modes[path], blobs[path] = _MODES[mode], blob
-        return Snapshot(modes, lambda path: self.read(blobs[path]) or b"")
+        filtered = cache(lambda: self._filtered(joined(prefix, path) for path in modes))
+
+        def load(path: str) -> bytes:
+            if modes[path] != "link" and (full := joined(prefix, path)) in filtered():
+                return os.fsencode(self.run("cat-file", "--filters", f"--path={full}", blobs[path]))
+            return self.read(blobs[path]) or b""
+
+        return Snapshot(modes, load)
 
     def require_committable(self) -> None:
         """Raise unless a commit made now would land on a branch, under somebody's name."""
-        git_folder = Path(self.run("rev-parse", "--absolute-git-dir").removesuffix("\n"))
-        for marker, work in _UNDER_WAY.items():
-            if (git_folder / marker).exists():
-                hint = f"finish it with `git {work} --continue`, or give it up with `git {work} --abort`"
-                raise Refused(Finding("git/busy", f"the repository is in the middle of a {work}", hint=hint))
+        if work := self.under_way:
+            hint = f"finish it with `git {work} --continue`, or give it up with `git {work} --abort`"
+            raise Refused(Finding("git/busy", f"the repository is in the middle of a {work}", hint=hint))
         if not self.run("symbolic-ref", "--quiet", "HEAD", ok=(0, 1)):
             hint = "get on a branch with `git switch -c NAME`"
             raise Refused(Finding("git/detached", "HEAD is detached, so the commit would be lost", hint=hint))
-        if (git_folder / "index.lock").exists():
-            hint = f"wait for the other git command; if there is none, delete {git_folder / 'index.lock'}"
-            raise Refused(Finding("git/busy", "git's index is locked", hint=hint))
+        self.wait_for_index()
         self.require_identity()
+
+    def wait_for_index(self) -> None:
+        """Editors and prompts run `git status` all the time, and each run locks the index for a moment."""
+        lock, deadline = self.folder / "index.lock", time.monotonic() + INDEX_SECONDS
+        while lock.exists():
+            if time.monotonic() > deadline:
+                hint = f"wait for the other git command; if there is none, delete {lock}"
+                raise Refused(Finding("git/busy", "git's index is locked", hint=hint))
+            time.sleep(0.02)
 
     def require_identity(self) -> None:
         if not all(self.run("var", f"GIT_{role}_IDENT", ok=(0, 128)) for role in ("AUTHOR", "COMMITTER")):
             hint = "run `git config --global user.name NAME` and `git config --global user.email EMAIL`"
             raise Unusable(Finding("git/no-identity", "git has no identity to commit under", hint=hint))
 
+    def _up_to_link(self, path: str) -> str:
+        """Git won't speak of a path behind a link, which a draft has if it turns the link into a folder."""
+        folders = (path[:end] for end, character in enumerate(path) if character == "/")
+        return next((folder for folder in folders if os.path.islink(f"{self.root}/{folder}")), path)
+
+    def _filtered(self, paths: Iterable[str]) -> set[str]:
+        found = self.names("check-attr", "-z", "--stdin", *_FILTERS, stdin=nul_separated(paths))
+        values = zip(found[::3], found[2::3], strict=True)
+        return {path for path, value in values if value not in ("unspecified", "unset")}
+
     @cached_property
     def _index(self) -> list[str]:
         return sorted(set(self.names("ls-files", "-z")))
+
+    @cached_property
+    def _head_paths(self) -> list[str]:
+        return sorted(self.names("ls-tree", "-r", "-z", "--name-only", self.head)) if self.head else []
 
     @cached_property
     def _reader(self) -> Any:
@@ -168,7 +221,7 @@ class Repository:
             raise Unusable(Finding("git/missing", "git was not found, and this command needs it", hint=hint))
         from git.cmd import Git
 
-        return Git(self.root)
+        return Git("/")  # It would expand a `$` in our root, so each command names that with -C.
 
     def _start(self, args: tuple[str, ...], stdin: int | BinaryIO, env: Mapping[str, str] | None) -> Any:
         inherited = [name for name in _INHERITED if name in os.environ and name not in (env or ())]
@@ -176,4 +229,5 @@ class Repository:
         launcher = (
             ["/usr/bin/env", *(word for name in inherited for word in ("-u", name))] if inherited else []
         )
-        return self._git.execute([*launcher, "git", *args], istream=stdin, env=env, as_process=True)
+        command = [*launcher, "git", "-C", str(self.root), "-c", "core.safecrlf=false", *args]
+        return self._git.execute(command, istream=stdin, env=env, as_process=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from skillsmith.findings import Finding, Unusable
 from skillsmith.store import settings
-from skillsmith.store.folders import key_of, state_folder
+from skillsmith.store.folders import key_of, state_folder, write_atomically
 from skillsmith.store.git import Repository
 from skillsmith.store.seals import SealHistory
 
@@ -51,8 +51,7 @@ class Home:
 
     def made_scratch(self) -> Path:
         if not (self.scratch / ".gitignore").exists():
-            self.scratch.mkdir(parents=True, exist_ok=True)
-            (self.scratch / ".gitignore").write_text("*\n")
+            write_atomically(self.scratch / ".gitignore", b"*\n")
         return self.scratch
 
     def aside(self, name: str) -> Path:

@@ -10,7 +10,8 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from skillsmith.snapshot import Snapshot
+from skillsmith.findings import Finding, Refused
+from skillsmith.snapshot import CHANGELOG, Snapshot
 from skillsmith.store import files
 from skillsmith.store.folders import write_atomically
 from skillsmith.store.home import Home
@@ -28,12 +29,25 @@ class Plan:
     """HEAD before the commit."""
     tree: str | None = None
     """The tree that we asked git to commit."""
-    spent: list[str] = field(default_factory=list)
-    """Absolute paths, such as an applied draft, that go once the change stands."""
+    users_work: list[str] = field(default_factory=list)
+    """Uncommitted files, and folders with their slash, that must stay out of the commit."""
+    spent: dict[str, str] = field(default_factory=dict)
+    """Folders, such as an applied draft, that go once the change stands: absolute paths, and their seals."""
 
     @property
     def paths(self) -> list[str]:
         return [*self.written, *self.removed]
+
+    def own(self, paths: Iterable[str]) -> set[str]:
+        """Those of `paths` that the change holds, or that would break a seal which it writes."""
+        sealed = tuple(path.removesuffix(CHANGELOG) for path in self.written if Path(path).name == CHANGELOG)
+        held = set(self.paths)
+        return {path for path in paths if path in held or path.startswith(sealed)}
+
+    def swept(self, paths: Iterable[str]) -> set[str]:
+        """Those of `paths` that are the user's work."""
+        work = set(self.users_work)
+        return {path for path in paths if work & {path, *(f"{above}/" for above in Path(path).parents)}}
 
 
 class Journal:
@@ -57,6 +71,11 @@ class Journal:
     def prepare(self, new: Snapshot, removed: Iterable[str]) -> Plan:
         """Take all the disk space that the change needs. Doing or undoing it is then only renames."""
         plan = Plan({path: new.digest(path) for path in new}, sorted(removed))
+        if blockers := self._blockers(plan):
+            message = "this is in the way of the change, and git doesn't have it"
+            hint = "move or delete it, then run the command again"
+            paths = (str(self.home.root / path) for path in blockers)
+            raise Refused(*(Finding("file/in-the-way", message, path=path, hint=hint) for path in paths))
         old = files.read(self.home.root, plan.paths)
         old.write_to(self.folder / "old")
         new.write_to(self.folder / "new")
@@ -96,6 +115,15 @@ class Journal:
         (self.folder / "plan.json").unlink(missing_ok=True)
         shutil.rmtree(self.folder, ignore_errors=True)
 
+    def _blockers(self, plan: Plan) -> list[str]:
+        """Files that would stay where a folder must be, or in a folder that must become a file."""
+        root = self.home.root
+        found = set(files.read(root, {str(above) for path in plan.written for above in Path(path).parents}))
+        for path in plan.written:
+            if _is_folder(root / path):
+                found.update(f"{path}/{inner}" for inner in files.walk(root / path))
+        return sorted(found.difference(plan.removed))
+
     def _save_strangers(self, paths: list[str], before: Snapshot, plan: Plan) -> None:
         """Set aside files that hold neither their old content nor their new."""
 
@@ -113,12 +141,17 @@ class Journal:
         if wanted.modes != found.modes or wanted.read(path) != found.read(path):
             target = self.home.root / path
             target.parent.mkdir(parents=True, exist_ok=True)
+            if _is_folder(target):
+                shutil.move(target, self.home.aside(target.name))
             os.replace(self.folder / side / path, target)
 
     def _remove(self, path: str) -> None:
-        target = self.home.root / path
-        if target.is_symlink() or target.is_file():
-            target.unlink()
+        if path in files.read(self.home.root, [path]):
+            (self.home.root / path).unlink()
         with suppress(OSError):
             for parent in Path(path).parents[:-1]:
                 (self.home.root / parent).rmdir()
+
+
+def _is_folder(path: Path) -> bool:
+    return os.path.isdir(path) and os.path.realpath(path) == str(path)

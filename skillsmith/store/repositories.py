@@ -28,6 +28,16 @@ def library_of(skill: Skill, library: Path) -> Path:
     return skill.folder.parent if skill.folder.parent.name == "skills" else skill.folder
 
 
+def place_for(skill: Skill, library: Path) -> Path:
+    """Where to start a repository: in the library, unless git tracks part of it; then in the skill."""
+    folder, repository = library_of(skill, library), skill.home.repository
+    if repository is None:
+        return folder
+    if not folder.is_relative_to(repository.root) or folder == repository.root:
+        return skill.folder
+    return skill.folder if repository.tracked(folder.relative_to(repository.root).as_posix()) else folder
+
+
 def needing_repository(skills: Sequence[Skill]) -> list[Skill]:
     """Those skills of one home that git does not reach, or ignores."""
     repository = skills[0].home.repository

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -15,19 +16,11 @@ from skillsmith.store.folders import cache_folder, key_of, write_atomically
 from skillsmith.store.git import Repository
 
 _LOG = (
-    *(
-        "log",
-        "--full-history",
-        "--topo-order",
-        "--root",
-        "--format=%x00%H",
-        "--patch",
-        "--unified=0",
-        "--text",
-    ),
+    *("log", "--full-history", "--topo-order", "--root", "--format=%x00%H", "--encoding=UTF-8"),
+    *("--patch", "--unified=0", "--text", "--no-relative", "--src-prefix=a/", "--dst-prefix=b/"),
     *("--no-renames", "--no-color", "--no-ext-diff", "--no-textconv", "--no-show-signature", "--no-follow"),
-    *("--no-relative", "--src-prefix=a/", "--dst-prefix=b/"),
 )
+_LINEAGE = re.compile(r'"skill":\s*"([^"]*)"')
 
 Record = tuple[str, str, str]
 
@@ -44,8 +37,11 @@ class Sealing:
 class SealHistory:
     def __init__(self, records: Iterable[Record]) -> None:
         self._by_name: dict[str, list[Record]] = defaultdict(list)
+        self._by_lineage: dict[str, list[Record]] = defaultdict(list)
         for record in records:
             self._by_name[record[1].rpartition("/")[2]].append(record)
+            if lineage := _LINEAGE.search(record[2]):
+                self._by_lineage[lineage[1]].append(record)
 
     @classmethod
     def read(cls, repository: Repository, commit: str) -> SealHistory:
@@ -57,12 +53,20 @@ class SealHistory:
 
     def named(self, name: str) -> list[Sealing]:
         """Newest first, for folders of this name anywhere in the repository: a library may move."""
-        found = []
-        for commit, prefix, line in self._by_name.get(name, ()):
-            with suppress(ValueError):  # A damaged seal is reported where it stands, not in old commits.
-                if seal := Seal.from_line(line):
-                    found.append(Sealing(commit, prefix, seal))
-        return found
+        return _sealings(self._by_name.get(name, ()))
+
+    def of(self, lineage: str) -> list[Sealing]:
+        """Newest first, for one skill under any name, and its copies."""
+        return _sealings(self._by_lineage.get(lineage, ()))
+
+
+def _sealings(records: Iterable[Record]) -> list[Sealing]:
+    found = []
+    for commit, prefix, line in records:
+        with suppress(ValueError):  # A damaged seal is reported where it stands, not in old commits.
+            if seal := Seal.from_line(line):
+                found.append(Sealing(commit, prefix, seal))
+    return found
 
 
 def _records(repository: Repository, head: str) -> list[Record]:

@@ -17,6 +17,7 @@ from skillsmith.store.git import joined
 from skillsmith.store.home import Home
 
 _REPOSITORY_FILES = (".gitattributes", settings.FILE)
+_REGULAR = {"file", "executable"}
 
 
 @dataclass(frozen=True)
@@ -74,8 +75,8 @@ class Skill:
 
     def tracked(self) -> Snapshot:
         """The files that a seal covers, and the logs. Untracked droppings are left out."""
-        if paths := self._in_index():
-            return files.read(self.folder, {*paths, *LOGS})
+        if paths := set(self._in_index()).difference(LOGS):
+            return files.read(self.folder, paths.union(LOGS))
         return self.committable()[0]
 
     def committable(self, source: Path | None = None) -> tuple[Snapshot, list[str]]:
@@ -101,7 +102,12 @@ class Skill:
 
     def in_commit(self, commit: str, prefix: str | None = None) -> Snapshot:
         tree = self.home.git.tree(commit, self.prefix if prefix is None else prefix)
-        return tree.only(set(self.own(tree.modes)).__contains__)
+        tree = tree.only(set(self.own(tree.modes)).__contains__)
+        live = files.read(self.folder, tree.modes).modes
+        flipped = {path: mode for path, mode in live.items() if {mode, tree.modes[path]} == _REGULAR}
+        if flipped and not self.home.git.keeps_modes:  # Then git's modes say nothing, and the disk's count.
+            return Snapshot({**tree.modes, **flipped}, tree.read)
+        return tree
 
     def from_root(self, contents: Snapshot) -> Snapshot:
         """The same files under the paths that they have from the top of the home."""
@@ -120,12 +126,9 @@ class Skill:
         )
 
     def gone(self, contents: Snapshot) -> list[str]:
-        """Tracked files that `contents` no longer has, by their paths from the top of the home."""
-        return [
-            joined(self.prefix, path)
-            for path in self._in_index()
-            if path not in contents and path not in LOGS
-        ]
+        """Files in the index or in HEAD that `contents` no longer has, by paths from the top of the home."""
+        known = {*self._in_index(), *self.own(self.home.git.committed(self.prefix))}
+        return [joined(self.prefix, path) for path in known if path not in contents and path not in LOGS]
 
     def own(self, paths: Iterable[str]) -> list[str]:
         return [path for path in files.own(paths) if self._may_own(path)]

@@ -8,7 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from skillsmith.findings import Finding, Refused
-from skillsmith.snapshot import Snapshot
+from skillsmith.formats.changelog import Changelog
+from skillsmith.rules import history
+from skillsmith.snapshot import LOGS, Snapshot
 from skillsmith.store import files
 from skillsmith.store.commits import Commit
 from skillsmith.store.home import Home
@@ -20,11 +22,12 @@ LOCK_SECONDS = 300
 class Reformatted(Refused):
     """A commit hook changed what we were committing, so all was undone. `files` is the hook's version."""
 
-    def __init__(self, changed: Snapshot) -> None:
+    def __init__(self, changed: Snapshot, kept: Path | None = None) -> None:
         what = ", ".join(changed) or "the staged files"
         message = f"a git hook changed {what} during the commit, so the commit was undone"
-        super().__init__(Finding("git/reformatted", message, hint="let the hook skip these files"))
-        self.files = changed
+        hint, detail = "let the hook skip these files", f"the changed files are in {kept}" if kept else None
+        super().__init__(Finding("git/reformatted", message, hint=hint, detail=detail))
+        self.files, self.kept = changed, kept
 
 
 @contextmanager
@@ -75,30 +78,65 @@ def commit(
 ) -> str:
     """Write `new`, remove `removed` and commit exactly those paths, or else change nothing.
 
-    Returns the commit. Raises Reformatted if a hook rewrote one of the files.
+    Returns the commit. Raises Reformatted if a hook rewrote one of the files, unless it only re-padded
+    logs: no seal covers those, so its version is taken. The `spent` folders go once the commit stands.
     """
+    removed = list(removed)
+    try:
+        return _commit(home, new, message, removed, spent)
+    except Reformatted as error:
+        if not error.files.modes or not all(_same_log(path, new, error.files) for path in error.files):
+            raise
+        made = _commit(home, new.overlaid(error.files), message, removed, spent)
+        if error.kept:
+            shutil.rmtree(error.kept, ignore_errors=True)
+        return made
+
+
+def _commit(home: Home, new: Snapshot, message: str, removed: list[str], spent: Sequence[Path]) -> str:
     home.git.require_committable()
     journal = Journal(home)
     git = Commit(home.git, journal.folder)
     with _undone_on_error(journal):
         plan = journal.prepare(new, removed)
-        plan.commits, plan.parent, plan.spent = True, home.git.head, [str(path) for path in spent]
+        plan.commits, plan.parent = True, home.git.commit_of("HEAD")
+        plan.spent = {str(folder): _seal_of(folder) for folder in spent}
         journal.save(plan)
         journal.roll_forward(plan)
-        plan.tree = git.stage(plan.parent, plan.paths)
+        plan.tree = git.stage(plan.parent, list(plan.written), plan.removed)
+        plan.users_work = git.users_work()
         journal.save(plan)
-    refusal = None
+    refusal, landed = None, False
     try:
         git.make(message)
+        landed = True
     except Refused as error:
         refusal = error
-    finally:
-        now = files.read(home.root, new.modes)
-        rewritten = now.only(lambda path: now.digest(path) != new.digest(path)).frozen()
-        made = _conclude(journal, plan, spoilt=bool(rewritten.modes))
+    finally:  # Also after Ctrl-C.
+        added = git.differences(plan.tree, "HEAD") if landed else set()
+        now = files.read(home.root, plan.own([*new, *added]))
+        rewritten = now.only(lambda path: now.digest(path) != plan.written.get(path)).frozen()
+        made = _conclude(journal, plan, landed=landed, spoilt=bool(rewritten.modes))
     if made:
         return made
-    raise Reformatted(rewritten) if rewritten.modes or refusal is None else refusal
+    if swept := sorted(plan.swept(added) - plan.own(added)):
+        message = f"a git hook added your uncommitted {', '.join(swept)} to the commit, so it was undone"
+        hint = "commit or stash that work first, or let the hook stage only the files that it is given"
+        raise Refused(Finding("git/commit", message, hint=hint))
+    raise refusal if refusal and not rewritten.modes else Reformatted(rewritten, journal.set_aside)
+
+
+def _same_log(path: str, ours: Snapshot, theirs: Snapshot) -> bool:
+    name = path.rpartition("/")[2]
+    if name not in LOGS or path not in ours:
+        return False
+    before, after = (Snapshot.of({name: side.read(path)}) for side in (ours, theirs))
+    old, new = ([entry.seal for entry in Changelog.of(logs).entries] for logs in (before, after))
+    return old == new and not history.rewritten(before, after)
+
+
+def _seal_of(folder: Path) -> str:
+    return files.read(folder, files.walk(folder)).seal
 
 
 @contextmanager
@@ -119,7 +157,7 @@ def _recover(home: Home) -> None:
         journal.close()
         return
     if plan.commits:
-        finished = _conclude(journal, plan, spoilt=False) is not None
+        finished = _conclude(journal, plan) is not None
     else:
         finished = not journal.undoing
         (journal.roll_forward if finished else journal.roll_back)(plan)
@@ -131,24 +169,37 @@ def _recover(home: Home) -> None:
     logging.getLogger("skillsmith").warning("skillsmith %s a write that was interrupted%s", outcome, kept)
 
 
-def _conclude(journal: Journal, plan: Plan, *, spoilt: bool) -> str | None:
-    """Let the change stand if its commit landed as we staged it. Otherwise undo all of it."""
+def _conclude(journal: Journal, plan: Plan, *, landed: bool = False, spoilt: bool = False) -> str | None:
+    """Let the change stand, and return HEAD, if its commit is as we staged it. Otherwise undo all of it.
+
+    Where the user's own commits have moved its paths on since a kill, their files and index are left alone.
+    """
     home = journal.home
     git = Commit(home.git, journal.folder)
     git.wait_for_orphan()
     home.forget()
-    made = plan.tree and git.first_touching(plan.paths, since=plan.parent)
-    if made and plan.tree:
-        altered = spoilt or not git.differences(plan.tree, made).isdisjoint(plan.paths)
-        if altered and made == home.git.head and (spoilt or git.head_is_ours()):
-            git.undo(made, plan.parent)
-            made = None
-        else:
+    head = home.git.head
+    if head is None or not (landed or git.differences(plan.parent, head).intersection(plan.paths)):
+        head = None
+    elif plan.tree:
+        extra = git.differences(plan.tree, head)
+        exact = not (spoilt or plan.own(extra) or plan.swept(extra))
+        ours = landed or git.moved_head()
+        if ours and not exact and home.git.commit_of("HEAD^") == plan.parent:
+            git.undo(head, plan.parent)
+            head = None
+        elif ours or exact:
             git.update_users_index(plan.tree, plan.paths)
-            for path in map(Path, plan.spent):
-                shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
-    if not made:
+            _clear(home, plan.spent)
+    if head is None:
         journal.roll_back(plan)
     journal.close()
     home.forget()
-    return made or None
+    return head
+
+
+def _clear(home: Home, spent: dict[str, str]) -> None:
+    """A folder that was edited meanwhile stays. One that goes is never seen half gone."""
+    for path, seal in spent.items():
+        if (folder := Path(path)).is_dir() and _seal_of(folder) == seal:
+            shutil.rmtree(folder.rename(home.aside(folder.name)), ignore_errors=True)
