@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from skillsmith.findings import Finding, Unusable
@@ -17,12 +19,19 @@ from skillsmith.store.skill import Skill
 FOLDERS = ("skills", *AGENT_FOLDERS)
 MAX_DEPTH = 40
 
+Index = Callable[[Path], dict[str, list[Path]]]
+"""Gives the skills below a folder, by name."""
+
 
 @dataclass
 class Selection:
     skills: list[Skill]
     problems: list[Finding] = field(default_factory=list)
     """Links that lead nowhere and folders that can't be read. They never stop the rest."""
+
+    @property
+    def homes(self) -> list[Home]:
+        return list(dict.fromkeys(skill.home for skill in self.skills))
 
 
 class Library:
@@ -45,22 +54,42 @@ class Library:
 
     def find(self, name: str) -> Skill:
         """The one skill that a name or a path stands for."""
-        return self._skills([self._locate(name)], by_name=self._is_default and not _is_path(name))[0]
+        return self._skills([self._locate(name, _index)], by_name=self._is_default and not _is_path(name))[0]
 
-    def select(self, names: Sequence[str] = ()) -> Selection:
-        """The whole library, or the named skills and all skills below the named folders."""
+    def select(self, names: Sequence[str] = (), *, nested: bool = True) -> Selection:
+        """The whole library, or the named skills and all skills below the named folders.
+
+        Without `nested`, a skill's own folder stands for that skill alone.
+        """
         if not names and not self.folder.is_dir():
-            hint = "name one with --skills DIR, or start with `skillsmith new NAME --description TEXT`"
+            hint = (
+                "use `--skills .` for skills anywhere below this folder, "
+                "or start with `skillsmith new NAME --description TEXT`"
+            )
             raise Unusable(Finding("skill/no-library", f"there is no library at {self.folder}", hint=hint))
         problems: list[Finding] = []
         folders: list[Path] = [] if names else list(discover(self.folder, problems))
+        by_name, index = self._is_default, cache(_index)
         for name in names:
-            below = list(discover(self._resolved(name), problems)) if self._resolved(name).is_dir() else []
-            folders += below or [self._locate(name)]
-        by_name = self._is_default and not any(
-            _is_path(name) or self._resolved(name).is_dir() for name in names
+            path = self._resolved(name)
+            is_folder = path.is_dir() and (_is_path(name) or name not in index(self.folder))
+            below = (
+                list(discover(path, problems)) if is_folder and (nested or not _skill_folder(path)) else []
+            )
+            folders += below or [
+                path if is_folder and _skill_folder(path) == path else self._locate(name, index)
+            ]
+            by_name = by_name and not (is_folder or _is_path(name))
+        shown = {replace(one, path=(one.path or "").removeprefix(f"{self.cwd}/")) for one in problems}
+        return Selection(
+            self._skills(set(folders), by_name=by_name), sorted(shown, key=lambda one: one.path or "")
         )
-        return Selection(self._skills(dict.fromkeys(folders), by_name=by_name), problems)
+
+    def scope(self, names: Sequence[str] = ()) -> str:
+        """What to add to a command line so that it selects these skills again."""
+        folder = "." if self.folder == self.cwd else str(self.folder).removeprefix(f"{self.cwd}/")
+        words = [*names, *(() if self._is_default else ("--skills", folder))]
+        return "".join(f" {shlex.quote(word)}" for word in words)
 
     def skill_at(self, folder: Path) -> Skill:
         """The skill in a folder that may not exist yet."""
@@ -75,32 +104,32 @@ class Library:
     def _resolved(self, path: str | Path) -> Path:
         return Path(os.path.realpath(self.cwd / os.path.expanduser(path)))
 
-    def _locate(self, name: str) -> Path:
+    def _locate(self, name: str, index: Index) -> Path:
         path = self._resolved(name)
         if _is_path(name) and (folder := _skill_folder(path.parent if files.is_main(path.name) else path)):
             return folder
-        known: list[Path] = []
-        for library in (self.folder, *(Path.home() / folder for folder in AGENT_FOLDERS)):
-            folders = list(discover(library, []))
-            found = [folder for folder in folders if folder.name == name]
+        libraries = (self.folder, *(Path.home() / folder for folder in AGENT_FOLDERS))
+        known: list[dict[str, list[Path]]] = []
+        for library in libraries:
+            known.append(index(library))
+            found = known[-1].get(name, [])
             if len(found) > 1:
-                paths = " and ".join(self.skill_at(folder).shown(".") for folder in found)
+                paths = " and ".join(skill.shown(".") for skill in self.skills_at(found))
                 message = f"`{name}` names more than one skill: {paths}"
                 raise Unusable(Finding("skill/ambiguous", message, hint="give the path instead of the name"))
             if folder := found[0] if found else _skill_folder(self._resolved(library / name)):
                 return folder
-            known += folders
         if folder := _skill_folder(path):
             return folder
-        raise Unusable(self._missing(name, known))
+        raise Unusable(self._missing(name, [other for names in known for other in names]))
 
-    def _missing(self, name: str, known: list[Path]) -> Finding:
+    def _missing(self, name: str, known: list[str]) -> Finding:
         from difflib import get_close_matches
 
         if _is_path(name):
             hint = "give a folder that holds a SKILL.md, or a skill's name"
             return Finding("skill/not-found", f"there is no skill at {name}", hint=hint)
-        close = get_close_matches(name, [folder.name for folder in known], n=1)
+        close = get_close_matches(name, known, n=1)
         hint = f"did you mean `{close[0]}`?" if close else "see the names with `skillsmith list`"
         return Finding("skill/not-found", f"there is no skill `{name}` in {self.folder}", hint=hint)
 
@@ -168,6 +197,13 @@ def discover(top: Path, problems: list[Finding]) -> Iterator[Path]:
                 )
 
 
+def _index(top: Path) -> dict[str, list[Path]]:
+    named = defaultdict(list)
+    for folder in discover(top, []):
+        named[folder.name].append(folder)
+    return dict(named)
+
+
 def _holder(main: os.DirEntry[str]) -> str:
     """The folder that a SKILL.md belongs to. A link to another SKILL.md stands for that skill."""
     target = os.path.realpath(main) if main.is_symlink() else main.path
@@ -195,4 +231,4 @@ def _nearest(cwd: Path) -> Path:
                 return folder / name
         if folder == root:
             return root if root.name == "skills" or _skill_folder(root) else root / "skills"
-    return cwd / "skills"
+    return cwd if _skill_folder(cwd) else cwd / "skills"
