@@ -1,82 +1,114 @@
-"""An audit at a terminal: the most urgent first, and like with like on one line."""
+"""Many findings at a terminal: the most urgent first, and like with like on one line."""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import TYPE_CHECKING
 
 from skillsmith.cli import terminal
 from skillsmith.cli.terminal import plural
 from skillsmith.findings import Finding
-from skillsmith.loop.audit import Audited
+
+if TYPE_CHECKING:
+    from skillsmith.loop.audit import Audited
 
 SINGLY = 3
 """Up to this many findings of one kind get a line each."""
-PRESSING_SINGLY = 8
-NAMED = 4
+WIDTH = 80
 
-_PRESSING = ("ledger/due", "ledger/overdue", "guard/")
-_TOGETHER = {
-    "ledger/due": "due for revision",
-    "ledger/overdue": "past the review date",
-    "ledger/unreflected": "runs not reflected on",
-    "ledger/ungoverned": "not governed",
-    "ledger/idle": "no run in 90 days",
-    "ledger/all-clear": "five reflections in a row found nothing",
-    "ledger/pattern": "a failure that recurs",
-}
+_PRESSING = ("ledger/due", "ledger/overdue", "guard/", "policy/")
+"""Of these kinds, the first few are spelt out however many there are."""
+_LISTED_BY_CHECK = ("spec/", "drift/", "skill/dangling-link")
 
 
-def print_audit(audit: Audited) -> None:
-    groups: dict[tuple[str, str], list[Finding]] = defaultdict(list)
-    for finding in audit.findings:
-        groups[finding.rule, finding.severity].append(finding)
-    terminal.tell(_headline(audit), bold=True)
-    for (rule, _), findings in groups.items():
-        marked = audit.new if audit.previous else set()
-        limit = PRESSING_SINGLY if rule.startswith(_PRESSING) else SINGLY
-        if len(findings) <= limit or audit.audited == 1:
-            _print_singly(findings, marked)
-        elif limit == PRESSING_SINGLY:
-            _print_singly(findings[:SINGLY], marked)
-            _print_together(findings[SINGLY:], marked, "more")
-        else:
-            _print_together(findings, marked)
+@dataclass(frozen=True)
+class Digest:
+    scope: str
+    """The arguments that select the same skills for another command."""
+    named: bool = False
+    new: Collection[Finding] = ()
+    err: bool = False
+
+    def print(self, findings: Iterable[Finding]) -> None:
+        kinds: dict[tuple[str, str], list[Finding]] = defaultdict(list)
+        for finding in findings:
+            kinds[finding.rule, finding.severity].append(finding)
+        crowds: list[list[Finding]] = []
+        for alike in kinds.values():
+            alike.sort(key=lambda finding: finding not in self.new)
+            if len(alike) <= SINGLY or alike[0].rule.startswith(_PRESSING):
+                self._together(crowds)
+                self.singly(alike[:SINGLY])
+                self._together([alike[SINGLY:]] if alike[SINGLY:] else [], more=True)
+                crowds = []
+            else:
+                crowds.append(alike)
+        self._together(crowds)
+
+    def singly(self, findings: Iterable[Finding]) -> None:
+        marked = (replace(f, message=f"{f.message} (new)") if f in self.new else f for f in findings)
+        terminal.print_findings(marked, err=self.err)
+
+    def step(self, finding: Finding) -> str:
+        """What to do about this finding and its like."""
+        if finding.rule.startswith(_LISTED_BY_CHECK) or not finding.hint:
+            return f"`skillsmith check{self.scope}` lists each, with its remedy"
+        if finding.rule == "ledger/ungoverned":
+            return f"`skillsmith adopt{'' if self.named else ' --all'}{self.scope}`"
+        return finding.hint
+
+    def _together(self, crowds: Iterable[Sequence[Finding]], *, more: bool = False) -> None:
+        """A line for each kind. Neighbours that call for the same step share their hint."""
+        for step, neighbours in groupby(crowds, lambda alike: self.step(alike[0])):
+            for alike in neighbours:
+                terminal.say(
+                    self._line(alike, more), err=self.err, colour=terminal.COLOURS[alike[0].severity]
+                )
+            terminal.hint(step, err=self.err)
+
+    def _line(self, alike: Sequence[Finding], more: bool) -> str:
+        fresh = sum(finding in self.new for finding in alike)
+        head = f"{alike[0].severity}: {len(alike):,}{' more' * more} {alike[0].rule}"
+        head += f" ({fresh:,} new)" * bool(fresh)
+        places = list(dict.fromkeys(filter(None, (finding.skill or finding.path for finding in alike))))
+        for count in range(min(len(places), SINGLY + 1), 0, -1):
+            rest = f" and {len(places) - count:,} more" * (count < len(places))
+            line = f"{head} in {', '.join(map(terminal.one_line, places[:count]))}{rest}"
+            if len(line) <= WIDTH or count == 1:
+                return line
+        return head
+
+
+def print_audit(audit: Audited, scope: str, *, named: bool) -> None:
+    digest = Digest(scope, named, audit.new if audit.previous else ())
+    findings = _each_row_once(audit.findings)
+    terminal.tell(_headline(audit, findings), bold=True)
+    (digest.singly if audit.audited == 1 else digest.print)(findings)
     if audit.gone:
         counts = Counter(finding.rule for finding in audit.gone)
-        gone = ", ".join(f"{count} {rule}" for rule, count in counts.most_common())
+        gone = ", ".join(f"{count:,} {rule}" for rule, count in counts.most_common())
         terminal.tell(f"Gone since {audit.previous}: {gone}", colour="green")
+    if len(findings) > SINGLY:  # The top may have scrolled away.
+        terminal.tell(f"Do first: {digest.step(findings[0])}", bold=True)
 
 
-def _headline(audit: Audited) -> str:
-    counts = Counter(finding.rule for finding in audit.findings)
-    errors = sum(finding.severity == "error" and finding.rule != "ledger/due" for finding in audit.findings)
-    parts = [f"{counts['ledger/due']} due", f"{counts['ledger/overdue']} overdue", plural(errors, "error")]
-    news = f"; {len(audit.new):,} new since {audit.previous}" if audit.previous else ""
+def _each_row_once(findings: Sequence[Finding]) -> list[Finding]:
+    """A row that is due needs a revision, and not a review as well."""
+    due = {(f.path, f.subject) for f in findings if f.rule == "ledger/due"}
+    return [f for f in findings if f.rule != "ledger/overdue" or (f.path, f.subject) not in due]
+
+
+def _headline(audit: Audited, findings: Sequence[Finding]) -> str:
+    counts = Counter(finding.rule for finding in findings)
+    errors = sum(finding.severity == "error" and finding.rule != "ledger/due" for finding in findings)
+    parts = [
+        f"{counts['ledger/due']:,} due",
+        f"{counts['ledger/overdue']:,} overdue",
+        plural(errors, "error"),
+    ]
+    fresh = sum(finding in audit.new for finding in findings)
+    news = f"; {fresh:,} new since {audit.previous}" if audit.previous else ""
     return f"{plural(audit.audited, 'skill')} on {audit.date}: {', '.join(parts)}{news}"
-
-
-def _print_singly(findings: Sequence[Finding], new: set[Finding]) -> None:
-    terminal.print_findings(replace(f, message=f"{f.message} (new)") if f in new else f for f in findings)
-
-
-def _print_together(findings: Sequence[Finding], new: set[Finding], more: str = "") -> None:
-    first = min(findings, key=lambda finding: finding not in new)
-    skills = list(
-        dict.fromkeys(f.skill or f.path or "" for f in sorted(findings, key=lambda f: f not in new))
-    )
-    names = ", ".join(skills[:NAMED]) + (
-        f" and {len(skills) - NAMED:,} others" if len(skills) > NAMED else ""
-    )
-    fresh = sum(finding in new for finding in findings)
-    what = _TOGETHER.get(first.rule, f"such as: {terminal.one_line(first.message)}")
-    count = " ".join(filter(None, (f"{len(findings):,}", more, f"({fresh:,} new)" if fresh else "")))
-    line = f"{first.severity}: {count} in {names}: {what} [{first.rule}]"
-    terminal.tell(line, hang="    ", colour=terminal.COLOURS[first.severity])
-    if first.rule == "ledger/ungoverned":
-        terminal.hint("`skillsmith adopt --all`")
-    elif first.rule.startswith(("spec/", "drift/")):
-        terminal.hint("`skillsmith check` lists each, with its line")
-    elif first.hint:
-        terminal.hint(f"start with {first.hint}")

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import datetime
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from skillsmith.findings import Finding, SkillsmithError
@@ -13,13 +15,25 @@ from skillsmith.formats.ledger import Ledger
 from skillsmith.loop import rows
 from skillsmith.loop.check import examine
 from skillsmith.loop.result import Progress, Result
+from skillsmith.loop.show import Shown, shown
 from skillsmith.rules import stale
 from skillsmith.store import reports, transaction
 from skillsmith.store.baseline import Baseline
-from skillsmith.store.library import Library
+from skillsmith.store.home import Home
+from skillsmith.store.library import Library, Selection
 from skillsmith.store.skill import Skill
 
-_CALLS_FOR_ACTION = ("ledger/due", "ledger/overdue")
+_SEVERITIES = ("error", "warning", "note")
+
+
+@dataclass(frozen=True)
+class Dossier:
+    """All that an audit knows of one skill."""
+
+    skill: Skill
+    findings: list[Finding]
+    shown: Shown | None
+    """None where its SKILL.md or its logs can't be read."""
 
 
 @dataclass(kw_only=True)
@@ -31,6 +45,8 @@ class Audited(Result):
     """The day of the audit that this one is compared with."""
     gone: list[Finding]
     new: set[Finding] = field(repr=False)
+    dossiers: list[Dossier] = field(repr=False)
+    """Empty unless they were asked for."""
 
     @property
     def ok(self) -> bool:
@@ -52,41 +68,42 @@ def audit(
     *,
     as_of: datetime.date | None = None,
     store: bool = True,
+    dossiers: bool = False,
     progress: Progress = iter,
 ) -> Audited:
     """Audit the named skills, or the library. With `as_of`, or without `store`, no report is kept."""
     today = as_of or datetime.date.today()
     selection = library.select(names)
-    for home in {skill.home for skill in selection.skills}:
+    for home in selection.homes:
         transaction.settle(home)
-    found: dict[str, list[Finding]] = {}
-    activities = {}
-    for skill in progress(selection.skills):
-        key, baseline = str(skill.folder), Baseline(skill)
-        found[key] = examine(baseline)
-        with suppress(SkillsmithError, OSError):  # `examine` has reported it.
-            if baseline.entries:
-                ledger = Ledger.of(baseline.logs)
-                activities[key] = stale.Activity(ledger.runs, rows.counted(ledger, baseline))
-                found[key] += stale.check(activities[key], today)
-            else:
-                found[key].append(_ungoverned(skill))
-    for key, shared in stale.shared_failures(activities).items():
-        found[key] += shared
+    skills = {skill.folder: skill for skill in selection.skills}
+    found, ledgers = _examine(progress(selection.skills), today, dossiers)
+    placed = {folder: skills[folder].place(own) for folder, own in found.items()}
+    for problem in selection.problems:
+        path = library.cwd / (problem.path or "")
+        found.setdefault(path, []).append(replace(problem, path="."))
+        placed.setdefault(path, []).append(problem)
 
-    home = library.home if not names else selection.skills[0].home
+    home = _home(library, selection)
     last = reports.newest(home)
-    skills = {str(skill.folder): skill for skill in selection.skills}
-    findings, new, gone = list(selection.problems), set(), []
-    for key, own in found.items():
-        earlier = last.findings_of(skills[key]) if last else []
-        known, standing = {_identity(f) for f in earlier}, {_identity(f) for f in own}
-        placed = skills[key].place(own)
-        findings += placed
-        new |= {shown for raw, shown in zip(own, placed, strict=True) if _identity(raw) not in known}
-        gone += skills[key].place(finding for finding in earlier if _identity(finding) not in standing)
+    earlier = last.findings if last else {}
+    current = {path: reports.storable(own) for path, own in found.items()}
+    beyond = _beyond(earlier, current, None if names else library.folder)
+    new = {
+        placed[path][index] for path, own in current.items() for index in _lacking(own, earlier.get(path, ()))
+    }
+    kept = {path: [*current.get(path, ()), *beyond.get(path, ())] for path in {*current, *beyond}}
+    gone = [
+        finding
+        for path, own in earlier.items()
+        for finding in (skills.get(path) or Skill(path, home, library.cwd)).place(
+            own[index] for index in _lacking(own, kept.get(path, ()))
+        )
+    ]
+
+    findings = [finding for own in placed.values() for finding in own]
     if store and as_of is None:
-        reports.save(home, today, {skills[key]: own for key, own in found.items()}, carried=last)
+        findings += _save(home, reports.Report(today, kept))
     return Audited(
         date=today,
         audited=len(skills),
@@ -94,29 +111,91 @@ def audit(
         findings=sorted(findings, key=urgency),
         new=new,
         gone=gone,
+        dossiers=[
+            Dossier(skill, sorted(placed[folder], key=urgency), ledgers.get(folder))
+            for folder, skill in (skills.items() if dossiers else ())
+        ],
     )
 
 
 def calls_for_action(finding: Finding) -> bool:
-    return finding.severity == "error" or finding.rule in _CALLS_FOR_ACTION
+    return finding.severity == "error" or finding.rule in ("ledger/due", "ledger/overdue")
 
 
 def urgency(finding: Finding) -> tuple[int, int]:
-    """Reds and broken guardrails, then what is due or overdue, then faults by severity."""
-    severity = ("error", "warning", "note").index(finding.severity)
-    if finding.rule == "ledger/due" or (finding.rule.startswith(("guard/", "policy/")) and not severity):
-        return severity, finding.rule != "ledger/due"
-    return (
-        (1, 1) if finding.rule == "ledger/overdue" else (2 + severity, not finding.rule.startswith("ledger/"))
-    )
+    """Reds, broken guardrails, what is due or overdue, and then the rest by severity, ledgers first."""
+    severity = _SEVERITIES.index(finding.severity)
+    if finding.rule == "ledger/due":
+        return severity, 0
+    if finding.severity == "error" and finding.rule.startswith(("guard/", "policy/")):
+        return 0, 1
+    if finding.rule == "ledger/overdue":
+        return 1, 1
+    if finding.subject == stale.FIRST_RUN:
+        return 2 + severity, 1
+    return 2 + severity, 0 if finding.rule.startswith("ledger/") else 2
 
 
-def _identity(finding: Finding) -> tuple[str, str]:
-    """An observation is the same one after its row has moved to another line or file."""
-    return finding.rule, finding.subject or f"{finding.path}: {finding.message}"
+def _examine(
+    skills: Iterable[Skill], today: datetime.date, dossiers: bool
+) -> tuple[dict[Path, list[Finding]], dict[Path, Shown]]:
+    found, ledgers, activities = {}, {}, {}
+    for skill in skills:
+        baseline = Baseline(skill)
+        own = found[skill.folder] = examine(baseline)
+        with suppress(SkillsmithError, OSError):  # `examine` has reported it.
+            if baseline.entries:
+                ledger = Ledger.of(baseline.logs)
+                activities[skill.folder] = stale.Activity(ledger.runs, rows.counted(ledger, baseline))
+                own += stale.check(activities[skill.folder], today)
+            else:
+                own.append(stale.ungoverned(skill.on_disk().main))
+            if dossiers:
+                ledgers[skill.folder] = shown(baseline)
+    for folder, shared in stale.shared_failures(activities).items():
+        found[folder] += shared
+    return found, ledgers
 
 
-def _ungoverned(skill: Skill) -> Finding:
-    return Finding(
-        "ledger/ungoverned", "not governed", "note", path="SKILL.md", hint="`skillsmith adopt {skill}`"
-    )
+def _home(library: Library, selection: Selection) -> Home:
+    """Where the reports are kept: with the library, or with the named skills if there is none."""
+    return library.home if library.folder.is_dir() else selection.skills[0].home
+
+
+def _beyond(
+    earlier: Mapping[Path, Sequence[Finding]], current: Mapping[Path, Sequence[Finding]], whole: Path | None
+) -> dict[Path, list[Finding]]:
+    """The earlier findings that this audit did not look for. They are carried over, and are not gone.
+
+    `whole` is the library's folder if all of it was audited.
+    """
+    beyond = {}
+    for path, own in earlier.items():
+        if path in current and not whole:
+            beyond[path] = [own[i] for i in _lacking(own, current[path]) if stale.is_shared(own[i])]
+        elif path not in current and os.path.lexists(path) and not (whole and path.is_relative_to(whole)):
+            beyond[path] = list(own)
+    return beyond
+
+
+def _lacking(findings: Sequence[Finding], others: Iterable[Finding]) -> list[int]:
+    """The indexes of those findings that are not among the others."""
+    known = set(map(_identity, others))
+    return [index for index, finding in enumerate(findings) if _identity(finding) not in known]
+
+
+def _identity(finding: Finding) -> tuple[str, ...]:
+    """A row is the same after it has moved to the archive. A yellow that has turned red is news."""
+    rule, path, subject = finding.identity
+    return rule, finding.severity, "" if rule.startswith("ledger/") else path, subject
+
+
+def _save(home: Home, report: reports.Report) -> list[Finding]:
+    """A library that can't be written to still gets its audit."""
+    try:
+        reports.save(home, report)
+    except OSError as error:
+        message = f"this audit is not kept, so the next can't be compared with it: {error.strerror}"
+        hint = f"make {home.scratch} writable, then run the command again"
+        return [Finding("file/unusable", message, "warning", hint=hint)]
+    return []

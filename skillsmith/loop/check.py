@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from skillsmith.findings import Finding, SkillsmithError, failure
 from skillsmith.formats.changelog import Changelog
@@ -13,14 +14,16 @@ from skillsmith.rules import guards
 from skillsmith.snapshot import Snapshot
 from skillsmith.store import transaction
 from skillsmith.store.baseline import Baseline, looks_governed
+from skillsmith.store.git import find_root
 from skillsmith.store.library import Library
-from skillsmith.store.skill import Skill
 
 
 @dataclass(kw_only=True)
 class Checked(Result):
     checked: int
     """How many skills."""
+    root: Path = field(repr=False)
+    """The top of the repository, from which a code host counts paths."""
 
 
 def check(
@@ -28,35 +31,42 @@ def check(
 ) -> Checked:
     """Check the named skills and folders, or the library. With `since`, only what is new since then."""
     selection = library.select(names)
-    for home in {skill.home for skill in selection.skills}:
+    for home in selection.homes:
         transaction.settle(home)
     if since is not None:
         from skillsmith.loop import ranges
 
         findings = ranges.check_since(library, selection.skills, since, whole=not names, progress=progress)
-        return Checked(checked=len(selection.skills), findings=findings)
-    findings = [
-        finding for skill in progress(selection.skills) for finding in skill.place(examine(Baseline(skill)))
-    ]
-    return Checked(checked=len(selection.skills), findings=selection.problems + findings)
+    else:
+        findings = [f for skill in progress(selection.skills) for f in skill.place(examine(Baseline(skill)))]
+        findings += selection.problems
+    roots = (find_root(library.cwd), *(home.root for home in selection.homes if home.repository))
+    root = next(filter(None, roots), library.cwd)
+    return Checked(checked=len(selection.skills), root=root, findings=findings)
 
 
 def examine(baseline: Baseline, files: Snapshot | None = None) -> list[Finding]:
     """All that is wrong with one skill: on disk, or as `files` has it. It never raises."""
-    skill: Skill = baseline.skill
-    findings = []
+    return _once([*_or_why_not(_text_faults, baseline, files), *_or_why_not(_governance_faults, baseline)])
+
+
+def _text_faults(baseline: Baseline, files: Snapshot | None) -> list[Finding]:
+    skill = baseline.skill
+    files = skill.on_disk() if files is None else files
+    return [*inspection.lint(files, skill.name, skill.nearby), *guards.policy_of(files)[1]]
+
+
+def _governance_faults(baseline: Baseline) -> list[Finding]:
+    if baseline.entries:
+        return [*inspection.guardrails(baseline), *inspection.unreadable(baseline)]
+    return Changelog.of(baseline.logs).problems if looks_governed(baseline.skill) else []
+
+
+def _or_why_not(find: Callable[..., list[Finding]], *args: object) -> list[Finding]:
     try:
-        if files is None:
-            files = skill.on_disk()
-        findings += inspection.lint(files, skill.name, skill.nearby)
-        findings += guards.policy_of(files)[1]
-        if baseline.entries:
-            findings += [*inspection.guardrails(baseline), *inspection.unreadable(baseline)]
-        elif looks_governed(skill):
-            findings += Changelog.of(baseline.logs).problems
+        return find(*args)
     except (SkillsmithError, OSError) as error:
-        findings += failure(error).findings
-    return _once(findings)
+        return failure(error).findings
 
 
 def _once(findings: list[Finding]) -> list[Finding]:

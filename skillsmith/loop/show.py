@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import datetime
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from skillsmith.findings import SkillsmithError, failure
+from skillsmith.formats.changelog import Entry
 from skillsmith.formats.ledger import Ledger
 from skillsmith.formats.policy import Lists
-from skillsmith.formats.rows import PENDING
+from skillsmith.formats.rows import PENDING, PLANNED
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.loop import rows
 from skillsmith.loop.result import Result
@@ -25,6 +26,7 @@ class Revision:
     version: str
     date: datetime.date | None
     message: str
+    notes: tuple[str, ...]
     closes: tuple[str, ...]
     lists: Lists
 
@@ -32,6 +34,7 @@ class Revision:
 @dataclass(kw_only=True)
 class Shown(Result):
     skill: str
+    handle: str = field(repr=False)
     path: Path
     description: str
     governed: bool
@@ -56,6 +59,8 @@ class Summary:
     draft: Path | None
     open: int
     due: int
+    overdue: int
+    """Past their review date, and not due."""
     unreflected: int
     last_run: datetime.date | None
 
@@ -76,7 +81,7 @@ def list_skills(library: Library) -> Listed:
     """A skill that can't be read is a warning, and the rest are listed."""
     selection = library.select()
     result = Listed(skills=[], findings=selection.problems)
-    for home in {skill.home for skill in selection.skills}:
+    for home in selection.homes:
         transaction.settle(home)
     for skill in selection.skills:
         try:
@@ -98,6 +103,7 @@ def shown(baseline: Baseline) -> Shown:
     draft = Draft(skill)
     return Shown(
         skill=skill.name,
+        handle=skill.handle,
         path=skill.folder,
         description=skill_md.description,
         governed=governed,
@@ -107,11 +113,23 @@ def shown(baseline: Baseline) -> Shown:
         rules=[rule.text for rule in ledger.rules if not rule.archived],
         runs=[rows.shown_run(run) for run in ledger.runs],
         observations=rows.shown(observations, observations),
-        revisions=[
-            Revision(e.seal.version, e.date, e.message, e.seal.closes, e.seal.lists) for e in baseline.entries
-        ],
+        revisions=[_revision(entry) for entry in baseline.entries],
         findings=skill.place(replace(problem, severity="warning") for problem in ledger.problems),
     )
+
+
+def is_open(row: rows.ShownObservation) -> bool:
+    return row.status in ("watching", "to-verify")
+
+
+def awaits_review(row: rows.ShownObservation, today: datetime.date) -> bool:
+    """Whether a row is overdue, and a review is all that it calls for."""
+    return is_open(row) and not row.due and (row.review_by is None or row.review_by < today)
+
+
+def _revision(entry: Entry) -> Revision:
+    date = None if entry.date == datetime.date.min else entry.date
+    return Revision(entry.seal.version, date, entry.message, entry.notes, entry.seal.closes, entry.seal.lists)
 
 
 def _summary(one: Shown) -> Summary:
@@ -123,8 +141,11 @@ def _summary(one: Shown) -> Summary:
         version=one.version,
         sealed=one.sealed,
         draft=one.draft,
-        open=sum(row.status in ("watching", "to-verify") for row in one.observations),
+        open=sum(map(is_open, one.observations)),
         due=sum(row.due for row in one.observations),
+        overdue=sum(awaits_review(row, datetime.date.today()) for row in one.observations),
         unreflected=sum(run.reflection == PENDING for run in one.runs),
-        last_run=max((run.date for run in one.runs if run.date), default=None),
+        last_run=max(
+            (run.date for run in one.runs if run.date and not run.trigger.startswith(PLANNED)), default=None
+        ),
     )

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import datetime
+import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from skillsmith.findings import Finding, Severity
 from skillsmith.formats.rows import CLEAR, PENDING, PLANNED, Observation, Run
@@ -19,8 +21,11 @@ PATTERN_RUNS = 3
 """A skill that fails in one way this many times, among its last RECENT_RUNS, has a pattern."""
 RECENT_RUNS = 12
 EXCERPT = 100
+FIRST_RUN = "first run"
+"""The subject of `ledger/unreflected` where only the making or adopting of the skill waits."""
 
-_FAILURE = re.compile(r"exit [1-9]\d*|timed out")
+_FAILURE = re.compile(r"exit -?[1-9]\d*|timed out")
+_SHARED = "shared: "
 
 
 @dataclass(frozen=True)
@@ -36,21 +41,34 @@ def check(activity: Activity, today: datetime.date) -> list[Finding]:
     return [finding for rule in _RULES for finding in rule(real, today)]
 
 
-def shared_failures(library: Mapping[str, Activity]) -> dict[str, list[Finding]]:
-    """One open fault in several skills has one cause, which may lie outside all of them."""
-    skills: dict[tuple[str, str], dict[str, Observation]] = defaultdict(dict)
-    for name, activity in library.items():
+def ungoverned(path: str) -> Finding:
+    hint = "`skillsmith adopt {skill}`"
+    return Finding("ledger/ungoverned", "not governed", "note", path=path, hint=hint)
+
+
+def shared_failures(library: Mapping[Path, Activity]) -> dict[Path, list[Finding]]:
+    """One open fault in several skills has one cause, which may lie outside all of them.
+
+    Two faults are one if they have the same category and the same words, whatever their numbers.
+    """
+    faults: dict[str, dict[Path, Observation]] = defaultdict(dict)
+    for folder, activity in library.items():
         for row in activity.observations:
-            if row.status == "watching":
-                skills[row.category, " ".join(re.findall(r"[^\W\d_]+", row.text.casefold()))][name] = row
-    findings: dict[str, list[Finding]] = defaultdict(list)
-    for (_, words), rows in skills.items():
-        if len(rows) > 1:
-            for name, row in rows.items():
-                message = f"{len(rows)} skills share one fault: {excerpt(row.text)}"
-                hint = "look for the common cause, starting with `skillsmith show {skill}`"
-                findings[name].append(_about(row, "ledger/pattern", message, "warning", hint, words))
+            if row.status == "watching" and (words := re.findall(r"[^\W\d_]+", row.text.casefold())):
+                faults[f"{row.category} {' '.join(words)}"][folder] = row
+    findings: dict[Path, list[Finding]] = defaultdict(list)
+    for fault, rows in faults.items():
+        for folder, row in rows.items() if len(rows) > 1 else ():
+            message = f"{len(rows)} skills share one fault: {excerpt(row.text)}"
+            hint = "look for the common cause, starting with `skillsmith show {skill}`"
+            subject = _SHARED + hashlib.sha256(fault.encode()).hexdigest()[:12]
+            findings[folder].append(_about(row, "ledger/pattern", message, "warning", hint, subject))
     return findings
+
+
+def is_shared(finding: Finding) -> bool:
+    """Whether it takes the whole library to find this."""
+    return finding.rule == "ledger/pattern" and (finding.subject or "").startswith(_SHARED)
 
 
 def how_to_fix(row: Observation) -> str:
@@ -87,7 +105,10 @@ def _unreflected(activity: Activity, today: datetime.date) -> Iterator[Finding]:
         several = len(pending) > 1
         message = f"{len(pending)} runs are" if several else f"{pending[0].id} is"
         hint = f"`skillsmith reflect {{skill}}{' --all' * several}`"
-        yield _about(pending[-1], "ledger/unreflected", f"{message} not reflected on", "warning", hint)
+        subject = FIRST_RUN if pending[-1].result == "sealed" else "runs"
+        yield _about(
+            pending[-1], "ledger/unreflected", f"{message} not reflected on", "warning", hint, subject
+        )
 
 
 def _all_clear(activity: Activity, today: datetime.date) -> Iterator[Finding]:

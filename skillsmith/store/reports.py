@@ -4,54 +4,60 @@ from __future__ import annotations
 
 import datetime
 import json
-import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from skillsmith.findings import Finding
+from skillsmith.redact import redact
 from skillsmith.store.folders import keep_newest, write_atomically
 from skillsmith.store.home import Home
-from skillsmith.store.skill import Skill
 
 KEPT = 12
+_DIGITS = 6
 
 
 @dataclass(frozen=True)
 class Report:
-    home: Home
     date: datetime.date
-    skills: dict[str, list[dict[str, Any]]]
-    """Findings as the rules gave them, by the skill's path from the home's root."""
-
-    def findings_of(self, skill: Skill) -> list[Finding]:
-        return [Finding(**finding) for finding in self.skills.get(_key(self.home, skill), ())]
+    findings: Mapping[Path, Sequence[Finding]]
+    """As the rules gave them, by the skill's folder or by the link or folder that was no skill."""
 
 
 def newest(home: Home) -> Report | None:
-    for path in sorted((home.scratch / "audits").glob("[0-9]*.json"), reverse=True):
+    """A damaged report is passed over for the one before it."""
+    for path in reversed(_stored(home)):
         try:
             data = json.loads(path.read_bytes())
-            return Report(home, datetime.date.fromisoformat(data["date"]), dict(data["skills"]))
-        except (OSError, ValueError, KeyError, TypeError):
+            findings = {home.root / key: [Finding(**f) for f in own] for key, own in data["findings"].items()}
+            return Report(datetime.date.fromisoformat(data["date"]), findings)
+        except (OSError, ValueError, KeyError, TypeError, AttributeError):
             continue
     return None
 
 
-def save(
-    home: Home, date: datetime.date, found: Mapping[Skill, Sequence[Finding]], carried: Report | None
-) -> None:
-    """Skills that were not audited this time keep their findings of the last."""
-    skills = {
-        key: old for key, old in (carried.skills if carried else {}).items() if (home.root / key).is_dir()
+def save(home: Home, report: Report) -> None:
+    """Paths are kept from the home's root, so that a library can be moved with its reports."""
+    findings = {
+        str(path).removeprefix(f"{home.root}/") if path != home.root else ".": [f.to_json() for f in own]
+        for path, own in report.findings.items()
+        if own
     }
-    skills |= {_key(home, skill): [finding.to_json() for finding in own] for skill, own in found.items()}
+    text = json.dumps({"date": report.date.isoformat(), "findings": findings})
+    number = max((int(path.name[:_DIGITS]) for path in _stored(home)), default=0) + 1
     folder = home.made_scratch() / "audits"
-    number = max((int(path.name.partition("-")[0]) for path in folder.glob("[0-9]*-*.json")), default=0) + 1
-    text = json.dumps({"date": date.isoformat(), "skills": skills})
-    write_atomically(folder / f"{number:06d}-{date}.json", text.encode(), durable=False)
+    write_atomically(folder / f"{number:0{_DIGITS}}-{report.date}.json", text.encode(), durable=False)
     keep_newest(folder, KEPT)
 
 
-def _key(home: Home, skill: Skill) -> str:
-    return skill.prefix if skill.home.root == home.root else os.fspath(skill.folder)
+def storable(findings: Sequence[Finding]) -> list[Finding]:
+    """What a report keeps of findings. They quote skills and ledgers, where a secret may have been typed."""
+    masked = {text: redact(text) for text in {t for f in findings for t in (f.message, f.subject or "")}}
+    return [
+        replace(f, message=masked[f.message], subject=f.subject and masked[f.subject], hint=None, detail=None)
+        for f in findings
+    ]
+
+
+def _stored(home: Home) -> list[Path]:
+    return sorted((home.scratch / "audits").glob(f"{'[0-9]' * _DIGITS}-*.json"))

@@ -1,21 +1,20 @@
 from __future__ import annotations
 
+import os
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from skillsmith.cli import terminal
 from skillsmith.cli.digest import print_audit
-from skillsmith.cli.options import (
-    Json,
-    Names,
-    Skills,
-    day,
-)
+from skillsmith.cli.options import Json, Names, Skills, day, usage
 from skillsmith.loop.audit import audit
+from skillsmith.store.folders import write_atomically
 from skillsmith.store.library import Library
 
-EXAMPLE = "skillsmith audit\nskillsmith audit --quiet    # in cron"
+EXAMPLE = "skillsmith audit --html audit.html\nskillsmith audit --quiet    # in cron"
+_DOCTYPE = b"<!doctype html>"
 
 
 def command(
@@ -26,6 +25,9 @@ def command(
     as_of: Annotated[
         str | None, typer.Option("--as-of", metavar="DATE", help="As if on that day. Stores nothing.")
     ] = None,
+    html: Annotated[
+        Path | None, typer.Option("--html", metavar="FILE", help="Also write it as one web page.")
+    ] = None,
     skills: Skills = None,
     as_json: Json = False,
 ) -> None:
@@ -33,14 +35,36 @@ def command(
 
     Exits with 1 on an error, a due item or an overdue one.
     """
-    result = audit(
-        Library(skills), names or (), as_of=day(as_of) if as_of else None, progress=terminal.progress
-    )
+    library, date = Library(skills), day(as_of) if as_of else None
+    if html:
+        _require_replaceable(html)
+    result = audit(library, names or (), as_of=date, dossiers=bool(html), progress=terminal.progress)
+    if html:
+        from skillsmith.reports.page import page
+
+        write_atomically(html, page(result, library.home.root.name).encode(errors="backslashreplace"))
     ok = not result.news if quiet else result.ok
     if as_json:
         terminal.print_json({**result.to_json(), "ok": ok})
     elif quiet:
         terminal.print_findings(result.news)
     else:
-        print_audit(result)
+        print_audit(result, library.scope(names or ()), named=bool(names))
+        if html:
+            terminal.say(f"Wrote {html}")
     raise typer.Exit(0 if ok else 1)
+
+
+def _require_replaceable(path: Path) -> None:
+    """Asked before the audit, which would otherwise use up its news and then fail."""
+    folder = next(above for above in path.absolute().parents if above.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise usage(f"cannot write into {folder}", "give --html a file in a folder that can be written to")
+    if path.exists() and not (path.is_file() and (path.suffix in (".html", ".htm") or _is_ours(path))):
+        raise usage(f"{path} exists and is not a web page", "give --html a name such as audit.html")
+
+
+def _is_ours(path: Path) -> bool:
+    """Empty, as mktemp leaves it, or a page that an earlier audit wrote."""
+    with path.open("rb") as file:
+        return file.read(len(_DOCTYPE)) in (b"", _DOCTYPE)

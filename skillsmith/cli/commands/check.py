@@ -6,13 +6,10 @@ from typing import Annotated, Literal
 import typer
 
 from skillsmith.cli import terminal
-from skillsmith.cli.options import (
-    Json,
-    Names,
-    Skills,
-)
+from skillsmith.cli.options import Json, Names, Skills
 from skillsmith.cli.terminal import plural, say
-from skillsmith.loop.check import check
+from skillsmith.loop.check import Checked, check
+from skillsmith.reports import github, sarif
 from skillsmith.store.library import Library
 
 EXAMPLE = "skillsmith check\nskillsmith check --since origin/main --format github"
@@ -24,7 +21,8 @@ def command(
         str | None, typer.Option("--since", metavar="REF", help="Only what is new since that commit.")
     ] = None,
     form: Annotated[
-        Literal["text", "json"], typer.Option("--format", help="How to print the findings.")
+        Literal["text", "json", "sarif", "github"],
+        typer.Option("--format", help="How to print the findings."),
     ] = "text",
     skills: Skills = None,
     as_json: Json = False,
@@ -33,14 +31,23 @@ def command(
 
     It runs nothing and writes nothing, and works on any skill, governed or not.
     """
-    result = check(Library(skills), names or (), since=since, progress=terminal.progress)
+    library = Library(skills)
+    result = check(library, names or (), since=since, progress=terminal.progress)
     if as_json or form == "json":
         terminal.print_json(result.to_json())
+    elif form == "sarif":
+        print(sarif.log(result.findings, cwd=library.cwd, root=result.root))
     else:
-        terminal.print_findings(result.findings)
-        counts = Counter(finding.severity for finding in result.findings)
-        found = ", ".join(
-            plural(counts[level], level) for level in ("error", "warning", "note") if counts[level]
-        )
-        say(f"{plural(result.checked, 'skill')} checked: {found or 'nothing found'}.", bold=True)
+        if form == "github":
+            for line in github.commands(result.findings, cwd=library.cwd, root=result.root):
+                say(line)
+        else:
+            terminal.print_findings(result.findings)
+        say(_summary(result), bold=True)
     raise typer.Exit(0 if result.ok else 1)
+
+
+def _summary(result: Checked) -> str:
+    counts = Counter(finding.severity for finding in result.findings)
+    found = ", ".join(plural(counts[level], level) for level in ("error", "warning", "note") if counts[level])
+    return f"{plural(result.checked, 'skill')} checked: {found or 'nothing found'}."

@@ -1,12 +1,11 @@
 from __future__ import annotations
 
+from collections import Counter
+
 from skillsmith.cli import terminal
-from skillsmith.cli.options import (
-    Json,
-    Skills,
-    finish,
-)
-from skillsmith.cli.terminal import say
+from skillsmith.cli.digest import Digest
+from skillsmith.cli.options import Json, Skills
+from skillsmith.cli.terminal import near, say
 from skillsmith.loop.show import Listed, Summary, list_skills
 from skillsmith.store.library import Library
 
@@ -15,21 +14,41 @@ EXAMPLE = "skillsmith list --skills ~/.claude/skills"
 
 def command(skills: Skills = None, as_json: Json = False) -> None:
     """Show the library at a glance."""
-    finish(list_skills(Library(skills)), as_json, _show)
+    library = Library(skills)
+    result = list_skills(library)
+    if as_json:
+        terminal.print_json(result.to_json())
+    else:
+        _show(result)
+        Digest(library.scope(), err=True).print(result.findings)
 
 
 def _show(result: Listed) -> None:
     if not result.skills:
         say("No skills yet. Make one with: skillsmith new NAME --description TEXT")
         return
-    rows = [[one.name, one.version or "", str(one.last_run or ""), _state(one)] for one in result.skills]
+    names = Counter(one.name for one in result.skills)
+    rows = [
+        [
+            one.name if names[one.name] == 1 else near(one.path),
+            one.version or "",
+            str(one.last_run or ""),
+            _state(one),
+        ]
+        for one in result.skills
+    ]
     terminal.print_table([["SKILL", "VERSION", "LAST RUN", "STATE"], *rows])
 
 
 def _state(skill: Summary) -> str:
     if not skill.governed:
         return "not governed"
-    counts = {"due": skill.due, "open": skill.open - skill.due, "unreflected": skill.unreflected}
+    counts = {
+        "due": skill.due,
+        "overdue": skill.overdue,
+        "open": skill.open - skill.due - skill.overdue,
+        "unreflected": skill.unreflected,
+    }
     parts = [
         *["ungated changes"] * (not skill.sealed),
         *(f"{count} {word}" for word, count in counts.items() if count),

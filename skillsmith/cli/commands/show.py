@@ -1,14 +1,10 @@
 from __future__ import annotations
 
 from skillsmith.cli import render, terminal
-from skillsmith.cli.options import (
-    Json,
-    Name,
-    Skills,
-    finish,
-)
+from skillsmith.cli.options import Json, Name, Skills, finish
 from skillsmith.cli.terminal import near, say, tell
-from skillsmith.loop.show import Shown, show
+from skillsmith.formats.rows import PENDING
+from skillsmith.loop.show import Shown, is_open, show
 from skillsmith.store.library import Library
 
 EXAMPLE = "skillsmith show workspace-checkup"
@@ -33,7 +29,7 @@ def _show(skill: Shown) -> None:
         say("\nRules", bold=True)
         for rule in skill.rules:
             tell(f"- {rule}")
-    still_open = [row for row in skill.observations if row.status in ("watching", "to-verify")]
+    still_open = [row for row in skill.observations if is_open(row)]
     for title, due in (("Due", True), ("Open", False)):
         if rows := [row for row in still_open if row.due == due]:
             say(f"\n{title}", bold=True)
@@ -43,3 +39,15 @@ def _show(skill: Shown) -> None:
         terminal.print_table(
             [[run.id, str(run.date or ""), run.reflection, f"{run.trigger}: {run.result}"] for run in runs]
         )
+    if step := _next_step(skill):
+        say(f"\nNext: skillsmith {step} {skill.handle}", bold=True)
+
+
+def _next_step(skill: Shown) -> str | None:
+    if not skill.governed:
+        return "adopt"
+    if not skill.sealed:
+        return "check"
+    if any(row.due for row in skill.observations):
+        return "revise"
+    return "reflect" if any(run.reflection == PENDING for run in skill.runs) else None

@@ -1,0 +1,32 @@
+import skillsmith
+from tests.harness import Project, edit, rules, write
+from tests.reports.sample import skill_md
+
+
+def test_reads_a_library_outside_git_and_writes_nothing(tmp_path):
+    project = Project(tmp_path / "project", init=False)
+    write(
+        project.root / "skills", {"a/SKILL.md": b"caf\xe9", "b/SKILL.md": "text", "c/SKILL.md": skill_md("c")}
+    )
+    before = sorted(project.root.rglob("*"))
+
+    result = skillsmith.check(project.library)
+    assert [(f.path, f.rule) for f in result.findings] == [
+        ("skills/a/SKILL.md", "file/encoding"),
+        ("skills/b/SKILL.md", "spec/frontmatter"),
+    ]
+    assert (result.checked, result.ok, sorted(project.root.rglob("*"))) == (3, False, before)
+
+
+def test_an_invalid_policy_is_reported_once(project):
+    edit(project.adopt() / "SKILL.md", "protect:", "protct:")
+    assert [f.rule for f in project.check()] == ["policy/invalid", "guard/trace"]
+
+
+def test_a_folder_too_large_to_lint_is_still_held_to_its_guardrails(project, monkeypatch):
+    folder = project.adopt()
+    edit(folder / "SKILL.md", '"core.*"', '"*"')
+    write(folder, {f"output/{number}.txt": "" for number in range(10)})
+    monkeypatch.setattr("skillsmith.store.files.MAX_FILES", 10)
+
+    assert rules(project.check()) == ["file/too-large", "guard/delete", "guard/trace"]
