@@ -20,7 +20,7 @@ from skillsmith.loop import founding, rows, sealing
 from skillsmith.loop.founding import Founding
 from skillsmith.loop.result import Progress, Result
 from skillsmith.rules import lists
-from skillsmith.snapshot import LOGS, decode
+from skillsmith.snapshot import LOGS, Snapshot, decode
 from skillsmith.store import ledgers, repositories, transaction
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.library import Library
@@ -49,18 +49,27 @@ def adopt(
 
     `import_from` is a `.learnings/LEARNINGS.md` whose open entries become one skill's observations.
     """
-    selection = library.select(names)
+    selection = library.select(names, nested=False)
     entries = _entries(library, import_from, selection.skills) if import_from else []
     result = Adopted(findings=selection.problems)
     with ExitStack() as stack:
         bare = [
             skill for group in _by_home(selection.skills) for skill in repositories.needing_repository(group)
         ]
-        for folder in {_repository_for(skill, library) for skill in bare}:
-            result.findings.append(stack.enter_context(repositories.starting(folder)))
-        skills = library.select(names).skills if bare else selection.skills
-        for group in _by_home(skills):
-            _adopt_together(group, library, language, progress, result)
+        folders = sorted({_repository_for(skill, library) for skill in bare})
+        started = {folder: stack.enter_context(repositories.starting(folder)) for folder in folders}
+        skills = library.select(names, nested=False).skills if bare else selection.skills
+        groups = _by_home(skills)
+        for group in groups:
+            try:
+                _adopt_together(group, library, language, progress, result)
+            except (SkillsmithError, OSError) as error:
+                if len(groups) == 1:
+                    raise
+                root = str(group[0].home.root)
+                result.findings += [replace(f, path=f.path or root) for f in failure(error).findings]
+    # A repository that got no commit has been taken away again.
+    result.findings += [note for folder, note in started.items() if (folder / ".git").exists()]
     if entries and result.ok:
         result.imported = _import(library.skill_at(skills[0].folder), entries, result)
     return result
@@ -89,66 +98,78 @@ def _adopt_together(
 ) -> None:
     home = skills[0].home
     templates = Templates(home, language)
-    home.git.require_identity()
     with transaction.locked(home):
-        foundings = []
+        foundings, copied = [], []
         for skill in progress(skills):
+            baseline = Baseline(skill)
             try:
-                if start := _founding(skill, templates, result):
-                    foundings.append(start)
+                if not baseline.entries:
+                    foundings.append(_founding(skill, templates, result))
+                    continue
+                result.findings += skill.place(_changed_since(baseline))
+                if not baseline.in_git:
+                    copied.append((skill, baseline.files.frozen()))
+                result.already.append(skill.name)
             except (SkillsmithError, OSError) as error:
                 result.findings += skill.place(failure(error).findings)
-        if not foundings:
-            return
-        names = [start.skill.name for start in foundings]
-        if len(names) == 1:
-            message = sealing.commit_message("chore", names[0], "adopt the skill")
-        else:
-            message = sealing.commit_message("chore", "skills", f"adopt {len(names)} skills", names)
-        commit, notes = founding.found(foundings, library.folder, templates, message)
-    result.adopted += names
-    result.commits.append(commit)
-    result.findings += notes
+        if copied:
+            _track(copied, library, result)
+        if foundings:
+            names = [start.skill.name for start in foundings]
+            commit, notes = founding.found(foundings, library.folder, templates, _message("adopt", names))
+            result.adopted += names
+            result.commits.append(commit)
+            result.findings += notes
 
 
-def _founding(skill: Skill, templates: Templates, result: Adopted) -> Founding | None:
-    baseline = Baseline(skill)
-    if baseline.entries:
-        result.already.append(skill.name)
-        if not baseline.sealed:
-            message = "it is governed already and has changed since; adopting never resets a baseline"
-            hint = "`skillsmith restore {skill}` turns the change into a draft for the gate"
-            result.findings += skill.place([Finding("guard/trace", message, "warning", path=".", hint=hint)])
-        if not baseline.in_git:
-            result.findings += skill.place(_keep_as_is(baseline, result))
-        return None
+def _founding(skill: Skill, templates: Templates, result: Adopted) -> Founding:
+    """All that could go wrong with this skill goes wrong here, before the commit that it shares."""
     files, left_out = skill.committable()
+    files = files.frozen()
     if damaged := Changelog.of(files).problems:
         raise Refused(*damaged)
     for path in (files.main, *LOGS):
         if (skill.folder / path).is_symlink():
-            hint = "replace the link with a copy of the file"
-            raise Refused(
-                Finding("file/link", "this is a link, and adopting would write to it", path=path, hint=hint)
+            message, hint = (
+                "this is a link, and adopting would write to it",
+                "replace it with a copy of the file",
             )
+            raise Refused(Finding("file/link", message, path=path, hint=hint))
+        if (skill.folder / path).is_dir():
+            message = "this is a folder, and adopting needs the name for a file"
+            raise Refused(Finding("file/unusable", message, path=path, hint="rename the folder"))
     futile = lists.futile(Lists(), SkillMd.of(files).policy, files.main)
-    remarks = [*futile, *Ledger.of(files).problems]
-    result.findings += skill.place(
-        [*sealing.left_out(left_out), *(replace(f, severity="warning") for f in remarks)]
-    )
+    remarks = [replace(finding, severity="warning") for finding in (*futile, *Ledger.of(files).problems)]
+    result.findings += skill.place([*sealing.left_out(left_out), *remarks])
     return Founding(
         skill, founding.with_section(files, skill.name, templates), "adopt", "Adopt the skill as it is."
     )
 
 
-def _keep_as_is(baseline: Baseline, result: Adopted) -> list[Finding]:
-    """A governed skill that was copied here brings its seals along, and only needs to be in git."""
-    skill = baseline.skill
-    files = skill.from_root(baseline.files).overlaid(repositories.own_files([skill], skill.folder.parent))
-    message = sealing.commit_message("chore", skill.name, "track the skill")
-    result.commits.append(sealing.commit(skill.home, files, message))
-    skill.home.forget()
-    return [Finding("git/tracked", f"{skill.name} is committed with the seals that it came with", "note")]
+def _changed_since(baseline: Baseline) -> list[Finding]:
+    if baseline.sealed:
+        return []
+    message = "it is governed already and has changed since; adopting never resets a baseline"
+    hint = "`skillsmith restore {skill}` turns the change into a draft for the gate"
+    return [Finding("guard/trace", message, "warning", path=".", hint=hint)]
+
+
+def _track(copied: list[tuple[Skill, Snapshot]], library: Library, result: Adopted) -> None:
+    """Governed skills that were copied here bring their seals along, and only need to be in git."""
+    skills = [skill for skill, _ in copied]
+    parts = [skill.from_root(files) for skill, files in copied]
+    everything = Snapshot.union([*parts, repositories.own_files(skills, library.folder)])
+    message = _message("track", [skill.name for skill in skills])
+    result.commits.append(sealing.commit(skills[0].home, everything, message))
+    for skill in skills:
+        note = Finding("git/tracked", f"{skill.name} is committed with the seals that it came with", "note")
+        result.findings += skill.place([note])
+
+
+def _message(verb: str, names: list[str]) -> str:
+    if len(names) == 1:
+        return sealing.commit_message("chore", names[0], f"{verb} the skill")
+    return sealing.commit_message("chore", "skills", f"{verb} {len(names)} skills", names)
 
 
 def _entries(library: Library, path: Path, skills: list[Skill]) -> list[Observation]:
@@ -167,6 +188,7 @@ def _import(skill: Skill, entries: list[Observation], result: Adopted) -> int:
                 "", entry.category, entry.text, entry.evidence, action=entry.action, signal=entry.signal
             )
             if (row.text, row.evidence) not in known:
+                known.add((row.text, row.evidence))
                 fresh.append(replace(row, id=edit.new_id("O"), date=entry.date or datetime.date.today()))
         edit.put(*fresh)
         edit.subject = f"import {len(fresh)} observations"

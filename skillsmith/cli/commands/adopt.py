@@ -6,19 +6,15 @@ from typing import Annotated
 import typer
 
 from skillsmith.cli import terminal
-from skillsmith.cli.options import (
-    Json,
-    Lang,
-    Names,
-    Skills,
-    finish,
-    usage,
-)
+from skillsmith.cli.digest import Digest
+from skillsmith.cli.options import Json, Lang, Names, Skills, usage
 from skillsmith.cli.terminal import plural, say, tell
+from skillsmith.findings import errors
 from skillsmith.loop.adopt import Adopted, adopt
 from skillsmith.store.library import Library
 
 EXAMPLE = "skillsmith adopt --all\nskillsmith adopt pdf --import .learnings/LEARNINGS.md"
+NAMED = 5
 
 
 def command(
@@ -38,20 +34,29 @@ def command(
     """
     if bool(names) == every:
         raise usage("say which skills to adopt", "give their names, or else --all")
-    result = adopt(
-        Library(skills), names or (), language=lang, import_from=import_from, progress=terminal.progress
-    )
-    finish(result, as_json, _show)
+    library = Library(skills)
+    result = adopt(library, names or (), language=lang, import_from=import_from, progress=terminal.progress)
+    if as_json:
+        terminal.print_json(result.to_json())
+    else:
+        _show(result, library.scope(names or ()), imports=import_from is not None)
+    raise typer.Exit(0 if result.ok else 1)
 
 
-def _show(result: Adopted) -> None:
-    count = len(result.adopted)
-    if count:
-        which = ", ".join(result.adopted) if count <= 5 else plural(count, "skill")
+def _show(result: Adopted, scope: str, *, imports: bool) -> None:
+    Digest(scope, err=True).print(finding for finding in result.findings if finding.severity != "error")
+    refusals = errors(result.findings)
+    terminal.print_findings(refusals, err=True)
+    if count := len(result.adopted):
+        which = ", ".join(result.adopted) if count <= NAMED else plural(count, "skill")
         tell(f"Adopted {which} (commit {', '.join(commit[:7] for commit in result.commits)}).")
-    if result.already or not count:
+    if result.already:
         say(f"{plural(len(result.already), 'skill')} governed already.")
-    if result.imported:
+    if refusals:
+        say(f"Some skills are not adopted: see the {plural(len(refusals), 'error')} above.")
+    elif imports:
         say(f"Imported {plural(result.imported, 'observation')}.")
-    if count:
-        say("Next: skillsmith audit", bold=True)
+    elif not (result.adopted or result.already):
+        say("There is no skill to adopt. Make one with: skillsmith new NAME --description TEXT")
+    if result.adopted or result.imported:
+        say(f"Next: skillsmith audit{scope}", bold=True)
