@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -34,24 +35,13 @@ class AgentSettings:
 
     def install(self, program: str) -> bool:
         """Whether that changed the file."""
-        wanted = self._entries(program)
-        try:
-            settings = self._load()
-            hooks = settings.setdefault("hooks", {})
-            for event, (group,) in wanted.items():
-                groups = hooks.get(event, [])
-                if not self._has(groups, group):
-                    hooks[event] = [*self._without_ours(groups), group]
-            return self._save(settings)
-        except Unusable as error:
-            first = error.findings[0]
-            hint = f"{first.hint}, or add the entries above by hand"
-            entries = json.dumps({"hooks": wanted}, indent=2)
-            raise Unusable(
-                Finding(
-                    first.rule, first.message, path=first.path, line=first.line, hint=hint, detail=entries
-                )
-            ) from None
+        settings, wanted = self._load(), self._entries(program)
+        hooks = settings.setdefault("hooks", {})
+        for event, (group,) in wanted.items():
+            groups = hooks.get(event, [])
+            if not self._has(groups, group):
+                hooks[event] = [*self._without_ours(groups), group]
+        return self._save(settings, "add the entries above", json.dumps({"hooks": wanted}, indent=2))
 
     def uninstall(self) -> bool:
         settings = self._load()
@@ -63,10 +53,12 @@ class AgentSettings:
                 del hooks[event]
         if events and not hooks:
             del settings["hooks"]
-        if not events or not self._save(settings):
+        if not events or not self._save(settings, "remove the entries that call skillsmith"):
             return False
         if not settings and not self.path.is_symlink():
             self.path.unlink()
+            with suppress(OSError):  # Unless the host keeps more there.
+                self.path.parent.rmdir()
         return True
 
     def _entries(self, program: str) -> dict[str, list[dict[str, Any]]]:
@@ -134,12 +126,14 @@ class AgentSettings:
             mapping[key] = value
         return mapping
 
-    def _save(self, settings: dict[str, Any]) -> bool:
+    def _save(self, settings: dict[str, Any], by_hand: str, detail: str | None = None) -> bool:
         if settings == self._load():
             return False
         old = self._text()
         if _without_comments(old) != old:
-            raise self._unusable("writing this file would lose its comments", hint="take them out")
+            message = "writing this file would lose its comments, so it is left as it is"
+            hint = f"{by_hand} by hand, or take the comments out and run the command again"
+            raise Unusable(Finding("hooks/settings", message, path=str(self.path), hint=hint, detail=detail))
         indent = re.search(r"^[ \t]+(?=\S)", old, re.MULTILINE)
         new = json.dumps(settings, indent=indent[0] if indent else 2, ensure_ascii=False)
         new += "\n" * (old.endswith("\n") or not old)
@@ -147,8 +141,8 @@ class AgentSettings:
         write_atomically(self.path, new.encode(errors="backslashreplace"))
         return True
 
-    def _unusable(self, cause: str, line: int | None = None, hint: str = "mend it") -> Unusable:
-        message, hint = f"{cause}, so it is left as it is", f"{hint} and run the command again"
+    def _unusable(self, cause: str, line: int | None = None) -> Unusable:
+        message, hint = f"{cause}, so it is left as it is", "mend it, then run the command again"
         return Unusable(Finding("hooks/settings", message, path=str(self.path), line=line, hint=hint))
 
 

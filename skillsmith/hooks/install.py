@@ -53,12 +53,8 @@ def install(host: Host, cwd: Path, *, user: bool = False) -> Changed:
     findings = _uncallable(file, host, user)
     if changed and host in _TRUST and not (user and host == "gemini"):
         findings.append(Finding("hooks/trust", _TRUST[host][0], "note", hint=_TRUST[host][1]))
-    if host == "git" and user and not _global("core.hooksPath"):
-        if not _global("init.templateDir"):
-            _git_config("init.templateDir", str(_own_template()))
-        message = "git copies this hook into each repository that you clone or start from now on"
-        hint = "in one that you have already, run `skillsmith hooks install git`"
-        findings.append(Finding("hooks/template", message, "note", hint=hint))
+    if host == "git":
+        findings += _use_template() if user else _if_shared(file.path.parent)
     return Changed(host=host, path=file.path, changed=changed, findings=findings)
 
 
@@ -123,13 +119,13 @@ def _program(*, private: bool) -> str:
 
 
 def _uncallable(file: AgentSettings | PreCommit, host: Host, user: bool) -> list[Finding]:
-    findings = []
-    for program in sorted({_first_word(command) for command in file.commands()}):
-        if program == "skillsmith" and not shutil.which(program):
-            hint = "put it on PATH, for example with `pipx install` or `uv tool install` of the checkout"
-            findings.append(_warning("hooks/not-found", "`skillsmith` is not on PATH", file, hint))
-        elif program.startswith("/") and not shutil.which(program):
-            findings.append(_warning("hooks/not-found", f"{program} is gone", file, _again(host, user)))
+    programs = {_first_word(command) for command in file.commands()}
+    gone = sorted(program for program in programs if program.startswith("/") and not shutil.which(program))
+    findings = [_warning("hooks/not-found", f"{path} is gone", file, _again(host, user)) for path in gone]
+    # However its hook is called, an agent is told to run `skillsmith`.
+    if ("skillsmith" in programs or (programs and host != "git")) and not shutil.which("skillsmith"):
+        hint = "put it there, for example with `pipx install .` in its checkout"
+        findings.append(_warning("hooks/not-found", "`skillsmith` is not on PATH", file, hint))
     return findings
 
 
@@ -146,6 +142,26 @@ def _warning(rule: str, message: str, file: AgentSettings | PreCommit, hint: str
 
 def _again(host: Host, user: bool) -> str:
     return f"run `skillsmith hooks install {host}{' --user' * user}`"
+
+
+def _use_template() -> list[Finding]:
+    """Setting core.hooksPath would switch off each repository's own hooks. A template takes nothing away."""
+    if _global("core.hooksPath"):
+        return []
+    if not _global("init.templateDir"):
+        _git_config("init.templateDir", str(_own_template()))
+    message = "git copies this hook into each repository that you clone or start from now on"
+    hint = "in one that you have already, run `skillsmith hooks install git`"
+    return [Finding("hooks/template", message, "note", hint=hint)]
+
+
+def _if_shared(hooks: Path) -> list[Finding]:
+    shared = _global("core.hooksPath")
+    message = "your core.hooksPath makes this the hook of every repository"
+    hint = "it is silent in those that have no skills"
+    return (
+        [Finding("hooks/shared", message, "note", hint=hint)] if shared and shared.resolve() == hooks else []
+    )
 
 
 def _own_template() -> Path:

@@ -8,7 +8,7 @@ import shlex
 from dataclasses import replace
 from pathlib import Path
 
-from skillsmith.findings import Finding, Refused
+from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.loop.result import Result
 from skillsmith.store.folders import write_atomically
 from skillsmith.store.git import Repository, find_root
@@ -89,10 +89,12 @@ def check(library: Library) -> Result:
     """What the commit that git is making would bring in."""
     from skillsmith.loop.ranges import check_staged
 
+    root = find_root(library.cwd)
+    if root is None:
+        raise Unusable(Finding("git/no-repository", f"{library.cwd} is in no git repository"))
     index = os.environ.get("GIT_INDEX_FILE")
     findings = check_staged(library, os.path.abspath(index) if index else None)
-    repository = Repository(find_root(library.cwd) or library.cwd)
-    if any(f.rule == "guard/trace" for f in findings) and any(map(repository.commit_of, _RESOLVING)):
+    if any(f.rule == "guard/trace" for f in findings) and any(map(Repository(root).commit_of, _RESOLVING)):
         # Only `apply` can seal two merged revisions, and it has to wait for this very commit.
         hint = "after this commit, seal it again with `skillsmith apply NAME --planned -m TEXT`"
         findings = [

@@ -15,7 +15,7 @@ from typing import Any, TypedDict
 from skillsmith import __version__
 from skillsmith.findings import SkillsmithError
 from skillsmith.hooks.hosts import Event
-from skillsmith.hooks.wording import as_typed, bullets
+from skillsmith.hooks.wording import bullets
 from skillsmith.snapshot import LOGS
 from skillsmith.store.folders import cache_folder, key_of, write_atomically
 from skillsmith.store.library import Library, discover
@@ -44,9 +44,7 @@ def agenda(event: Event, folders: list[str]) -> str:
     lines = []
     for (_, message), folder in pressing[:MAX_LINES]:
         others = len(readings[folder]["items"]) - 1
-        lines.append(
-            f"{as_typed(library, folder)[0].handle}: {message}{f' (and {others} more)' * bool(others)}"
-        )
+        lines.append(f"{Path(folder).name}: {message}" + f" (and {others} more)" * bool(others))
     if len(pressing) > MAX_LINES:
         lines.append(f"and {len(pressing) - MAX_LINES:,} more skills")
     return (

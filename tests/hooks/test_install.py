@@ -35,7 +35,7 @@ def test_install_and_uninstall_from_anywhere_in_a_project(project, host):
     assert path.read_text() == text
     assert installed(project) == [(host, "project")]
     assert project.json("hooks", "uninstall", host)["changed"]
-    assert not path.exists()
+    assert not path.parent.exists()
     assert not project.json("hooks", "uninstall", host)["changed"]
 
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from skillsmith.hooks.install import install, uninstall
-from tests.harness import Project, edit, refusal, write
+from tests.harness import Project, edit, refusal, rules, write
 
 
 @pytest.fixture(autouse=True)
@@ -156,6 +156,7 @@ def test_user_wide_it_goes_into_new_clones(project, sweeper, tmp_path, home):
 def test_user_wide_it_follows_a_global_hooks_path(project, sweeper, home):
     project.git("config", "--global", "core.hooksPath", "~/hooks")
     assert install("git", project.root, user=True).path == home / "hooks/pre-commit"
+    assert rules(install("git", project.root).findings) == ["hooks/shared"]
     tamper(project)
     assert commit(project, "--all").returncode == 1
 

@@ -27,6 +27,12 @@ Which = Annotated[Host, typer.Argument(metavar="HOST", help="claude, codex, gemi
 User = Annotated[bool, typer.Option("--user", help="For all your projects, not only this one.")]
 
 
+@group.callback(invoke_without_command=True)
+def _help(ctx: typer.Context) -> None:
+    if ctx.invoked_subcommand is None:
+        typer.echo(ctx.get_help())
+
+
 @group.command(cls=Command, epilog="skillsmith hooks install claude")
 def install(host: Which, user: User = False, as_json: Json = False) -> None:
     """Add our hooks to a host's settings.
