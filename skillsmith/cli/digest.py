@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 SINGLY = 3
 """Up to this many findings of one kind get a line each."""
+SCREENFUL = 12
+"""Past this many findings in all, those that `check` lists are never spelt out."""
 WIDTH = 80
 
 _PRESSING = ("ledger/due", "ledger/overdue", "guard/", "policy/")
@@ -36,10 +38,12 @@ class Digest:
         kinds: dict[tuple[str, str], list[Finding]] = defaultdict(list)
         for finding in findings:
             kinds[finding.rule, finding.severity].append(finding)
+        many = sum(map(len, kinds.values())) > SCREENFUL
         crowds: list[list[Finding]] = []
         for alike in kinds.values():
             alike.sort(key=lambda finding: finding not in self.new)
-            if len(alike) <= SINGLY or alike[0].rule.startswith(_PRESSING):
+            few = len(alike) <= SINGLY and not (many and alike[0].rule.startswith(_LISTED_BY_CHECK))
+            if few or alike[0].rule.startswith(_PRESSING):
                 self._together(crowds)
                 self.singly(alike[:SINGLY])
                 self._together([alike[SINGLY:]] if alike[SINGLY:] else [], more=True)
@@ -64,9 +68,8 @@ class Digest:
         """A line for each kind. Neighbours that call for the same step share their hint."""
         for step, neighbours in groupby(crowds, lambda alike: self.step(alike[0])):
             for alike in neighbours:
-                terminal.say(
-                    self._line(alike, more), err=self.err, colour=terminal.COLOURS[alike[0].severity]
-                )
+                colour = terminal.COLOURS[alike[0].severity]
+                terminal.tell(self._line(alike, more), hang="    ", err=self.err, colour=colour)
             terminal.hint(step, err=self.err)
 
     def _line(self, alike: Sequence[Finding], more: bool) -> str:

@@ -147,7 +147,8 @@ class Library:
             top = root or (self.folder if parent.is_relative_to(self.folder) else parent)
             if top not in homes:
                 homes[top] = Home(top, in_git=root is not None)
-            skills.append(Skill(folder, homes[top], self.cwd, by_name and names[folder.name] == 1))
+            name_will_do = by_name and names[folder.name] == 1 and not folder.name.startswith("-")
+            skills.append(Skill(folder, homes[top], self.cwd, name_will_do))
         return skills
 
 

@@ -88,9 +88,9 @@ def test_a_name_that_is_not_one_skill(project, name, rule, words):
 
 
 def test_handles_and_scope_name_the_same_skills_again(project):
-    skills(project.root, "skills/a/pdf", "skills/b/pdf", "skills/notes", "my skills/x")
+    skills(project.root, "skills/a/pdf", "skills/b/pdf", "skills/notes", "skills/-2chat", "my skills/x")
     handles = [skill.handle for skill in project.library.select().skills]
-    assert handles == ["./skills/a/pdf", "./skills/b/pdf", "notes"]
+    assert handles == ["./skills/-2chat", "./skills/a/pdf", "./skills/b/pdf", "notes"]
     assert project.library.scope() == ""
     assert Library("my skills", cwd=project.root).scope(["x"]) == " x --skills 'my skills'"
 
