@@ -11,7 +11,7 @@ from skillsmith.formats.recover import recovered
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.loop import inspection
 from skillsmith.loop.result import Result
-from skillsmith.snapshot import LOGS, Snapshot
+from skillsmith.snapshot import Snapshot
 from skillsmith.store import ledgers, repositories, transaction
 from skillsmith.store.baseline import Baseline, has_attributes
 from skillsmith.store.drafts import Draft
@@ -132,10 +132,8 @@ def _track(skill: Skill, sealed: Snapshot) -> None:
     """Stage the sealed files. A seal covers what git tracks, and a staged edit would come back."""
     repository = skill.home.git
     repository.forget()
-    if tracked := skill.own(repository.tracked(skill.prefix)):
+    if repository.tracked(skill.prefix):
         repository.wait_for_index()
-        strays = (path for path in tracked if path not in sealed and path not in LOGS)
-        for option, paths in (("--force-remove", strays), ("--add", sealed)):
-            listed = nul_separated(joined(skill.prefix, path) for path in paths)
-            repository.run("update-index", option, "-z", "--stdin", stdin=listed)
+        for option, paths in (("--force-remove", skill.gone(sealed)), ("--add", skill.from_root(sealed))):
+            repository.run("update-index", option, "-z", "--stdin", stdin=nul_separated(paths))
         repository.forget()

@@ -48,6 +48,12 @@ def inner_skills(paths: Iterable[str]) -> tuple[str, ...]:
     )
 
 
+def inner_repositories(paths: Iterable[str]) -> tuple[str, ...]:
+    """The folders, each with its slash, of submodules and clones. Git takes none of their files."""
+    splits = (path.rstrip("/").rpartition("/") for path in paths)
+    return tuple(f"{folder}/" for folder, _, name in splits if folder and name == ".git")
+
+
 def own(paths: Iterable[str]) -> list[str]:
     """Those of a folder's paths that belong to the skill at its top."""
     paths = [path for path in paths if VOLATILE.isdisjoint(path.split("/"))]

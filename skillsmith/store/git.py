@@ -124,6 +124,12 @@ class Repository:
         """The same, in HEAD."""
         return _below(self._head_paths, prefix)
 
+    def is_submodule(self, path: str) -> bool:
+        if not (self.root / path).is_dir():
+            return False
+        entries = self.names("ls-files", "-z", "--stage", "--", f":(literal){path}")
+        return any(entry.startswith("160000") and entry.endswith(f"\t{path}") for entry in entries)
+
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """Those of `paths` that are ignored and not tracked. They need not exist."""
         asked = {path: f"./{self._up_to_link(path)}" for path in paths}

@@ -83,13 +83,15 @@ class Skill:
         """What a commit of the folder, or of `source` in its place, would hold; and what is left out."""
         paths = files.walk(source) if source else self._walked()
         tracked = self._in_index()
+        clones = files.inner_repositories(paths)
+        paths = [path for path in paths if not path.startswith(clones)]
         inner = () if source else files.inner_skills(paths)
         known = {*tracked, *LOGS}
         new = [
             path for path in paths if path not in known and not path.startswith(inner) and self._may_own(path)
         ]
         found = files.read(source or self.folder, [*known, *new])
-        left_out = {path for path in new if files.is_junk(path)}
+        left_out = {*clones, *filter(files.is_junk, new)}
         if repository := self.home.repository:
             ignored = repository.ignored(joined(self.prefix, path) for path in new if path not in left_out)
             if joined(self.prefix, found.main) not in ignored:
@@ -128,7 +130,8 @@ class Skill:
     def gone(self, contents: Snapshot) -> list[str]:
         """Files in the index or in HEAD that `contents` no longer has, by paths from the top of the home."""
         known = {*self._in_index(), *self.own(self.home.git.committed(self.prefix))}
-        return [joined(self.prefix, path) for path in known if path not in contents and path not in LOGS]
+        lacking = (joined(self.prefix, path) for path in known if path not in contents and path not in LOGS)
+        return [path for path in lacking if not self.home.git.is_submodule(path)]
 
     def own(self, paths: Iterable[str]) -> list[str]:
         return [path for path in files.own(paths) if self._may_own(path)]

@@ -254,3 +254,25 @@ def test_an_untracked_file_in_the_way_is_named_and_one_that_is_replaced_is_kept(
     project.apply("notes")
     assert {path.read_text() for path in project.root.glob(".skillsmith/**/new.md")} == {"Mine too."}
     assert_sound(project)
+
+
+def test_a_submodule_in_a_skill_is_left_as_it_is(project):
+    folder = project.prose()
+    write(folder, {"vendor/lib.txt": "Theirs."})
+    Project(folder / "vendor").commit_all()
+    project.commit_all()
+    edit(folder / "SKILL.md", STEPS, "By hand.")
+    assert restore(project).restored == ["SKILL.md"]
+    project.apply("notes")
+    edit(folder / "SKILL.md", "By hand.", "In place.")
+    assert project.apply("notes").findings[0].message.endswith("vendor/")
+    assert project.git("ls-files", "skills/notes/vendor") == "skills/notes/vendor"
+    assert_sound(project)
+
+
+def test_a_signature_that_fails_changes_nothing(project, draft):
+    project.git("config", "commit.gpgsign", "true")
+    project.git("config", "gpg.program", "false")
+    before = state(project)
+    assert "sign" in refusal(project.apply, "notes")[0].detail
+    assert state(project) == before
