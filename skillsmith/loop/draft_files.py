@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -201,8 +202,8 @@ def _unmasked(draft: Draft, path: str, before: str, text: str) -> str:
         raise _lost_secret(path, f"{min(unknown)} stands for nothing in the draft")
     restored = PLACEHOLDER.sub(lambda match: hidden.get(match[0], match[0]), text)
     shown = masked(restored)[0] if wanted else ""
-    for placeholder in sorted(wanted):
-        if shown.count(hidden[placeholder]) > text.count(hidden[placeholder]):
+    for placeholder in Counter(PLACEHOLDER.findall(text)) - Counter(PLACEHOLDER.findall(shown)):
+        if placeholder in wanted and shown.count(hidden[placeholder]) > text.count(hidden[placeholder]):
             raise _lost_secret(path, f"{placeholder} has moved to where its secret would show")
     return restored
 

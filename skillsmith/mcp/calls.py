@@ -41,13 +41,14 @@ class Calls:
     async def call_tool(
         self, ctx: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
+        outcome: Result | SkillsmithError | types.InputRequiredResult
         try:
             outcome = await self._outcome(ctx, params)
         except (SkillsmithError, OSError) as error:
-            return tool_result(failure(error))
-        return (
-            await anyio.to_thread.run_sync(tool_result, outcome) if isinstance(outcome, Result) else outcome
-        )
+            outcome = failure(error)
+        if isinstance(outcome, types.InputRequiredResult):
+            return outcome
+        return await anyio.to_thread.run_sync(tool_result, outcome)
 
     async def _outcome(
         self, ctx: ServerRequestContext[Any], params: types.CallToolRequestParams

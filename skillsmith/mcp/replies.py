@@ -11,9 +11,11 @@ from typing import Any, TypeVar
 import anyio.to_thread
 from mcp import MCPError, types
 
+from skillsmith.execution import net
 from skillsmith.findings import SkillsmithError, failure
-from skillsmith.loop.result import Result
+from skillsmith.loop.result import Result, plain
 from skillsmith.redact import redact
+from skillsmith.store.folders import nets_folder
 
 T = TypeVar("T")
 
@@ -39,11 +41,14 @@ def sendable(value: Any) -> Any:
 def tool_result(outcome: Result | SkillsmithError) -> types.CallToolResult:
     """What `--json` prints. Only a call that was stopped is an error: `check` may well find faults."""
     stopped = isinstance(outcome, SkillsmithError)
-    data = sendable(
+    data = (
         outcome.to_json()
         if isinstance(outcome, Result)
-        else {"ok": False, "findings": [finding.to_json() for finding in outcome.findings]}
+        else {"ok": False, "findings": plain(outcome.findings)}
     )
+    # A host may kill us in the middle of a run, and nobody reads the standard error of the next server.
+    data["findings"] += plain(net.unfinished(nets_folder()))
+    data = sendable(data)
     text = types.TextContent(text=json.dumps(data, ensure_ascii=False))
     return types.CallToolResult(content=[text], structured_content=data, is_error=stopped)
 
@@ -53,6 +58,6 @@ async def answered(work: Callable[[], T]) -> T:
     try:
         return await anyio.to_thread.run_sync(work)
     except (SkillsmithError, OSError) as error:
-        findings = sendable([finding.to_json() for finding in failure(error).findings])
+        findings = sendable(plain(failure(error).findings))
         message = "; ".join(filter(None, (findings[0]["message"], findings[0]["hint"])))
         raise MCPError(types.INVALID_PARAMS, message, {"findings": findings}) from None

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import base64
 import mimetypes
+import time
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -29,6 +31,8 @@ MAX_COMPLETIONS = 100
 
 Context = ServerRequestContext[Any]
 
+_FOLDERS_SECONDS = 5
+"""A host reads a skill's files in a burst, and one search of the library does for all of them."""
 _MARKDOWN = "text/markdown"
 _LOGS = {"ledger": LEDGER, "archive": ARCHIVE, "changelog": CHANGELOG}
 _PARTS = {
@@ -51,6 +55,8 @@ _TEMPLATES = [
 class Resources:
     def __init__(self, library: Library) -> None:
         self._library = library
+        self._folders: dict[str, Path] = {}
+        self._folders_expire = 0.0
 
     async def list_resources(
         self, ctx: Context, params: types.PaginatedRequestParams | None
@@ -109,9 +115,13 @@ class Resources:
     def _located(self, uri: str) -> tuple[Published, str]:
         """The skill that a URI belongs to, and the rest of the URI."""
         rest = unquote(uri.partition("://")[2], errors="surrogateescape")
-        for one in published(self._library):
-            if rest.startswith(f"{one.key}/"):
-                return one, rest.removeprefix(f"{one.key}/")
+        keys = ["/".join(rest.split("/")[:segments]) for segments in (1, 2)]
+        if time.monotonic() > self._folders_expire or self._folders.keys().isdisjoint(keys):
+            self._folders = {one.key: one.skill.folder for one in published(self._library)}
+            self._folders_expire = time.monotonic() + _FOLDERS_SECONDS
+        for key in keys:
+            if folder := self._folders.get(key):
+                return Published(self._library.skill_at(folder), key), rest[len(key) + 1 :]
         raise _unknown(uri)
 
     def _contents(self, uri: str) -> types.TextResourceContents | types.BlobResourceContents:

@@ -1,5 +1,7 @@
 import json
+import os
 import shutil
+import signal
 import subprocess
 
 import pytest
@@ -86,6 +88,17 @@ def test_inspect_stores_nothing(project):
     assert not (project.root / ".skillsmith").exists()
 
 
+def test_a_large_result_comes_in_parts(project):
+    for number in range(52):
+        write(project.folder(f"s{number:02}"), {"SKILL.md": "No frontmatter."})
+    with in_process(project, "inspect") as agent:
+        for tool, key in (("list", "skills"), ("check", "findings")):
+            first, whole = agent.call(tool), project.json(tool)
+            rest = agent.call(tool, offset=first["next_offset"])
+            assert first[key] + rest[key] == whole[key]
+            assert (first["more"], "more" in rest, rest["ok"]) == ({key: 2}, False, whole["ok"])
+
+
 def test_annotations_and_schemas(project):
     with in_process(project) as agent:
         tools = agent.list_tools().tools
@@ -117,6 +130,20 @@ def test_older_clients_are_served_and_a_script_cannot_reach_the_stream(project, 
     assert child.returncode == 0
 
 
+def test_started_by_hand_it_says_so_and_ends_on_ctrl_c(project):
+    keyboard, terminal = os.openpty()
+    with subprocess.Popen(
+        [*COMMAND, "mcp"], cwd=project.root, stdin=terminal, stderr=subprocess.PIPE
+    ) as child:
+        try:
+            assert b"Waiting for an MCP client" in child.stderr.readline()
+            child.send_signal(signal.SIGINT)
+            assert child.wait(60) == -signal.SIGINT
+        finally:
+            os.close(keyboard)
+            os.close(terminal)
+
+
 def test_a_run_has_no_input_and_a_time_limit(project):
     script = "import sys, time; print(repr(sys.stdin.read()), flush=True); time.sleep(int(sys.argv[1]))"
     project.adopt(files={**SWEEPER, "scripts/sweep.py": script})
@@ -124,6 +151,17 @@ def test_a_run_has_no_input_and_a_time_limit(project):
         assert agent.call("run", name="sweeper", args=["0"])["stdout"] == "''\n"
         ran = agent.call("run", name="sweeper", args=["600"], timeout=0.2)
     assert (ran["exit_code"], ran["observations"][0]["category"]) == (124, "crash")
+
+
+def test_a_run_that_was_killed_is_reported_by_the_next_call(project, tmp_path):
+    script = "import os, signal, sys; os.remove('README.md'); os.kill(int(sys.argv[1]), signal.SIGKILL)"
+    project.adopt(files={**SWEEPER, "scripts/sweep.py": script})
+    write(tmp_path / "work", {"README.md": "keep"})
+    command = [*COMMAND, "run", "sweeper", "--workspace", tmp_path / "work", "--"]
+    subprocess.run(["sh", "-c", 'exec "$@" $$', "sh", *command], cwd=project.root)
+    with in_process(project, "inspect") as agent:
+        (finding,) = agent.call("list")["findings"]
+    assert finding["rule"] == "net/unfinished" and "skillsmith restore" in finding["hint"]
 
 
 def test_bad_input_is_named(project):

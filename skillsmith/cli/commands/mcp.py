@@ -3,6 +3,7 @@ from __future__ import annotations
 import os
 import re
 import secrets
+import signal
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -63,6 +64,7 @@ def command(
     served = server(library, profile, Consent(confirm))
     if port is None:
         if sys.stdin.isatty():
+            signal.signal(signal.SIGINT, signal.SIG_DFL)  # Or Ctrl-C would wait for a line of input.
             say("Waiting for an MCP client on standard input. An agent starts this; see --help.", err=True)
         return stdio.serve(served)
 

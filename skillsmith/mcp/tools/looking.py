@@ -3,6 +3,10 @@
 from __future__ import annotations
 
 import datetime
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from skillsmith.loop.audit import audit
 from skillsmith.loop.check import check
@@ -12,6 +16,25 @@ from skillsmith.mcp import reach
 from skillsmith.mcp.tool import Name, Tool, Word
 from skillsmith.store.library import Library
 
+PAGE = 50
+Offset = Annotated[int, Field(ge=0, description="For more, the `next_offset` of the last result.")]
+
+
+@dataclass(kw_only=True)
+class _Page(Result):
+    """A part of a result's lists: those of a large library would fill a model's context."""
+
+    whole: Result
+    offset: int
+
+    def to_json(self) -> dict[str, Any]:
+        data, end = self.whole.to_json(), self.offset + PAGE
+        lists = {key: value for key, value in data.items() if isinstance(value, list)}
+        data |= {key: value[self.offset : end] for key, value in lists.items()}
+        if more := {key: len(value) - end for key, value in lists.items() if len(value) > end}:
+            data |= {"more": more, "next_offset": end}
+        return data
+
 
 class List(Tool):
     """List the library's skills, each with its description, its version, and how many of its
@@ -20,8 +43,10 @@ class List(Tool):
 
     tool, title, effect = "list", "List skills", "reads"
 
+    offset: Offset = 0
+
     def perform(self, library: Library) -> Result:
-        return list_skills(library)
+        return _Page(whole=list_skills(library), offset=self.offset)
 
 
 class Show(Tool):
@@ -48,9 +73,11 @@ class Check(Tool):
     """Leave out for the whole library."""
     since: Word | None = None
     """A git branch or commit. Only what has gone wrong since then is reported."""
+    offset: Offset = 0
 
     def perform(self, library: Library) -> Result:
-        return check(library, reach.selection(library, self.names), since=self.since)
+        checked = check(library, reach.selection(library, self.names), since=self.since)
+        return _Page(whole=checked, offset=self.offset)
 
 
 class Audit(Tool):
@@ -64,7 +91,9 @@ class Audit(Tool):
     """Leave out for the whole library."""
     as_of: datetime.date | None = None
     """Judge review dates as if it were this day."""
+    offset: Offset = 0
 
     def perform(self, library: Library) -> Result:
         # A stored report would make its findings old news to the person's own `audit --quiet`.
-        return audit(library, reach.selection(library, self.names), as_of=self.as_of, store=False)
+        audited = audit(library, reach.selection(library, self.names), as_of=self.as_of, store=False)
+        return _Page(whole=audited, offset=self.offset)
