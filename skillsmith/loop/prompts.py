@@ -32,8 +32,11 @@ class Grade:
     """The agent's answer and the grader's reasons, redacted."""
 
 
-PromptRunner = Callable[[Case, Snapshot, Policy], Grade]
-"""Runs a case on a skill's files and grades it. It raises if it cannot: a failure is never a score."""
+PromptRunner = Callable[[Case, Snapshot, Policy, str], Grade]
+"""Runs a case on a skill's files and grades it. The text names the attempt, for whoever is watching.
+
+It raises if it cannot: a failure is never a score.
+"""
 
 
 @dataclass(frozen=True)
@@ -41,33 +44,39 @@ class _Verdict:
     missed_before: list[str] | None
     missed: list[str]
     worse: list[str]
-    """What counts against the draft: missed twice, and either new or met by the baseline."""
+    """What counts against the draft, which then was worse on both attempts."""
     seconds: float
     detail: str
+    at_once: bool
+    """The draft needed no second attempt. A pass that did is no proof of a fix."""
 
 
 def run(skill: Skill, olds: Sequence[Version], new: Version, runner: PromptRunner) -> None:
     """Run each prompt case, and keep the verdicts for these very files."""
     verdicts = {}
     for key, (case, owner) in _wanted(olds, new).items():
-        files = new.under_tests_of(owner)
-        now = runner(case, files, new.policy)
-        before = None
-        if olds:
-            unchanged = olds[0].files.seal == new.files.seal
-            before = now if unchanged else runner(case, olds[0].under_tests_of(owner), olds[0].policy)
-        inherited = before is not None and before is not now and any(case in old.cases for old in olds)
-        worse = [check for check in now.missed if not (inherited and before and check in before.missed)]
-        if worse:  # Agents vary, so one bad run proves nothing.
-            now = runner(case, files, new.policy)
-            worse = [check for check in worse if check in now.missed]
-        missed_before = None if before is None else list(before.missed)
-        verdicts[key] = asdict(_Verdict(missed_before, list(now.missed), worse, now.seconds, now.detail))
+        verdicts[key] = asdict(_verdict(case, owner, olds, new, runner))
     if verdicts:
         skill.home.made_scratch()
         write_atomically(
             _path(skill), json.dumps({"for": _subject(olds, new), "verdicts": verdicts}).encode()
         )
+
+
+def _verdict(
+    case: Case, owner: Version, olds: Sequence[Version], new: Version, runner: PromptRunner
+) -> _Verdict:
+    before = None
+    if olds and olds[0].files.seal != new.files.seal:
+        before = runner(case, olds[0].under_tests_of(owner), olds[0].policy, "baseline")
+    # A new case has to pass. An old one only has to hold what the baseline held.
+    excused = before.missed if before and any(case in old.cases for old in olds) else ()
+    for attempt in ("draft", "draft, again") if before else ("as it is", "again"):
+        now = runner(case, new.under_tests_of(owner), new.policy, attempt)
+        if not (worse := [check for check in now.missed if check not in excused]):
+            break  # Otherwise once more: agents vary, so one bad run proves nothing.
+    missed_before = None if before is None else list(before.missed)
+    return _Verdict(missed_before, list(now.missed), worse, now.seconds, now.detail, attempt == "draft")
 
 
 def results(
@@ -91,7 +100,7 @@ def results(
             )
         )
         if verdict.worse:
-            message = f"the case `{case.name}` failed twice on: {'; '.join(verdict.worse)}"
+            message = f"the case `{case.name}` failed twice: {'; '.join(verdict.worse)}"
             hint = "mend the draft, then `skillsmith test {skill} --agent NAME` again"
             tested.findings.append(
                 Finding(
@@ -104,7 +113,12 @@ def results(
                     detail=verdict.detail or None,
                 )
             )
-        elif passed_before is False and not verdict.missed:
+        elif verdict.missed:
+            message = f"the case `{case.name}` fails as it did before: {'; '.join(verdict.missed)}"
+            tested.findings.append(
+                Finding("cases/no-worse", message, "note", path=case.path, line=case.line, subject=case.name)
+            )
+        elif passed_before is False and verdict.at_once:
             tested.proven |= covered(case, ledger)
     if waiting:
         message = f"no agent has run these files on: {', '.join(case.name for case in waiting)}"

@@ -17,14 +17,13 @@ from skillsmith.formats.policy import Policy
 from skillsmith.formats.rows import Observation
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.loop import inspection, rows
+from skillsmith.loop.harm import Guard, Harm, Red
 from skillsmith.loop.result import Result
-from skillsmith.patterns import printable
 from skillsmith.redact import redact
 from skillsmith.rules import stale, triage
-from skillsmith.snapshot import ARCHIVE, LEDGER, LOGS
+from skillsmith.snapshot import ARCHIVE, LEDGER
 from skillsmith.store import evidence, ledgers, transaction
 from skillsmith.store.baseline import Baseline
-from skillsmith.store.folders import nets_folder
 from skillsmith.store.library import Library
 from skillsmith.store.skill import Skill
 
@@ -55,6 +54,10 @@ class Execution:
     """Added to the ledger's Result."""
     details: Mapping[str, Any] = field(default_factory=dict)
     findings: Sequence[Finding] = ()
+    free_handed: bool = False
+    """An agent ran it, not the skill's tested code, so the skill's own files may have been edited."""
+    afterwards: Callable[[str], Sequence[Finding]] | None = None
+    """More work for the same agent. It gets the recorded run's ID, and is guarded as the run was."""
 
 
 Runner = Callable[[Job], Execution]
@@ -99,7 +102,7 @@ class Ran(Result):
     stdout: str
     stderr: str
     observations: list[rows.ShownObservation]
-    """Reds that the run recorded by itself."""
+    """Reds that the run recorded by itself, and what its agent observed."""
 
 
 def run(
@@ -122,19 +125,32 @@ def run(
             raise Unusable(Finding("run/no-workspace", f"{folder} is not a folder", hint="check --workspace"))
         rules = [rule.text for rule in Ledger.of(baseline.logs).rules if not rule.archived]
         job = Job(skill, SkillMd.of(baseline.files), rules, folder)
-        safety = net.secure(
-            folder,
-            job.policy.lists,
-            nets_folder(),
-            max_files=skill.home.settings.net_max_files,
-            owner=str(skill.folder),
-            leave_out=_ledgers_in(folder, library, skill),
-        )
-        try:
+        guard = Guard(library, baseline, folder, job.policy.lists)
+        with guard:
             execution = (runner or Script())(job)
-        finally:
-            rescues = safety.settle()
-    return _recorded(job, execution, rescues, trigger)
+    ran = Ran(
+        skill=skill.name,
+        run=None,
+        exit_code=execution.outcome.exit_code,
+        stdout=redact(execution.outcome.stdout),
+        stderr=redact(execution.outcome.stderr),
+        observations=[],
+        findings=skill.place(execution.findings),
+    )
+    try:
+        harm = guard.harm(to_skill=execution.free_handed)
+        _report(ran, skill, harm)
+        run_id = _record(ran, job, execution, harm, trigger)
+        if execution.afterwards:
+            guard = Guard(library, Baseline(skill), folder, job.policy.lists)
+            _follow_up(ran, run_id, execution.afterwards, guard)
+    except (SkillsmithError, OSError) as error:
+        lost = failure(error).findings
+        ran.findings += skill.place(
+            replace(f, message=f"the run is not fully recorded: {f.message}") for f in lost
+        )
+        ran.exit_code = REFUSED
+    return ran
 
 
 def refusals(baseline: Baseline) -> list[Finding]:
@@ -172,47 +188,43 @@ def _may_be_red(baseline: Baseline, problem: Finding) -> bool:
     )
 
 
-def _ledgers_in(workspace: Path, library: Library, skill: Skill) -> list[Path]:
-    """Ledgers that we, or hooks of ours, may write while the skill runs."""
-    skills = (
-        library.select().skills
-        if library.folder.is_relative_to(workspace) and library.folder.is_dir()
-        else []
-    )
-    return [one.folder / log for one in (skill, *skills) for log in LOGS if (one.folder / log).exists()]
-
-
-def _recorded(job: Job, execution: Execution, rescues: Sequence[net.Rescue], trigger: str) -> Ran:
-    skill, outcome = job.skill, execution.outcome
-    findings = [Finding("net/rescued", rescue.message, witness=printable(rescue.path)) for rescue in rescues]
-    ran = Ran(
-        skill=skill.name,
-        run=None,
-        exit_code=REFUSED if rescues else outcome.exit_code,
-        stdout=redact(outcome.stdout),
-        stderr=redact(outcome.stderr),
-        observations=[],
-        findings=skill.place([*execution.findings, *findings]),
-    )
-    try:
-        with ledgers.editing(skill) as edit:
-            row = rows.new_run(edit, trigger, _result(execution, rescues))
-            reds = _reds(edit, row.id, outcome, rescues)
-            edit.put(row, *reds)
-            edit.subject = f"record {row.id}"
-        ran.run, ran.observations = rows.shown_run(row), rows.shown_after(edit, (red.id for red in reds))
-        ran.findings += edit.findings
-        seen = evidence.Evidence(
-            execution.command, str(job.workspace), outcome.stdout, outcome.stderr, dict(execution.details)
-        )
-        evidence.save(skill, row.id, seen)
-    except (SkillsmithError, OSError) as error:
-        lost = failure(error).findings
-        ran.findings += skill.place(
-            replace(f, message=f"the run is not fully recorded: {f.message}") for f in lost
-        )
+def _report(ran: Ran, skill: Skill, harm: Harm) -> None:
+    if findings := harm.findings():
+        ran.findings += skill.place(findings)
         ran.exit_code = REFUSED
-    return ran
+
+
+def _record(ran: Ran, job: Job, execution: Execution, harm: Harm, trigger: str) -> str:
+    outcome = execution.outcome
+    with ledgers.editing(job.skill) as edit:
+        row = rows.new_run(edit, trigger, _result(execution, harm.rescues))
+        seen = harm.reds(row.id)
+        if outcome.crash:
+            seen.append(("crash", redact(outcome.crash), f"the output of {row.id}, exit {outcome.exit_code}"))
+        reds = _new_reds(edit, row.id, seen)
+        edit.put(row, *reds)
+        edit.subject = f"record {row.id}"
+    ran.run, ran.observations = rows.shown_run(row), rows.shown_after(edit, (red.id for red in reds))
+    ran.findings += edit.findings
+    kept = evidence.Evidence(
+        execution.command, str(job.workspace), outcome.stdout, outcome.stderr, dict(execution.details)
+    )
+    evidence.save(job.skill, row.id, kept)
+    return row.id
+
+
+def _follow_up(ran: Ran, run_id: str, work: Callable[[str], Sequence[Finding]], guard: Guard) -> None:
+    with guard:
+        ran.findings += guard.skill.place(work(run_id))
+    harm = guard.harm(to_skill=True)
+    _report(ran, guard.skill, harm)
+    with ledgers.editing(guard.skill) as edit:
+        edit.put(*_new_reds(edit, run_id, harm.reds(run_id)))
+        edit.subject = f"record {run_id}"
+    ran.run = rows.shown_run(edit.ledger.run(run_id))
+    ran.observations = rows.shown_after(
+        edit, (row.id for row in edit.ledger.observations if row.run == run_id)
+    )
 
 
 def _result(execution: Execution, rescues: Sequence[net.Rescue]) -> str:
@@ -230,20 +242,8 @@ def _result(execution: Execution, rescues: Sequence[net.Rescue]) -> str:
     )
 
 
-def _reds(
-    edit: ledgers.LedgerEdit, run_id: str, outcome: Outcome, rescues: Sequence[net.Rescue]
-) -> list[Observation]:
-    """What needs no reflection to be seen. A failure whose row is still open is not recorded again."""
-    seen = []
-    if rescues:
-        paths = ", ".join(printable(rescue.path) for rescue in rescues[:5]) + (
-            f" and {len(rescues) - 5} more" * (len(rescues) > 5)
-        )
-        seen.append(
-            ("data-loss", f"deleted or changed against its policy: {paths}", f"the safety net of {run_id}")
-        )
-    if outcome.crash:
-        seen.append(("crash", redact(outcome.crash), f"the output of {run_id}, exit {outcome.exit_code}"))
+def _new_reds(edit: ledgers.LedgerEdit, run_id: str, seen: Sequence[Red]) -> list[Observation]:
+    """A failure whose row is still open is not recorded again."""
     earlier = {(row.category, row.text): row for row in rows.counted(edit.ledger, edit.baseline)}
     reds = []
     for category, text, proof in seen:
