@@ -12,6 +12,36 @@ from skillsmith.snapshot import decode
 
 FILE = "skillsmith.yaml"
 
+ToolKind = Literal[
+    "read", "search", "think", "edit", "move", "delete", "execute", "fetch", "switch_mode", "other"
+]
+
+
+@dataclass(frozen=True)
+class AgentSettings:
+    __pydantic_config__: ClassVar[dict[str, Any]] = {"extra": "forbid"}
+
+    command: str | None = None
+    """Starts a program that speaks ACP. It is split like a shell line, and no shell reads it."""
+    preset: str | None = None
+    """The preset to build on, where neither the command nor the agent's name says which."""
+    prompt: str = ""
+    """The agent's role, said before anything else."""
+    model: str | None = None
+    """The model, as the agent names it."""
+    env: tuple[str, ...] = ()
+    """The names of further environment variables to pass on."""
+    writes: tuple[str, ...] = ()
+    """Further paths that the agent may write to in the sandbox, such as its own state."""
+    allow: tuple[ToolKind, ...] | None = None
+    """Kinds of tool that it may use without a question."""
+    confirm: tuple[ToolKind, ...] | None = None
+    """Kinds of tool that need a yes from the person."""
+    max_tokens: int = field(default=1_000_000, metadata={"ge": 1})
+    """The most that one conversation may spend."""
+    timeout: float = field(default=300, metadata={"gt": 0})
+    """Seconds of silence after which it is ended."""
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -27,6 +57,10 @@ class Settings:
     """The largest workspace that the safety net takes on."""
     reflect: Literal["conversation", "daily"] = "conversation"
     """How often a hook holds an agent's stop for one skill's reflection."""
+    agents: dict[str, AgentSettings] = field(default_factory=dict, hash=False)
+    """Agents by name, for `--agent`, `--grader`, `--author` and `--reviewer`."""
+    daily_tokens: int = field(default=5_000_000, metadata={"ge": 0})
+    """The most that all agents together may spend for this library in a day, on this machine."""
 
 
 def load(root: Path) -> Settings:
@@ -40,5 +74,5 @@ def load(root: Path) -> Settings:
         return Settings()
     from pydantic import TypeAdapter
 
-    keys = ", ".join(setting.name for setting in fields(Settings))
-    return document.validate(TypeAdapter(Settings), hint=f"the settings are {keys}")
+    ours, agents = (", ".join(key.name for key in fields(shape)) for shape in (Settings, AgentSettings))
+    return document.validate(TypeAdapter(Settings), hint=f"the settings are {ours}; an agent takes {agents}")

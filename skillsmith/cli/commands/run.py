@@ -8,22 +8,23 @@ from typing import Annotated
 import typer
 
 from skillsmith.cli import render, terminal
-from skillsmith.cli.options import (
-    Name,
-    Skills,
-)
+from skillsmith.cli.agent_options import Debug, agent_option, require_agent
+from skillsmith.cli.options import Name, Skills, usage
 from skillsmith.cli.terminal import say
+from skillsmith.execution.process import TIMED_OUT
 from skillsmith.findings import SkillsmithError, failure
 from skillsmith.loop.run import REFUSED, Ran, Script, run
 from skillsmith.store.library import Library
 
-EXAMPLE = "skillsmith run workspace-checkup --trigger weekly -- --clean"
+EXAMPLE = """\
+skillsmith run workspace-checkup --trigger weekly -- --clean
+skillsmith run meeting-notes --agent claude -- "Write up call.txt\""""
 
 
 def command(
     name: Name,
     args: Annotated[
-        list[str] | None, typer.Argument(metavar="[-- ARGS]...", help="Passed on to the skill.")
+        list[str] | None, typer.Argument(metavar="[-- ARGS]...", help="For the script, or the agent's task.")
     ] = None,
     trigger: Annotated[
         str, typer.Option("--trigger", metavar="TEXT", help="Why it runs, for the ledger.")
@@ -37,6 +38,8 @@ def command(
     timeout: Annotated[
         float | None, typer.Option("--timeout", metavar="SECONDS", min=0.001, help="End it after this long.")
     ] = None,
+    agent: Annotated[str | None, agent_option("--agent", "Have this agent follow the skill.")] = None,
+    debug: Debug = False,
     skills: Skills = None,
 ) -> None:
     """Run a skill behind the safety net, and record it.
@@ -45,17 +48,37 @@ def command(
     """
     library = Library(skills)
     try:
-        ran = run(
-            library,
-            name,
-            Script(args or (), script, timeout, attached=True),
-            trigger=trigger,
-            workspace=workspace,
-        )
+        require_agent(agent, debug=debug)
+        if agent is None:
+            runner = Script(args or (), script, timeout, attached=True)
+            ran = run(library, name, runner, trigger=trigger, workspace=workspace)
+        elif script:
+            raise usage("a run is either a script's or an agent's", "leave out --script or --agent")
+        else:
+            from skillsmith.agents import running
+            from skillsmith.cli.stream import streaming
+
+            task = " ".join(args or ())
+            with streaming(library.find(name).home, debug=debug, replies=True) as stream:
+                ran = running.run(
+                    library,
+                    name,
+                    agent,
+                    task,
+                    trigger=trigger,
+                    workspace=workspace,
+                    timeout=timeout,
+                    watcher=stream,
+                )
     except (SkillsmithError, OSError) as error:
-        terminal.print_findings(failure(error).findings, err=True)
-        raise typer.Exit(REFUSED) from None
+        findings = failure(error).findings
+        terminal.print_findings(findings, err=True)
+        raise typer.Exit(TIMED_OUT if findings[0].rule == "agent/timeout" else REFUSED) from None
     terminal.print_findings(ran.findings, err=True)
+    if agent and ran.run:
+        terminal.tell(
+            f"{ran.run.id}: {ran.run.result}; reflection: {ran.run.reflection}", err=True, bold=True
+        )
     render.observations(ran.observations, err=True)
     _offer_reflection(library, name, ran)
     raise typer.Exit(ran.exit_code)

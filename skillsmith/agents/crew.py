@@ -1,0 +1,41 @@
+"""The agents that `evolve` works with, each in its sandbox."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from skillsmith.agents import presets
+from skillsmith.agents.cases import Examiner
+from skillsmith.agents.place import Place
+from skillsmith.agents.watcher import Watcher
+from skillsmith.loop.replies import Talk
+from skillsmith.store.skill import Skill
+
+
+class AgentCrew:
+    """An `evolve.Crew`. Making one starts nothing."""
+
+    def __init__(self, skill: Skill, author: str, reviewer: str, watcher: Watcher) -> None:
+        self._skill, self._watcher = skill, watcher
+        self._author, self._reviewer = (presets.find(skill.home, name) for name in (author, reviewer))
+        self.examiner = Examiner(skill, self._author.without_role(), self._reviewer.without_role(), watcher)
+
+    @contextmanager
+    def author(self, draft: Path) -> Iterator[Talk]:
+        from skillsmith.agents.conversation import Conversation
+
+        self._reviewer.command()  # Learn that it is missing before the author has spent anything.
+        with Conversation(self._author, Place(self._skill, draft, writable=[draft]), self._watcher) as talk:
+            yield talk.answer
+
+    @contextmanager
+    def reviewer(self, draft: Path) -> Iterator[Talk]:
+        from skillsmith.agents.conversation import Conversation
+
+        with Conversation(self._reviewer, Place(self._skill, draft, writable=[]), self._watcher) as talk:
+            yield talk.answer
+
+    def tell(self, step: str) -> None:
+        self._watcher.note(step)

@@ -1,0 +1,152 @@
+"""Which program an agent's name stands for, and what that program needs."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from skillsmith.findings import Finding, Unusable
+from skillsmith.loop.replies import Unavailable
+from skillsmith.store.home import Home
+from skillsmith.store.settings import FILE, AgentSettings
+
+_ORDINARY_VARIABLES = (
+    *("HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "TMPDIR"),
+    *("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"),
+    *("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"),
+    *("SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"),
+)
+_MODEL_KEYS = ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY", "GOOGLE_API_KEY")
+
+
+@dataclass(frozen=True)
+class Preset:
+    command: str = ""
+    install: str = f"install it, or correct its `command` in {FILE}"
+    login: str = f"log in with the agent's own command, or name its key under `env` in {FILE}"
+    passes: tuple[str, ...] = ()
+    """The user's variables that it gets."""
+    sets: Mapping[str, str] = field(default_factory=dict)
+    """Variables that make it ask before it acts."""
+    state: tuple[str, ...] = ()
+    """Where it keeps its login and its sessions. A folder ends in `/`."""
+    model_variable: str | None = None
+    folder_option: str | None = None
+    """How to let it read a second folder, if not through the protocol."""
+
+
+PRESETS = {
+    "claude": Preset(
+        "claude-agent-acp",
+        install="install it with `npm install -g @agentclientprotocol/claude-agent-acp`",
+        login="log in with `claude /login`, or set ANTHROPIC_API_KEY",
+        passes=("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL", "CLAUDE_CODE_OAUTH_TOKEN"),
+        state=("~/.claude/", "~/.claude.json"),
+        model_variable="ANTHROPIC_MODEL",
+    ),
+    "codex": Preset(
+        "codex-acp",
+        install="install it with `npm install -g @agentclientprotocol/codex-acp`",
+        login="log in with `codex login`, or set OPENAI_API_KEY",
+        passes=("CODEX_API_KEY", "OPENAI_API_KEY"),
+        sets={"INITIAL_AGENT_MODE": "read-only"},
+        state=("~/.codex/",),
+    ),
+    "gemini": Preset(
+        "gemini --acp",
+        install="install it with `npm install -g @google/gemini-cli`",
+        login="run `gemini` once and log in, or set GEMINI_API_KEY",
+        passes=("GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_CLOUD_PROJECT", "GOOGLE_GEMINI_BASE_URL"),
+        state=("~/.gemini/",),
+        model_variable="GEMINI_MODEL",
+        folder_option="--include-directories",
+    ),
+    "opencode": Preset(
+        "opencode acp",
+        install="install OpenCode, so that `opencode` is on the PATH",
+        login="log in with `opencode auth login`",
+        passes=_MODEL_KEYS,
+        sets={"OPENCODE_PERMISSION": '{"edit": "ask", "bash": "ask", "webfetch": "ask"}'},
+        state=("~/.local/share/opencode/", "~/.local/state/opencode/", "~/.cache/opencode/"),
+    ),
+    "goose": Preset(
+        "goose acp",
+        install="install goose, so that `goose` is on the PATH",
+        login="choose a provider with `goose configure`",
+        passes=(*_MODEL_KEYS, "GOOSE_PROVIDER"),
+        sets={"GOOSE_MODE": "approve"},
+        state=("~/.local/share/goose/", "~/.local/state/goose/"),
+        model_variable="GOOSE_MODEL",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Agent:
+    name: str
+    words: tuple[str, ...]
+    settings: AgentSettings
+    preset: Preset
+    root: Path
+    """The folder of skillsmith.yaml, from which a relative path in it starts."""
+
+    def without_role(self) -> Agent:
+        return replace(self, settings=replace(self.settings, prompt=""))
+
+    def command(self) -> list[str]:
+        """Raises Unavailable if the program is not installed."""
+        program, *args = self.words
+        found = shutil.which(self.path(program) if "/" in program else program)
+        if found is None:
+            message = f"the agent {self.name} needs `{program}`, which is not installed"
+            raise Unavailable(Finding("agent/missing", message, hint=self.preset.install))
+        # The agent starts in another folder, where `./agent.py` would mean another file.
+        args = [str(self.path(arg)) if arg.startswith(("./", "../", "~/")) else arg for arg in args]
+        return [os.path.abspath(found), *args]
+
+    def path(self, written: str) -> Path:
+        return self.root / os.path.expanduser(written)
+
+    def environment(self) -> dict[str, str]:
+        """All that the agent gets. A secret of the user's is in it only if something names it."""
+        preset, model = self.preset, self.settings.model
+        names = (*_ORDINARY_VARIABLES, *preset.passes, preset.model_variable or "", *self.settings.env)
+        env = {**preset.sets, **{name: os.environ[name] for name in names if name in os.environ}}
+        if model and preset.model_variable:
+            env[preset.model_variable] = model
+        return env | {"SKILLSMITH_AGENT_RUN": "1"}
+
+
+def find(home: Home, name: str) -> Agent:
+    """The agent that skillsmith.yaml defines by this name, or else the preset."""
+    defined = home.settings.agents
+    if name not in defined and name not in PRESETS:
+        hint = f"choose one of {', '.join({**defined, **PRESETS})}, or define it under `agents` in {FILE}"
+        raise Unusable(Finding("agent/unknown", f"there is no agent `{name}`", hint=hint))
+    settings = defined.get(name, AgentSettings())
+
+    def invalid(problem: str, hint: str) -> Unusable:
+        message = f"agents.{name}: {problem}"
+        return Unusable(Finding("settings/invalid", message, path=str(home.root / FILE), hint=hint))
+
+    if settings.preset is not None and settings.preset not in PRESETS:
+        raise invalid(f"there is no preset `{settings.preset}`", f"choose one of {', '.join(PRESETS)}")
+    if any("=" in variable for variable in settings.env):
+        raise invalid("`env` takes names, not values", "list the name, and set the variable in your shell")
+    try:
+        words = shlex.split(settings.command or "")
+    except ValueError:
+        raise invalid("`command` is not a command line", "close its quotes") from None
+    by_program = {preset.command.split()[0]: preset for preset in PRESETS.values()}
+    preset = (
+        PRESETS.get(settings.preset or "")
+        or by_program.get(os.path.basename(words[0]) if words else "")
+        or PRESETS.get(name, Preset())
+    )
+    if not (words := words or preset.command.split()):
+        raise invalid("nothing says how to start it", "give it a `command` or a `preset`")
+    return Agent(name, tuple(words), settings, preset, home.root)
