@@ -72,7 +72,7 @@ class Examiner:
             missed += _unmet(case, outcome, stage.workspace)
             marks = self._grade(case, outcome, tools, stage.workspace, footprint.changed() or [])
         failed = {redact(case.expectations[mark.number - 1]): mark.reason for mark in marks if not mark.met}
-        detail = [*(f"{check}: {why}" for check, why in failed.items()), *denied, *shown(outcome)]
+        detail = [*(f"grader: {why}" for why in failed.values() if why), *denied, *shown(outcome)]
         return Grade([*missed, *failed], outcome.seconds, redact("\n".join(detail)))
 
     def _perform(

@@ -98,6 +98,7 @@ class Client:
                 answered, _ = await asyncio.wait([asked], timeout=CONFIRM_SECONDS)
             finally:
                 asked.cancel()
+                await asyncio.wait([asked])
                 self._question, self._answered_at = None, time.monotonic()
         if not answered or asked.cancelled():
             return f"nobody answered in {CONFIRM_SECONDS:g} seconds"
