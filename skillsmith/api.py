@@ -8,13 +8,14 @@ from skillsmith.loop.briefing import brief
 from skillsmith.loop.check import check
 from skillsmith.loop.create import new
 from skillsmith.loop.link import link
+from skillsmith.loop.listing import list_skills
 from skillsmith.loop.reflect import observe, reflect
 from skillsmith.loop.restore import restore
 from skillsmith.loop.review import review, rule
 from skillsmith.loop.revise import revise
 from skillsmith.loop.rollback import propose_rollback
 from skillsmith.loop.run import Script, run
-from skillsmith.loop.show import list_skills, show
+from skillsmith.loop.show import show
 from skillsmith.loop.testing import run_cases
 from skillsmith.loop.tidy import tidy
 from skillsmith.store.library import Library

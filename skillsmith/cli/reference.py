@@ -23,7 +23,8 @@ The command is installed as both `skill` and `skillsmith`. Scripts should say `s
 
 def leaves(group: Any = None, words: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
     """Each command that does something, with the words that name it."""
-    for name, command in (group or typer.main.get_command(app)).commands.items():
+    group = group or typer.main.get_group(app)
+    for name, command in group.commands.items():
         if isinstance(command, TyperGroup):
             yield from leaves(command, (*words, name))
         elif not command.hidden:

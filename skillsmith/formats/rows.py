@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -87,3 +88,11 @@ class Rule:
     """One line, with any "(O001)" at its end."""
     archived: bool = False
     line: int | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True)
+class Activity:
+    """One skill's rows, oldest first, with statuses as they count."""
+
+    runs: Sequence[Run]
+    observations: Sequence[Observation]

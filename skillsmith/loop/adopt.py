@@ -56,7 +56,7 @@ def adopt(
         bare = [
             skill for group in _by_home(selection.skills) for skill in repositories.needing_repository(group)
         ]
-        folders = sorted({_repository_for(skill, library) for skill in bare})
+        folders = sorted({repositories.place_for(skill, library.folder) for skill in bare})
         started = {folder: stack.enter_context(repositories.starting(folder)) for folder in folders}
         skills = library.select(names, nested=False).skills if bare else selection.skills
         groups = _by_home(skills)
@@ -80,17 +80,6 @@ def _by_home(skills: Iterable[Skill]) -> list[list[Skill]]:
     for skill in skills:
         groups[skill.home.root].append(skill)
     return list(groups.values())
-
-
-def _repository_for(skill: Skill, library: Library) -> Path:
-    """The library, unless git tracks part of it: then the ignored skill gets a repository to itself."""
-    folder = repositories.library_of(skill, library.folder)
-    repository = skill.home.repository
-    if repository is None:
-        return folder
-    if not folder.is_relative_to(repository.root) or folder == repository.root:
-        return skill.folder
-    return skill.folder if repository.tracked(folder.relative_to(repository.root).as_posix()) else folder
 
 
 def _adopt_together(
@@ -160,7 +149,7 @@ def _track(copied: list[tuple[Skill, Snapshot]], library: Library, result: Adopt
     parts = [skill.from_root(files) for skill, files in copied]
     everything = Snapshot.union([*parts, repositories.own_files(skills, library.folder)])
     message = _message("track", [skill.name for skill in skills])
-    result.commits.append(sealing.commit(skills[0].home, everything, message))
+    result.commits.append(transaction.commit(skills[0].home, everything, message))
     for skill in skills:
         note = Finding("git/tracked", f"{skill.name} is committed with the seals that it came with", "note")
         result.findings += skill.place([note])

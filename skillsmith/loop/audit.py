@@ -8,20 +8,21 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from skillsmith.findings import Finding, SkillsmithError
-from skillsmith.formats.ledger import Ledger
-from skillsmith.loop import rows
-from skillsmith.loop.check import examine
+from skillsmith.formats.rows import Activity
+from skillsmith.loop.readings import read
 from skillsmith.loop.result import Progress, Result
-from skillsmith.loop.show import Shown, shown
+from skillsmith.loop.spread import spread
 from skillsmith.rules import stale
 from skillsmith.store import reports, transaction
-from skillsmith.store.baseline import Baseline
 from skillsmith.store.home import Home
 from skillsmith.store.library import Library, Selection
 from skillsmith.store.skill import Skill
+
+if TYPE_CHECKING:
+    from skillsmith.loop.show import Shown
 
 _SEVERITIES = ("error", "warning", "note")
 
@@ -77,7 +78,8 @@ def audit(
     for home in selection.homes:
         transaction.settle(home)
     skills = {skill.folder: skill for skill in selection.skills}
-    found, ledgers = _examine(progress(selection.skills), today, dossiers)
+    found = _examine(selection.skills, today, progress)
+    ledgers = _ledgers(selection.skills, progress) if dossiers else []
     placed = {folder: skills[folder].place(own) for folder, own in found.items()}
     for problem in selection.problems:
         path = library.cwd / (problem.path or "")
@@ -112,8 +114,8 @@ def audit(
         new=new,
         gone=gone,
         dossiers=[
-            Dossier(skill, sorted(placed[folder], key=urgency), ledgers.get(folder))
-            for folder, skill in (skills.items() if dossiers else ())
+            Dossier(skill, sorted(placed[skill.folder], key=urgency), ledger)
+            for skill, ledger in zip(selection.skills, ledgers, strict=False)
         ],
     )
 
@@ -136,25 +138,31 @@ def urgency(finding: Finding) -> tuple[int, int]:
     return 2 + severity, 0 if finding.rule.startswith("ledger/") else 2
 
 
-def _examine(
-    skills: Iterable[Skill], today: datetime.date, dossiers: bool
-) -> tuple[dict[Path, list[Finding]], dict[Path, Shown]]:
-    found, ledgers, activities = {}, {}, {}
-    for skill in skills:
-        baseline = Baseline(skill)
-        own = found[skill.folder] = examine(baseline)
-        with suppress(SkillsmithError, OSError):  # `examine` has reported it.
-            if baseline.entries:
-                ledger = Ledger.of(baseline.logs)
-                activities[skill.folder] = stale.Activity(ledger.runs, rows.counted(ledger, baseline))
-                own += stale.check(activities[skill.folder], today)
-            else:
-                own.append(stale.ungoverned(skill.on_disk().main))
-            if dossiers:
-                ledgers[skill.folder] = shown(baseline)
-    for folder, shared in stale.shared_failures(activities).items():
-        found[folder] += shared
-    return found, ledgers
+def _examine(skills: Sequence[Skill], today: datetime.date, progress: Progress) -> dict[Path, list[Finding]]:
+    def examine(skill: Skill) -> tuple[list[Finding], Activity | None]:
+        reading = read(skill)
+        faults, activity = reading.faults, reading.standing.activity
+        if activity:  # Only what is still watched can be shared with another skill.
+            watched = [row for row in activity.observations if row.status == "watching"]
+            return faults + stale.check(activity, today), Activity((), watched)
+        ungoverned = reading.standing.version is None and not reading.standing.faults
+        return faults + [stale.ungoverned(reading.text.main)] * ungoverned, None
+
+    results = dict(zip((skill.folder for skill in skills), spread(examine, skills, progress), strict=True))
+    shared = stale.shared_failures({folder: rows for folder, (_, rows) in results.items() if rows})
+    return {folder: own + shared.get(folder, []) for folder, (own, _) in results.items()}
+
+
+def _ledgers(skills: Sequence[Skill], progress: Progress) -> list[Shown | None]:
+    from skillsmith.loop.show import shown
+    from skillsmith.store.baseline import Baseline
+
+    def ledger(skill: Skill) -> Shown | None:
+        with suppress(SkillsmithError, OSError):  # It is among the skill's findings.
+            return shown(Baseline(skill))
+        return None
+
+    return spread(ledger, skills, progress)
 
 
 def _home(library: Library, selection: Selection) -> Home:

@@ -107,7 +107,8 @@ class Gate:
         for old in olds:
             yield from coverage.let_go(Suite(old.cases, old.files), Suite(new.cases, new.files), retired)
         old_policy = guards.policy_of(self.before)[0] or new.policy
-        yield from reach.untested(self.before, new.files, old_policy, new.policy, new.cases)
+        if not self.intent.rolls_back_to:  # Those files were sealed before, with the cases that they had.
+            yield from reach.untested(self.before, new.files, old_policy, new.policy, new.cases)
         yield from trials.orphaned_reds(self.baseline, self.ledger, olds, new, retired)
         scripts = trials.run_scripts(
             self.baseline, self.ledger, olds, new, retired=retired, prove=self.intent.closes

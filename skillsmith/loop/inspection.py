@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from skillsmith.findings import Finding, Unusable
 from skillsmith.formats import cases
-from skillsmith.formats.ledger import Ledger
 from skillsmith.rules import drift, guards, spec
 from skillsmith.snapshot import Snapshot
 from skillsmith.store.baseline import Baseline
@@ -26,14 +25,12 @@ def guardrails(baseline: Baseline) -> list[Finding]:
     return findings
 
 
-def unreadable(baseline: Baseline) -> list[Finding]:
-    """Faults of a governed skill's own data files."""
-    findings = list(Ledger.of(baseline.logs).problems)
+def broken_cases(baseline: Baseline) -> list[Finding]:
     try:
         cases.of(baseline.files)
     except Unusable as error:
-        findings += error.findings
-    return findings
+        return error.findings
+    return []
 
 
 def _ungated(baseline: Baseline) -> Finding:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from skillsmith.findings import Finding, SkillsmithError, Unusable, failure
 from skillsmith.formats.changelog import Changelog
-from skillsmith.loop.check import examine
+from skillsmith.loop.examination import examine
 from skillsmith.loop.result import Progress
 from skillsmith.rules import guards, history, revision
 from skillsmith.snapshot import CHANGELOG, Snapshot

@@ -13,10 +13,11 @@ from skillsmith.loop import inspection
 from skillsmith.loop.result import Result
 from skillsmith.snapshot import Snapshot
 from skillsmith.store import ledgers, repositories, transaction
-from skillsmith.store.baseline import Baseline, has_attributes
+from skillsmith.store.baseline import Baseline
 from skillsmith.store.drafts import Draft
 from skillsmith.store.folders import nets_folder
 from skillsmith.store.git import joined, nul_separated
+from skillsmith.store.governed import has_attributes
 from skillsmith.store.library import Library
 from skillsmith.store.skill import Skill
 

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 
 from skillsmith.findings import Finding, Unusable
 from skillsmith.redact import redact
-from skillsmith.store import transaction
 
 MAX_MESSAGE = 5000
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -36,6 +35,3 @@ def left_out(paths: Sequence[str]) -> list[Finding]:
     more = f" and {len(paths) - 10} more" if len(paths) > 10 else ""
     message = f"left out of git as ignored, junk or secret: {', '.join(paths[:10])}{more}"
     return [Finding("git/left-out", message, "note")]
-
-
-commit = transaction.commit

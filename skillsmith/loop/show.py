@@ -1,4 +1,4 @@
-"""`list` and `show`: the library at a glance, and one skill's ledger."""
+"""`show`: one skill's rules, rows and revisions."""
 
 from __future__ import annotations
 
@@ -6,11 +6,9 @@ import datetime
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from skillsmith.findings import SkillsmithError, failure
 from skillsmith.formats.changelog import Entry
 from skillsmith.formats.ledger import Ledger
 from skillsmith.formats.policy import Lists
-from skillsmith.formats.rows import PENDING, PLANNED
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.loop import rows
 from skillsmith.loop.result import Result
@@ -48,50 +46,11 @@ class Shown(Result):
     """Newest first. Runs and observations are oldest first, the archive's included."""
 
 
-@dataclass(frozen=True)
-class Summary:
-    name: str
-    path: Path
-    description: str
-    governed: bool
-    version: str | None
-    sealed: bool
-    draft: Path | None
-    open: int
-    due: int
-    overdue: int
-    """Past their review date, and not due."""
-    unreflected: int
-    last_run: datetime.date | None
-
-
-@dataclass(kw_only=True)
-class Listed(Result):
-    skills: list[Summary]
-
-
 def show(library: Library, name: str) -> Shown:
     skill = library.find(name)
     with skill.placing():
         transaction.settle(skill.home)
         return shown(Baseline(skill))
-
-
-def list_skills(library: Library) -> Listed:
-    """A skill that can't be read is a warning, and the rest are listed."""
-    selection = library.select()
-    result = Listed(skills=[], findings=selection.problems)
-    for home in selection.homes:
-        transaction.settle(home)
-    for skill in selection.skills:
-        try:
-            one = shown(Baseline(skill))
-        except (SkillsmithError, OSError) as error:
-            result.findings += skill.place(replace(f, severity="warning") for f in failure(error).findings)
-        else:
-            result.skills.append(_summary(one))
-            result.findings += one.findings
-    return result
 
 
 def shown(baseline: Baseline) -> Shown:
@@ -130,22 +89,3 @@ def awaits_review(row: rows.ShownObservation, today: datetime.date) -> bool:
 def _revision(entry: Entry) -> Revision:
     date = None if entry.date == datetime.date.min else entry.date
     return Revision(entry.seal.version, date, entry.message, entry.notes, entry.seal.closes, entry.seal.lists)
-
-
-def _summary(one: Shown) -> Summary:
-    return Summary(
-        name=one.skill,
-        path=one.path,
-        description=one.description,
-        governed=one.governed,
-        version=one.version,
-        sealed=one.sealed,
-        draft=one.draft,
-        open=sum(map(is_open, one.observations)),
-        due=sum(row.due for row in one.observations),
-        overdue=sum(awaits_review(row, datetime.date.today()) for row in one.observations),
-        unreflected=sum(run.reflection == PENDING for run in one.runs),
-        last_run=max(
-            (run.date for run in one.runs if run.date and not run.trigger.startswith(PLANNED)), default=None
-        ),
-    )

@@ -12,7 +12,7 @@ from skillsmith.loop import rows
 from skillsmith.loop.result import Result
 from skillsmith.rules import triage
 from skillsmith.store import ledgers
-from skillsmith.store.baseline import looks_governed
+from skillsmith.store.governed import looks_governed
 from skillsmith.store.library import Library
 
 KEPT_RUNS = 12

@@ -22,7 +22,7 @@ from skillsmith.mcp.published import MAIN, Published, published
 from skillsmith.mcp.replies import answered, sendable
 from skillsmith.snapshot import ARCHIVE, CHANGELOG, LEDGER
 from skillsmith.store import files
-from skillsmith.store.baseline import looks_governed
+from skillsmith.store.governed import looks_governed
 from skillsmith.store.library import Library
 
 PAGE = 50

@@ -6,12 +6,12 @@ import datetime
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from skillsmith.findings import Finding, Severity
-from skillsmith.formats.rows import CLEAR, PENDING, PLANNED, Observation, Run
+from skillsmith.formats.rows import CLEAR, PENDING, PLANNED, Activity, Observation, Run
 from skillsmith.rules import triage
 from skillsmith.snapshot import ARCHIVE, LEDGER
 
@@ -26,14 +26,6 @@ FIRST_RUN = "first run"
 
 _FAILURE = re.compile(r"exit -?[1-9]\d*|timed out")
 _SHARED = "shared: "
-
-
-@dataclass(frozen=True)
-class Activity:
-    """One skill's rows, oldest first, with statuses as they count."""
-
-    runs: Sequence[Run]
-    observations: Sequence[Observation]
 
 
 def check(activity: Activity, today: datetime.date) -> list[Finding]:

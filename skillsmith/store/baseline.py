@@ -9,37 +9,13 @@ from skillsmith.formats.changelog import Changelog, Entry, Seal
 from skillsmith.formats.recover import recovered
 from skillsmith.snapshot import CHANGELOG, LOGS, Snapshot
 from skillsmith.store.git import joined
+from skillsmith.store.governed import SEAL_MARK, may_be_governed
 from skillsmith.store.seals import Sealing
 from skillsmith.store.skill import Skill
 
-ATTRIBUTES_MARK = "# skillsmith:"
-_SEAL_MARK = "<!-- skillsmith"
-
-
-def looks_governed(skill: Skill) -> bool:
-    """Whether the skill's own changelog has a seal. It needs no git, and so misses a wiped folder."""
-    path = skill.folder / CHANGELOG
-    return path.is_file() and _SEAL_MARK.encode() in path.read_bytes()
-
-
-def may_be_governed(skill: Skill) -> bool:
-    """False only where it isn't worth asking git: nothing in or above the skill speaks of skillsmith."""
-    return looks_governed(skill) or skill.home.scratch.exists() or has_attributes(skill)
-
-
-def has_attributes(skill: Skill) -> bool:
-    """Whether a .gitattributes in or above the skill has our lines."""
-    for folder in (skill.folder, *skill.folder.parents) if skill.home.repository else ():
-        attributes = folder / ".gitattributes"
-        if attributes.is_file() and ATTRIBUTES_MARK.encode() in attributes.read_bytes():
-            return True
-        if folder == skill.home.root:
-            break
-    return False
-
 
 def _has_seal(logs: Snapshot) -> bool:
-    return CHANGELOG in logs and _SEAL_MARK.encode() in logs.read(CHANGELOG)
+    return CHANGELOG in logs and SEAL_MARK.encode() in logs.read(CHANGELOG)
 
 
 class Baseline:

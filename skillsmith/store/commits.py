@@ -67,6 +67,19 @@ class Commit:
                     Finding("git/commit", "git did not make the commit", hint=hint, detail=said)
                 ) from None
 
+    def require_parent(self, parent: str | None, tree: str) -> None:
+        """If somebody committed between `stage` and `make`, our commit would take their work back."""
+        made, *parents = self.git.run("rev-list", "--parents", "--max-count=1", "HEAD", "--").split()
+        if (
+            parents
+            and parents[0] != parent
+            and not self.differences(tree, made)
+            and self.differences(tree, parents[0])
+        ):
+            self.undo(made, parents[0])
+            message = "another commit was made at the same moment, so ours was undone"
+            raise Refused(Finding("git/busy", message, hint="run the command again"))
+
     def wait_for_orphan(self) -> None:
         """A `git commit` can outlive the process that started it. What it did is known once it ends."""
         if not self._message.exists():

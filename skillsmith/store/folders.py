@@ -7,12 +7,18 @@ import os
 import shutil
 from pathlib import Path
 
+NO_CACHE = "SKILLSMITH_NO_CACHE"
+
 
 def cache_folder() -> Path:
     """For what can be worked out again."""
     from platformdirs import user_cache_path
 
     return user_cache_path("skillsmith")
+
+
+def may_cache() -> bool:
+    return not os.environ.get(NO_CACHE)
 
 
 def state_folder() -> Path:

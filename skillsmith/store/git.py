@@ -64,6 +64,8 @@ class Repository:
 
     def __init__(self, root: Path) -> None:
         self.root = root
+        self._readers: dict[int, Any] = {}
+        self._folders: dict[tuple[str, str], dict[str, str]] = {}
 
     def run(
         self,
@@ -86,13 +88,21 @@ class Repository:
         return self.run(*args, **options).split("\0")[:-1]
 
     def forget(self) -> None:
-        for name in ("head", "_index", "_head_paths", "_reader"):
+        self._readers.clear()
+        self._folders.clear()
+        for name in ("head", "horizon", "_index", "_head_paths"):
             self.__dict__.pop(name, None)
 
     @cached_property
     def head(self) -> str | None:
         """The current commit, or None before the first."""
         return self.commit_of("HEAD")
+
+    @cached_property
+    def horizon(self) -> bytes:
+        """Where a shallow clone's history ends. Empty if it has all of it."""
+        path = self.root / self.run("rev-parse", "--git-path", "shallow").removesuffix("\n")
+        return path.read_bytes() if path.exists() else b""
 
     @cached_property
     def has_remote(self) -> bool:
@@ -152,7 +162,8 @@ class Repository:
 
     def files(self, commit: str, prefix: str, names: Iterable[str]) -> Snapshot:
         """A few named files of a folder in a commit."""
-        found = {name: self.read(f"{commit}:{joined(prefix, name)}") for name in names}
+        tree = self._subtrees(commit, prefix.rpartition("/")[0]).get(prefix) if prefix else commit
+        found = {name: self.read(f"{tree}:{name}") for name in names if tree}
         return Snapshot.of({name: data for name, data in found.items() if data is not None})
 
     def tree(self, commit: str, prefix: str) -> Snapshot:
@@ -216,9 +227,20 @@ class Repository:
     def _head_paths(self) -> list[str]:
         return sorted(self.names("ls-tree", "-r", "-z", "--name-only", self.head)) if self.head else []
 
-    @cached_property
+    @property
     def _reader(self) -> Any:
-        return self._start(("cat-file", "--batch"), PIPE, None)
+        """One for each process: a forked worker must not share its parent's pipe."""
+        if os.getpid() not in self._readers:
+            self._readers[os.getpid()] = self._start(("cat-file", "--batch"), PIPE, None)
+        return self._readers[os.getpid()]
+
+    def _subtrees(self, commit: str, parent: str) -> dict[str, str]:
+        """Asked for `COMMIT:PATH`, git would read the whole library's tree again for each skill."""
+        if (commit, parent) not in self._folders:
+            listing = ("ls-tree", "-z", "-d", commit, "--", f":(literal){parent or '.'}/")
+            records = (record.partition("\t") for record in self.names(*listing, ok=(0, 128)))
+            self._folders[commit, parent] = {path: facts.split()[2] for facts, _, path in records}
+        return self._folders[commit, parent]
 
     @cached_property
     def _git(self) -> Any:

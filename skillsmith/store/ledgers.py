@@ -16,8 +16,9 @@ from skillsmith.formats.rows import Observation, Rule, Run
 from skillsmith.rules.history import rewritten
 from skillsmith.snapshot import ARCHIVE, LEDGER, Snapshot
 from skillsmith.store import files, transaction
-from skillsmith.store.baseline import Baseline, may_be_governed
+from skillsmith.store.baseline import Baseline
 from skillsmith.store.folders import key_of, state_folder, write_atomically
+from skillsmith.store.governed import may_be_governed
 from skillsmith.store.home import Home
 from skillsmith.store.skill import Skill
 

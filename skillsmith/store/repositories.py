@@ -11,8 +11,8 @@ from skillsmith.findings import Finding
 from skillsmith.formats import markdown
 from skillsmith.snapshot import LOGS, Snapshot
 from skillsmith.store import files, settings
-from skillsmith.store.baseline import ATTRIBUTES_MARK
 from skillsmith.store.git import Repository, joined
+from skillsmith.store.governed import ATTRIBUTES_MARK
 from skillsmith.store.skill import Skill
 
 _SETTINGS = """\

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 from skillsmith.formats.changelog import Seal
 from skillsmith.snapshot import CHANGELOG
-from skillsmith.store.folders import cache_folder, key_of, write_atomically
+from skillsmith.store.folders import cache_folder, key_of, may_cache, write_atomically
 from skillsmith.store.git import Repository
 
 _LOG = (
@@ -83,7 +83,7 @@ def _records(repository: Repository, head: str) -> list[Record]:
         records = _scan(repository, f"{known_head}..{head}") + known
     else:
         records = _scan(repository, head)
-    if head == repository.head and repository.run("rev-parse", "--is-shallow-repository").strip() == "false":
+    if head == repository.head and not repository.horizon and may_cache():
         with suppress(OSError):
             write_atomically(path, json.dumps([head, records]).encode(), durable=False)
     return records

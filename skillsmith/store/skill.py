@@ -141,13 +141,15 @@ class Skill:
 
         `but` holds files of the skill that don't count, because the version being judged has lost them.
         """
-        for folder in (self.folder, *self.folder.parents):
-            target = os.path.normpath(os.path.join(folder, path))
-            if os.path.exists(target) and target.removeprefix(f"{self.folder}/") not in but:
-                return True
-            if folder == self.home.root:
-                break
-        return False
+        targets = (os.path.normpath(os.path.join(folder, path)) for folder in self.up_to_home())
+        return any(os.path.exists(t) and t.removeprefix(f"{self.folder}/") not in but for t in targets)
+
+    def up_to_home(self) -> list[str]:
+        """The skill's folder, and each above it as far as the top of its home."""
+        folders = [str(self.folder)]
+        for _ in self.prefix.split("/") if self.prefix else ():
+            folders.append(os.path.dirname(folders[-1]))
+        return folders
 
     def _walked(self) -> list[str]:
         return files.walk(self.folder) if self.folder.is_dir() else []

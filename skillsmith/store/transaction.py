@@ -8,8 +8,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from skillsmith.findings import Finding, Refused
-from skillsmith.formats.changelog import Changelog
-from skillsmith.rules import history
 from skillsmith.snapshot import LOGS, Snapshot
 from skillsmith.store import files
 from skillsmith.store.commits import Commit
@@ -109,6 +107,7 @@ def _commit(home: Home, new: Snapshot, message: str, removed: list[str], spent: 
     refusal, landed = None, False
     try:
         git.make(message)
+        git.require_parent(plan.parent, plan.tree)
         landed = True
     except Refused as error:
         refusal = error
@@ -127,6 +126,9 @@ def _commit(home: Home, new: Snapshot, message: str, removed: list[str], spent: 
 
 
 def _same_log(path: str, ours: Snapshot, theirs: Snapshot) -> bool:
+    from skillsmith.formats.changelog import Changelog
+    from skillsmith.rules import history
+
     name = path.rpartition("/")[2]
     if name not in LOGS or path not in ours:
         return False

@@ -6,7 +6,7 @@ from skillsmith.cli import terminal
 from skillsmith.cli.digest import Digest
 from skillsmith.cli.options import Json, Skills
 from skillsmith.cli.terminal import near, say
-from skillsmith.loop.show import Listed, Summary, list_skills
+from skillsmith.loop.listing import Listed, Summary, list_skills
 from skillsmith.store.library import Library
 
 EXAMPLE = "skillsmith list --skills ~/.claude/skills"

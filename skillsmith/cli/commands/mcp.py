@@ -12,6 +12,7 @@ import typer
 
 from skillsmith.cli.options import Skills, usage
 from skillsmith.cli.terminal import say
+from skillsmith.store.folders import NO_CACHE
 from skillsmith.store.library import Library
 
 EXAMPLE = "claude mcp add skillsmith -- skillsmith mcp\nskillsmith mcp --profile inspect --http 8765"
@@ -61,6 +62,8 @@ def command(
     from skillsmith.mcp.consent import Consent
     from skillsmith.mcp.server import server
 
+    if profile == "inspect":  # It stores nothing, not even in the cache.
+        os.environ[NO_CACHE] = "1"
     served = server(library, profile, Consent(confirm))
     if port is None:
         if sys.stdin.isatty():

@@ -10,8 +10,9 @@ from pydantic import Field
 
 from skillsmith.loop.audit import audit
 from skillsmith.loop.check import check
+from skillsmith.loop.listing import list_skills
 from skillsmith.loop.result import Result
-from skillsmith.loop.show import list_skills, show
+from skillsmith.loop.show import show
 from skillsmith.mcp import reach
 from skillsmith.mcp.tool import Name, Tool, Word
 from skillsmith.store.library import Library

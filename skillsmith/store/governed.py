@@ -1,0 +1,34 @@
+"""Quick signs, without git, of whether a skill is governed. `Baseline` has the last word."""
+
+from __future__ import annotations
+
+import os
+
+from skillsmith.snapshot import CHANGELOG
+from skillsmith.store.skill import Skill
+
+ATTRIBUTES_MARK = "# skillsmith:"
+SEAL_MARK = "<!-- skillsmith"
+
+
+def looks_governed(skill: Skill) -> bool:
+    """Whether the skill's own changelog has a seal. It misses a folder that was wiped."""
+    return _holds(f"{skill.folder}/{CHANGELOG}", SEAL_MARK)
+
+
+def may_be_governed(skill: Skill) -> bool:
+    """False only where it isn't worth asking git: nothing in or above the skill speaks of skillsmith."""
+    return os.path.exists(skill.home.scratch) or looks_governed(skill) or has_attributes(skill)
+
+
+def has_attributes(skill: Skill) -> bool:
+    """Whether a .gitattributes in or above the skill has our lines."""
+    folders = skill.up_to_home() if skill.home.repository else ()
+    return any(_holds(f"{folder}/.gitattributes", ATTRIBUTES_MARK) for folder in folders)
+
+
+def _holds(path: str, mark: str) -> bool:
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return mark.encode() in file.read()
