@@ -1,10 +1,11 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-PEERS := build/interop
-NODE_PACKAGES := @google/gemini-cli@0.72.0 @modelcontextprotocol/inspector@2.19.0 @modelcontextprotocol/conformance@0.1.9
+PIP := -m pip install --quiet --disable-pip-version-check
+NODE_PACKAGES := @google/gemini-cli@0.72.0 @microsoft/jest-sarif@1.0.0-beta.0 \
+	@modelcontextprotocol/inspector@2.19.0 @modelcontextprotocol/conformance@0.1.9
 
-.PHONY: demo test lint interop
+.PHONY: demo test lint docs interop package bench
 
 demo: $(VENV)/.product
 	@$(BIN)/skillsmith demo
@@ -17,21 +18,39 @@ lint: $(VENV)/.lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# Real third-party clients and a real agent, against a scripted model. Needs Node.js 20 or later.
-interop: $(VENV)/.test $(PEERS)/.installed
+docs: $(VENV)/.product
+	$(BIN)/python -m skillsmith.cli.reference > docs/commands.md
+
+# Real third-party clients, a real agent with a scripted model, and a browser. Needs Node.js 20 and Chromium.
+interop: $(VENV)/.test $(VENV)/.interop build/interop/.installed
 	$(BIN)/python -m pytest -q -m interop tests/interop
 
-$(PEERS)/.installed: Makefile
-	npm install --silent --ignore-scripts --no-audit --no-fund --no-package-lock --prefix $(PEERS) $(NODE_PACKAGES)
-	@touch $@
+# Build the sdist, and the wheel from it; then use the wheel outside the checkout.
+package: $(VENV)/.package
+	rm -rf dist
+	$(BIN)/python -m build --quiet
+	PYTHON=$(PYTHON) .ci/stranger dist/*.whl
 
-$(BIN)/python:
-	$(PYTHON) -m venv $(VENV)
+# SKILLS=DIR measures on your own skills. PARTS="peers scale" runs only those.
+bench: build/bench/peers/.installed | build/bench/ours/bin/python
+	build/bench/ours/bin/python $(PIP) .
+	build/bench/ours/bin/python -m bench --peers build/bench/peers/bin $(if $(SKILLS),--skills "$(SKILLS)") $(PARTS)
+
+$(BIN)/python build/bench/ours/bin/python build/bench/peers/bin/python: %/bin/python:
+	$(PYTHON) -m venv $*
 
 $(VENV)/.product: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	$(BIN)/python $(PIP) --editable .
 	@touch $@
 
-$(VENV)/.test $(VENV)/.lint: $(VENV)/.%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
+$(VENV)/.test $(VENV)/.lint $(VENV)/.interop $(VENV)/.package: $(VENV)/.%: pyproject.toml | $(BIN)/python
+	$(BIN)/python $(PIP) --editable '.[$*]'
 	@touch $@ $(VENV)/.product
+
+build/interop/.installed: Makefile
+	npm install --silent --ignore-scripts --no-audit --no-fund --no-package-lock --prefix $(@D) $(NODE_PACKAGES)
+	@touch $@
+
+build/bench/peers/.installed: Makefile | build/bench/peers/bin/python
+	$(@D)/bin/python $(PIP) agnix==0.59.3 skillsaw==0.22.0
+	@touch $@

@@ -1,0 +1,39 @@
+"""python -m bench --peers BIN [--skills DIR] [PART...], with the Python that skillsmith is installed in."""
+
+import os
+import platform
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bench import commands, guards, peers, scale
+from bench.measure import Bench
+
+PARTS = {
+    "peers": peers.measure,
+    "guards": guards.measure,
+    "scale": scale.measure,
+    "commands": commands.measure,
+}
+
+
+def main(
+    linters: Annotated[Path, typer.Option("--peers", help="The folder with agnix and skillsaw.")],
+    parts: Annotated[list[str] | None, typer.Argument(help=f"Some of: {', '.join(PARTS)}.")] = None,
+    skills: Annotated[
+        Path | None, typer.Option(exists=True, help="A folder of skills. It is copied.")
+    ] = None,
+) -> None:
+    if unknown := set(parts or ()) - set(PARTS):
+        raise typer.BadParameter(f"no such part: {', '.join(unknown)}")
+    print(f"Python {platform.python_version()}, {platform.system()}, {os.cpu_count()} cores")
+    with tempfile.TemporaryDirectory(prefix="skillsmith-bench-") as scratch:
+        bench = Bench(Path(scratch), linters.absolute(), skills)
+        for part in parts or PARTS:
+            print(f"\n## {part}\n", flush=True)
+            PARTS[part](bench)
+
+
+typer.run(main)
