@@ -12,8 +12,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from mcp import Client, StdioServerParameters, types
-
 from bench import libraries
 from bench.measure import SKILLSMITH, Bench, Timing, header, ms, ours, row
 
@@ -92,6 +90,9 @@ def _hooks(root: Path, round: int) -> Samples:
 
 
 async def _tools(root: Path, round: int) -> list[tuple[str, Timing]]:
+    # Imported late: a child starts with this process's peak memory, which would hide its own.
+    from mcp import Client, StdioServerParameters, types
+
     async def agree(context: object, params: object) -> types.ElicitResult:
         return types.ElicitResult(action="accept", content={"confirm": True})
 
@@ -104,7 +105,7 @@ async def _tools(root: Path, round: int) -> list[tuple[str, Timing]]:
         ("review", {**skill, "id": f"O{2 * round + 2}", "verdict": "drop", "note": "by design"}),
         ("rule", {**skill, "text": f"Served rule {round}."}),
         ("revise", skill),
-        ("draft_write", {**skill, **note, "content": "Notes.\n"}),
+        ("draft_write", {**skill, **note, "text": "Notes.\n"}),
         ("draft_read", {**skill, **note}),
         ("test", skill),
         ("apply", {**skill, "message": "Add notes", "planned": True}),

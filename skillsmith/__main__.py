@@ -11,9 +11,15 @@ def main() -> None:
 
         serve(args[2:])
 
+    import gc
+
+    # Most of a short command is imports, which make no garbage; and there is no need to tidy up at the end.
+    gc.set_threshold(100_000)
     from skillsmith.cli.app import run
 
-    sys.exit(run(args))
+    code = run(args)
+    gc.freeze()
+    sys.exit(code)
 
 
 if __name__ == "__main__":

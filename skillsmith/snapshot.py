@@ -97,6 +97,10 @@ class Snapshot:
         """The same files, all read now, so that later edits of their source don't show."""
         return Snapshot(dict(self.modes), {path: self.read(path) for path in self}.__getitem__)
 
+    @property
+    def size(self) -> int:
+        return sum(len(self.read(path)) for path in self.modes)
+
     def digest(self, path: str) -> str:
         """A file's digest, the same whatever line ends a checkout gave it."""
         data = self.read(path)

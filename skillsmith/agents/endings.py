@@ -14,7 +14,7 @@ from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.loop.replies import Unavailable
 from skillsmith.loop.run import REFUSED
 from skillsmith.redact import redact
-from skillsmith.store.settings import FILE
+from skillsmith.store.home import SETTINGS
 
 TIMEOUT = "agent/timeout"
 LOGIN = "agent/login"
@@ -64,7 +64,7 @@ def capped(cap: Finding) -> Ending:
 
 def silent(agent: Agent, stray: str) -> Ending:
     message = f"{agent.name} was silent for {agent.settings.timeout:g} s, and was ended"
-    hint = f"see that it works by itself, logged in; if it is only slow, raise its `timeout` in {FILE}"
+    hint = f"see that it works by itself, logged in; if it is only slow, raise its `timeout` in {SETTINGS}"
     finding = Finding(TIMEOUT, message, hint=hint, detail=_last_words(stray))
     return Ending("silent", Outcome(TIMED_OUT, timed_out=True), finding)
 
@@ -87,7 +87,7 @@ def died(agent: Agent, outcome: Outcome, stray: str) -> Ending:
     message = f"{agent.name} ended before it had answered, with exit code {outcome.exit_code}"
     hint = _DEBUG
     if re.search("Permission denied|Read-only file|EACCES|EROFS", said or ""):
-        hint = f"if it must write there, add the path to its `writes` in {FILE}"
+        hint = f"if it must write there, add the path to its `writes` in {SETTINGS}"
     finding = Finding("agent/died", message, hint=hint, detail=said)
     if _NEEDS_LOGIN.search(said or ""):
         finding = _login(agent, said)
@@ -109,7 +109,7 @@ def other_version(agent: Agent, its: int, ours: int) -> Unavailable:
 
 def no_choice_of_model(agent: Agent) -> Unavailable:
     message = f"{agent.name} offers no choice of model through the protocol"
-    hint = f"in {FILE}, take out its `model` and name the model in its `command`"
+    hint = f"in {SETTINGS}, take out its `model` and name the model in its `command`"
     return Unavailable(Finding("agent/model", message, hint=hint))
 
 

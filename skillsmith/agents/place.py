@@ -8,7 +8,7 @@ from pathlib import Path
 
 from skillsmith.agents.presets import Agent
 from skillsmith.execution import sandbox
-from skillsmith.store import settings
+from skillsmith.store.home import SETTINGS
 from skillsmith.store.skill import Skill
 
 
@@ -43,7 +43,7 @@ class Place:
         """The agent's own folders, less the library, which may well be in `~/.claude/skills`."""
         folder, home = self.skill.folder, self.skill.home
         skills = folder if folder == home.root or folder.parent == home.root else folder.parent
-        barred = [skills, home.scratch, home.root / ".git", home.root / settings.FILE]
+        barred = [skills, home.scratch, home.root / ".git", home.root / SETTINGS]
         for written in (*agent.preset.state, *agent.settings.writes):
             path = agent.path(written)
             if written.endswith("/"):

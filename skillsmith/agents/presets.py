@@ -11,8 +11,8 @@ from pathlib import Path
 
 from skillsmith.findings import Finding, Unusable
 from skillsmith.loop.replies import Unavailable
-from skillsmith.store.home import Home
-from skillsmith.store.settings import FILE, AgentSettings
+from skillsmith.store.home import SETTINGS, Home
+from skillsmith.store.settings import AgentSettings
 
 _ORDINARY_VARIABLES = (
     *("HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "TMPDIR"),
@@ -26,8 +26,8 @@ _MODEL_KEYS = ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY", "GOO
 @dataclass(frozen=True)
 class Preset:
     command: str = ""
-    install: str = f"install it, or correct its `command` in {FILE}"
-    login: str = f"log in with the agent's own command, or name its key under `env` in {FILE}"
+    install: str = f"install it, or correct its `command` in {SETTINGS}"
+    login: str = f"log in with the agent's own command, or name its key under `env` in {SETTINGS}"
     passes: tuple[str, ...] = ()
     """The user's variables that it gets."""
     sets: Mapping[str, str] = field(default_factory=dict)
@@ -125,13 +125,13 @@ def find(home: Home, name: str) -> Agent:
     """The agent that skillsmith.yaml defines by this name, or else the preset."""
     defined = home.settings.agents
     if name not in defined and name not in PRESETS:
-        hint = f"choose one of {', '.join({**defined, **PRESETS})}, or define it under `agents` in {FILE}"
+        hint = f"choose one of {', '.join({**defined, **PRESETS})}, or define it under `agents` in {SETTINGS}"
         raise Unusable(Finding("agent/unknown", f"there is no agent `{name}`", hint=hint))
     settings = defined.get(name, AgentSettings())
 
     def invalid(problem: str, hint: str) -> Unusable:
         message = f"agents.{name}: {problem}"
-        return Unusable(Finding("settings/invalid", message, path=str(home.root / FILE), hint=hint))
+        return Unusable(Finding("settings/invalid", message, path=str(home.root / SETTINGS), hint=hint))
 
     if settings.preset is not None and settings.preset not in PRESETS:
         raise invalid(f"there is no preset `{settings.preset}`", f"choose one of {', '.join(PRESETS)}")

@@ -8,8 +8,7 @@ from pathlib import Path
 from skillsmith.agents.presets import Agent
 from skillsmith.findings import Finding
 from skillsmith.store.folders import keep_newest, key_of, state_folder
-from skillsmith.store.home import Home
-from skillsmith.store.settings import FILE
+from skillsmith.store.home import SETTINGS, Home
 
 DAILY_CAP = "agent/daily-cap"
 
@@ -64,10 +63,10 @@ class Meter:
         name, cap, daily = self._agent.name, self._agent.settings.max_tokens, self._home.settings.daily_tokens
         if (today := self._today + self.spent - self._booked) >= daily:
             message = f"agents have spent {today:,} tokens today, and the cap is {daily:,}"
-            return Finding(DAILY_CAP, message, hint=f"go on tomorrow, or raise `daily_tokens` in {FILE}")
+            return Finding(DAILY_CAP, message, hint=f"go on tomorrow, or raise `daily_tokens` in {SETTINGS}")
         if self.spent > cap:
             message = f"{name} was stopped: it has spent {self.spent:,} tokens, and its cap is {cap:,}"
-            hint = f"give it a smaller task, or raise `max_tokens` for it under `agents` in {FILE}"
+            hint = f"give it a smaller task, or raise `max_tokens` for it under `agents` in {SETTINGS}"
             return Finding("agent/token-cap", message, hint=hint)
         return None
 

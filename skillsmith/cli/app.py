@@ -152,7 +152,7 @@ def _invoke(args: list[str]) -> int:
 def _report_unfinished_nets() -> None:
     from skillsmith.store.folders import nets_folder
 
-    if any(nets_folder().glob("*/")):
+    if any(nets_folder().glob("*/*")):
         from skillsmith.execution.net import unfinished
 
         terminal.print_findings(unfinished(nets_folder()), err=True)

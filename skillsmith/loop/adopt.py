@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -27,6 +27,9 @@ from skillsmith.store.library import Library
 from skillsmith.store.skill import Skill
 from skillsmith.store.templates import Templates
 
+BATCH_SKILLS = 1000
+BATCH_BYTES = 32 * 2**20
+
 
 @dataclass(kw_only=True)
 class Adopted(Result):
@@ -45,7 +48,7 @@ def adopt(
     import_from: Path | None = None,
     progress: Progress = iter,
 ) -> Adopted:
-    """Seal the named skills, or all, in one commit for each repository. A bad skill doesn't stop the rest.
+    """Seal the named skills, or all, in one commit unless they are many. A bad skill doesn't stop the rest.
 
     `import_from` is a `.learnings/LEARNINGS.md` whose open entries become one skill's observations.
     """
@@ -87,28 +90,42 @@ def _adopt_together(
 ) -> None:
     home = skills[0].home
     templates = Templates(home, language)
+    remaining = iter(progress(skills))
     with transaction.locked(home):
-        foundings, copied = [], []
-        for skill in progress(skills):
-            baseline = Baseline(skill)
-            try:
-                if not baseline.entries:
-                    foundings.append(_founding(skill, templates, result))
-                    continue
+        while any(batch := _next_batch(remaining, templates, result)):
+            foundings, copied = batch
+            if copied:
+                _track(copied, library, result)
+            if foundings:
+                names = [start.skill.name for start in foundings]
+                commit, notes = founding.found(foundings, library.folder, templates, _message("adopt", names))
+                result.adopted += names
+                result.commits.append(commit)
+                result.findings += notes
+
+
+def _next_batch(
+    skills: Iterator[Skill], templates: Templates, result: Adopted
+) -> tuple[list[Founding], list[tuple[Skill, Snapshot]]]:
+    """Skills to seal, and governed ones that git lacks: as many as one commit should hold in memory."""
+    foundings, copied, size = [], [], 0
+    for skill in skills:
+        baseline = Baseline(skill)
+        try:
+            if not baseline.entries:
+                foundings.append(_founding(skill, templates, result))
+                size += foundings[-1].files.size
+            else:
                 result.findings += skill.place(_changed_since(baseline))
                 if not baseline.in_git:
                     copied.append((skill, baseline.files.frozen()))
+                    size += baseline.files.size
                 result.already.append(skill.name)
-            except (SkillsmithError, OSError) as error:
-                result.findings += skill.place(failure(error).findings)
-        if copied:
-            _track(copied, library, result)
-        if foundings:
-            names = [start.skill.name for start in foundings]
-            commit, notes = founding.found(foundings, library.folder, templates, _message("adopt", names))
-            result.adopted += names
-            result.commits.append(commit)
-            result.findings += notes
+        except (SkillsmithError, OSError) as error:
+            result.findings += skill.place(failure(error).findings)
+        if size > BATCH_BYTES or len(foundings) + len(copied) >= BATCH_SKILLS:
+            break
+    return foundings, copied
 
 
 def _founding(skill: Skill, templates: Templates, result: Adopted) -> Founding:
@@ -130,9 +147,8 @@ def _founding(skill: Skill, templates: Templates, result: Adopted) -> Founding:
     futile = lists.futile(Lists(), SkillMd.of(files).policy, files.main)
     remarks = [replace(finding, severity="warning") for finding in (*futile, *Ledger.of(files).problems)]
     result.findings += skill.place([*sealing.left_out(left_out), *remarks])
-    return Founding(
-        skill, founding.with_section(files, skill.name, templates), "adopt", "Adopt the skill as it is."
-    )
+    governed = founding.with_section(files, skill.name, templates).frozen()  # Lets the parsed text go.
+    return Founding(skill, governed, "adopt", "Adopt the skill as it is.")
 
 
 def _changed_since(baseline: Baseline) -> list[Finding]:

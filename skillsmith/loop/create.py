@@ -18,8 +18,9 @@ from skillsmith.loop.revise import candidate
 from skillsmith.redact import redact
 from skillsmith.rules import guards, lists, spec
 from skillsmith.snapshot import ARCHIVE, CASES, LEDGER, Snapshot
-from skillsmith.store import repositories, settings, transaction
+from skillsmith.store import repositories, transaction
 from skillsmith.store.baseline import Baseline
+from skillsmith.store.home import SETTINGS
 from skillsmith.store.library import Library
 from skillsmith.store.skill import Skill
 from skillsmith.store.templates import Templates
@@ -84,7 +85,7 @@ def new(
 
 def _require_free(skill: Skill) -> None:
     transaction.settle(skill.home)
-    held = {path.name for path in skill.folder.glob("*")} - {".git", ".skillsmith", settings.FILE}
+    held = {path.name for path in skill.folder.glob("*")} - {".git", ".skillsmith", SETTINGS}
     if held or skill.folder.is_file():
         hint = "pick another name, or govern what is there with `skillsmith adopt {skill}`"
         raise Refused(

@@ -13,7 +13,7 @@ from skillsmith.formats.changelog import Changelog
 from skillsmith.formats.ledger import Ledger
 from skillsmith.formats.policy import Lists
 from skillsmith.formats.skill_md import SkillMd
-from skillsmith.loop import inspection, prompts, rows, sealing, trials
+from skillsmith.loop import linting, prompts, rows, sealing, trials
 from skillsmith.loop.revise import Candidate
 from skillsmith.loop.trials import Tested, Version
 from skillsmith.rules import coverage, drift, guards, history, lists, reach, revision, triage
@@ -93,8 +93,8 @@ class Gate:
     def _docs(self) -> Iterator[Finding]:
         skill, before, after = self.baseline.skill, self.before, self.new.files
         nearby = partial(skill.nearby, but={*before, *after, *self.baseline.files})
-        now = inspection.lint(after, skill.name, nearby)
-        for finding in revision.brought_in(inspection.lint(before, skill.name, nearby) if now else (), now):
+        now = linting.lint(after, skill.name, nearby)
+        for finding in revision.brought_in(linting.lint(before, skill.name, nearby) if now else (), now):
             yield replace(finding, severity="error") if finding.rule.startswith("drift/") else finding
         yield from drift.undocumented(before, after)
         yield from revision.leaked_secrets(before, after)

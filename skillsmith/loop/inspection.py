@@ -1,20 +1,37 @@
-"""Reading one skill for faults without running it: spec, drift, and the guardrails."""
+"""A skill against its past, without running it: its seal, its lists and its logs."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 
-from skillsmith.findings import Finding, Unusable
+from skillsmith.findings import Finding, SkillsmithError, Unusable, failure
 from skillsmith.formats import cases
-from skillsmith.rules import drift, guards, spec
-from skillsmith.snapshot import Snapshot
+from skillsmith.formats.changelog import Changelog
+from skillsmith.formats.ledger import Ledger
+from skillsmith.formats.rows import Activity
+from skillsmith.loop import rows
+from skillsmith.loop.readings import Standing
+from skillsmith.rules import guards
 from skillsmith.store.baseline import Baseline
+from skillsmith.store.governed import looks_governed
 
 
-def lint(files: Snapshot, name: str, nearby: Callable[[str], bool]) -> list[Finding]:
-    """Spec and drift."""
-    return [*spec.check(files, name), *drift.check(files, name, nearby)]
+def standing(baseline: Baseline) -> Standing:
+    """It never raises: what can't be read is a fault."""
+    faults: list[Finding] = []
+    version, sealed, activity = None, False, None
+    try:
+        if baseline.entries:
+            version = baseline.newest.version
+            ledger = Ledger.of(baseline.logs)
+            activity = Activity(ledger.runs, rows.counted(ledger, baseline))
+            sealed = baseline.sealed
+            faults = [*guardrails(baseline), *ledger.problems, *_broken_cases(baseline)]
+        elif looks_governed(baseline.skill):
+            faults = Changelog.of(baseline.logs).problems
+    except (SkillsmithError, OSError) as error:
+        faults = failure(error).findings
+    return Standing(faults, version, sealed, activity)
 
 
 def guardrails(baseline: Baseline) -> list[Finding]:
@@ -25,7 +42,7 @@ def guardrails(baseline: Baseline) -> list[Finding]:
     return findings
 
 
-def broken_cases(baseline: Baseline) -> list[Finding]:
+def _broken_cases(baseline: Baseline) -> list[Finding]:
     try:
         cases.of(baseline.files)
     except Unusable as error:

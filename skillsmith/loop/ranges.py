@@ -9,7 +9,8 @@ from pathlib import Path
 
 from skillsmith.findings import Finding, SkillsmithError, Unusable, failure
 from skillsmith.formats.changelog import Changelog
-from skillsmith.loop.examination import examine
+from skillsmith.loop import inspection, linting
+from skillsmith.loop.readings import once
 from skillsmith.loop.result import Progress
 from skillsmith.rules import guards, history, revision
 from skillsmith.snapshot import CHANGELOG, Snapshot
@@ -73,12 +74,12 @@ def _fork_point(repository: Repository, ref: str) -> str:
 def _new_in(skill: Skill, start: str | None, staged: Snapshot | None) -> list[Finding]:
     try:
         baseline = Baseline(skill, staged)
-        findings = examine(baseline, staged)
+        findings = _examine(baseline, staged)
         if start is None or not (findings or baseline.entries):
             return skill.place(findings)
         before = _as_at(baseline, start)
         if before.modes and findings:
-            findings = revision.brought_in(examine(Baseline(skill, before, head=start), before), findings)
+            findings = revision.brought_in(_examine(Baseline(skill, before, head=start), before), findings)
         if seals := [entry.seal for entry in Changelog.of(before).entries]:
             # `restore` knows what HEAD and the baseline had, and not what came and went between them.
             hint = f"put it back, and commit that: `git diff {start[:12]}` shows what is lost"
@@ -92,6 +93,10 @@ def _new_in(skill: Skill, start: str | None, staged: Snapshot | None) -> list[Fi
     for finding in findings:
         unique.setdefault((finding.rule, finding.path, finding.message), finding)
     return skill.place(unique.values())
+
+
+def _examine(baseline: Baseline, files: Snapshot | None) -> list[Finding]:
+    return once([*linting.text(baseline.skill, files).faults, *inspection.standing(baseline).faults])
 
 
 def _as_at(baseline: Baseline, commit: str) -> Snapshot:

@@ -94,13 +94,13 @@ def _past(skill: Skill, memo: Memo) -> object:
 
 
 def _text(skill: Skill) -> Text:
-    from skillsmith.loop import examination
+    from skillsmith.loop import linting
 
-    return examination.text(skill)
+    return linting.text(skill)
 
 
 def _standing(skill: Skill) -> Standing:
-    from skillsmith.loop import examination
+    from skillsmith.loop import inspection
     from skillsmith.store.baseline import Baseline
 
-    return examination.standing(Baseline(skill))
+    return inspection.standing(Baseline(skill))

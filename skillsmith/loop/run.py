@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -72,6 +73,8 @@ class Script:
     timeout: float | None = None
     attached: bool = False
     """Pass this process's input and output through."""
+    stop: threading.Event | None = None
+    """Interrupts the run once it is set."""
 
     def command(self, skill: Skill, policy: Policy) -> list[str]:
         if self.path:
@@ -89,7 +92,9 @@ class Script:
     def __call__(self, job: Job) -> Execution:
         argv = self.command(job.skill, job.policy)
         env = process.environment(job.skill.folder, job.policy)
-        outcome = process.run(argv, cwd=job.workspace, env=env, timeout=self.timeout, attached=self.attached)
+        outcome = process.run(
+            argv, cwd=job.workspace, env=env, timeout=self.timeout, attached=self.attached, stop=self.stop
+        )
         return Execution(shlex.join(argv), outcome)
 
 

@@ -114,10 +114,18 @@ class Commit:
         """Make the user's index agree with the commit on our paths, and on any that a hook added."""
         staged = self.git.names("diff-index", "--cached", "-z", "--no-renames", "--name-only", tree)
         by_hooks = self.differences(tree, "HEAD") - set(staged)
-        wanted = nul_separated(f":(literal){path}" for path in {*paths, *by_hooks})
+        wanted = by_hooks.union(paths)
+        # `git reset` would hold each of the paths against each entry of the index.
+        behind = self.git.names("diff-index", "--cached", "-z", "--no-renames", "--no-abbrev", "HEAD", "--")
+        entries = [
+            f"{facts.split()[0][1:]} {facts.split()[2]}\t{path}"
+            for facts, path in zip(behind[::2], behind[1::2], strict=True)
+            if path in wanted
+        ]
         try:
             self.git.wait_for_index()
-            self.git.run("reset", "-q", "HEAD", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=wanted)
+            self.git.run("update-index", "--replace", "-z", "--index-info", stdin=nul_separated(entries))
+            self.git.run("update-index", "-q", "--refresh", ok=(0, 1, 128))  # Only stats, which git can redo.
         except SkillsmithError as error:
             message = "the commit is made, but git's index could not be brought up to it"
             hint = f"{error.findings[0].hint}; the next skillsmith command finishes the job"

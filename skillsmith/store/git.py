@@ -142,9 +142,10 @@ class Repository:
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """Those of `paths` that are ignored and not tracked. They need not exist."""
-        asked = {path: f"./{self._up_to_link(path)}" for path in paths}
+        asked = {path: f"./{self._up_to_link(path)}" for path in paths if not self._is_tracked(path)}
         given = nul_separated(asked.values())
-        found = set(self.names("check-ignore", "-z", "--stdin", stdin=given, ok=(0, 1)) if given else ())
+        check = ("check-ignore", "--no-index", "-z", "--stdin")  # Or git would read the index on each call.
+        found = set(self.names(*check, stdin=given, ok=(0, 1)) if given else ())
         return {path for path in asked if asked[path] in found}
 
     def read(self, name: str) -> bytes | None:
@@ -208,6 +209,10 @@ class Repository:
         if not all(self.run("var", f"GIT_{role}_IDENT", ok=(0, 128)) for role in ("AUTHOR", "COMMITTER")):
             hint = "run `git config --global user.name NAME` and `git config --global user.email EMAIL`"
             raise Unusable(Finding("git/no-identity", "git has no identity to commit under", hint=hint))
+
+    def _is_tracked(self, path: str) -> bool:
+        place = bisect_left(self._index, path)
+        return self._index[place : place + 1] == [path]
 
     def _up_to_link(self, path: str) -> str:
         """Git won't speak of a path behind a link, which a draft has if it turns the link into a folder."""

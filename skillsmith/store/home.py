@@ -5,13 +5,17 @@ from __future__ import annotations
 import datetime
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from skillsmith.findings import Finding, Unusable
-from skillsmith.store import settings
 from skillsmith.store.folders import key_of, state_folder, write_atomically
 from skillsmith.store.git import Repository
-from skillsmith.store.seals import SealHistory
 
+if TYPE_CHECKING:
+    from skillsmith.store.seals import SealHistory
+    from skillsmith.store.settings import Settings
+
+SETTINGS = "skillsmith.yaml"
 AGENT_FOLDERS = (".agents/skills", ".claude/skills")
 
 
@@ -24,11 +28,15 @@ class Home:
         self._histories: dict[str | None, SealHistory] = {}
 
     @cached_property
-    def settings(self) -> settings.Settings:
-        return settings.load(self.root)
+    def settings(self) -> Settings:
+        from skillsmith.store.settings import load
+
+        return load(self.root / SETTINGS)
 
     def seals(self, commit: str | None) -> SealHistory:
         """The seals that were added up to a commit."""
+        from skillsmith.store.seals import SealHistory
+
         if commit not in self._histories:
             self._histories[commit] = SealHistory.read(self.git, commit) if commit else SealHistory(())
         return self._histories[commit]

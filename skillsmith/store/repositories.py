@@ -10,12 +10,13 @@ from pathlib import Path
 from skillsmith.findings import Finding
 from skillsmith.formats import markdown
 from skillsmith.snapshot import LOGS, Snapshot
-from skillsmith.store import files, settings
+from skillsmith.store import files
 from skillsmith.store.git import Repository, joined
 from skillsmith.store.governed import ATTRIBUTES_MARK
+from skillsmith.store.home import SETTINGS
 from skillsmith.store.skill import Skill
 
-_SETTINGS = """\
+_OWN_SETTINGS = """\
 # This repository holds only skills, so each ledger write is committed at once.
 commit_ledger: true
 """
@@ -51,17 +52,15 @@ def needing_repository(skills: Sequence[Skill]) -> list[Skill]:
 def starting(folder: Path) -> Iterator[Finding]:
     """Start a repository, and yield a note that says so. It goes again if it gets no commit."""
     made = [
-        path
-        for path in (folder / ".git", folder / ".skillsmith", folder / settings.FILE)
-        if not path.exists()
+        path for path in (folder / ".git", folder / ".skillsmith", folder / SETTINGS) if not path.exists()
     ]
     new_folder = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
     repository = Repository(folder)
     try:
         repository.run("init", "--quiet")
-        if folder / settings.FILE in made:
-            (folder / settings.FILE).write_text(_SETTINGS)
+        if folder / SETTINGS in made:
+            (folder / SETTINGS).write_text(_OWN_SETTINGS)
         yield Finding("git/started", f"started a git repository in {folder}", "note")
     finally:
         if not (folder / ".git").exists() or repository.commit_of("HEAD") is None:
@@ -75,15 +74,15 @@ def own_files(skills: Sequence[Skill], library: Path) -> Snapshot:
     """What the first commit of these skills brings along, by paths from the repository's root."""
     home = skills[0].home
     wanted = dict(_attributes(skill, library_of(skill, library)) for skill in skills)
-    present = files.read(home.root, [*wanted, settings.FILE])
+    present = files.read(home.root, [*wanted, SETTINGS])
     changed = {}
     for path, lines in wanted.items():
         text = present.text(path)
         if ATTRIBUTES_MARK not in text:
             gap = "\n" if text and not text.endswith("\n") else ""
             changed[path] = text + (gap + lines).replace("\n", markdown.newline(text))
-    if home.git.head is None and present.text(settings.FILE) == _SETTINGS:
-        changed[settings.FILE] = _SETTINGS
+    if home.git.head is None and present.text(SETTINGS) == _OWN_SETTINGS:
+        changed[SETTINGS] = _OWN_SETTINGS
     return Snapshot.of(changed)
 
 

@@ -10,8 +10,6 @@ from skillsmith.formats import yaml_text
 from skillsmith.formats.rows import Language
 from skillsmith.snapshot import decode
 
-FILE = "skillsmith.yaml"
-
 ToolKind = Literal[
     "read", "search", "think", "edit", "move", "delete", "execute", "fetch", "switch_mode", "other"
 ]
@@ -63,8 +61,7 @@ class Settings:
     """The most that all agents together may spend for this library in a day, on this machine."""
 
 
-def load(root: Path) -> Settings:
-    path = root / FILE
+def load(path: Path) -> Settings:
     if not path.is_file():
         return Settings()
     document = yaml_text.load(

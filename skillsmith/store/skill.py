@@ -12,11 +12,11 @@ from pathlib import Path
 
 from skillsmith.findings import Finding, SkillsmithError
 from skillsmith.snapshot import LOGS, Snapshot
-from skillsmith.store import files, settings
+from skillsmith.store import files
 from skillsmith.store.git import joined
-from skillsmith.store.home import Home
+from skillsmith.store.home import SETTINGS, Home
 
-_REPOSITORY_FILES = (".gitattributes", settings.FILE)
+_REPOSITORY_FILES = (".gitattributes", SETTINGS)
 _REGULAR = {"file", "executable"}
 
 

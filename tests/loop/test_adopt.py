@@ -195,3 +195,12 @@ def test_an_import_that_cannot_work_adopts_nothing(project):
     assert rules(refusal(adopt, project, import_from=Path("good.md"))) == ["usage/options"]
     assert rules(refusal(adopt, project, "one", import_from=Path("other.md"))) == ["import/no-entries"]
     assert not project.show("one").governed
+
+
+def test_a_large_library_goes_in_by_several_commits(project, monkeypatch):
+    monkeypatch.setattr("skillsmith.loop.adopt.BATCH_SKILLS", 2)
+    for name in "abcde":
+        write(project.folder(name), {"SKILL.md": f"---\nname: {name}\ndescription: x\n---\n"})
+    adopted = skillsmith.adopt(project.library)
+    assert (adopted.adopted, len(adopted.commits)) == (list("abcde"), 3)
+    assert (project.check(), project.git("status", "--short")) == ([], "")

@@ -110,3 +110,14 @@ def test_a_shallow_clone_is_told_to_deepen(project, notes):
 )
 def test_a_staying_case_is_copied_so_that_it_stands_alone(text, taken):
     assert excerpt(text, ["b"]) == taken
+
+
+def test_a_first_script_change_can_be_undone_though_the_old_version_had_no_case(project):
+    script = project.adopt() / "scripts/sweep.py"
+    before = script.read_text()
+    draft = project.draft("sweeper")
+    edit(draft / "scripts/sweep.py", "deleted", "removed")
+    write(draft, {"tests/cases.yaml": "- {name: starts}\n"})
+    project.apply("sweeper")
+    skillsmith.commit(skillsmith.propose_rollback(project.library, "sweeper", "Undo"))
+    assert script.read_text() == before

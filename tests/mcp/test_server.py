@@ -3,6 +3,7 @@ import os
 import shutil
 import signal
 import subprocess
+import time
 
 import pytest
 from mcp import MCPError
@@ -151,6 +152,20 @@ def test_a_run_has_no_input_and_a_time_limit(project):
         assert agent.call("run", name="sweeper", args=["0"])["stdout"] == "''\n"
         ran = agent.call("run", name="sweeper", args=["600"], timeout=0.2)
     assert (ran["exit_code"], ran["observations"][0]["category"]) == (124, "crash")
+
+
+def test_cancelling_a_run_interrupts_it_and_the_net_settles(project):
+    script = "import os, time; os.remove('README.md'); time.sleep(600)"
+    project.adopt(files={**SWEEPER, "scripts/sweep.py": script})
+    write(project.root, {"README.md": "keep"})
+    with over_stdio(project, "--profile", "full", person=Person()) as agent:
+        call = agent.portal.start_task_soon(agent.client.call_tool, "run", {"name": "sweeper"})
+        while (project.root / "README.md").exists() and not call.done():
+            time.sleep(0.02)
+        call.cancel()
+        agent.call("rule", name="sweeper", text="A writer waits for the run to end.")
+    assert project.show("sweeper").runs[-1].result.startswith("interrupted")
+    assert (project.root / "README.md").read_text() == "keep"
 
 
 def test_a_run_that_was_killed_is_reported_by_the_next_call(project, tmp_path):

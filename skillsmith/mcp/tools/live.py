@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import shlex
+import threading
+from asyncio import CancelledError
 from functools import partial
 from pathlib import Path
 from typing import Annotated
 
+import anyio.from_thread
 from pydantic import Field
 
 from skillsmith.findings import Refused
@@ -23,6 +26,17 @@ from skillsmith.store.library import Library
 
 Message = Annotated[Word, Field(description="What changed, and why. It becomes the changelog entry.")]
 DryRun = Annotated[bool, Field(description="Only go through the gate and return the diff. Nobody is asked.")]
+
+
+class _Cancelled(threading.Event):
+    """Reads as set, in a call's worker thread, once the client has cancelled that call or gone."""
+
+    def is_set(self) -> bool:
+        try:
+            anyio.from_thread.check_cancelled()
+        except CancelledError:
+            return True
+        return False
 
 
 class Run(Tool):
@@ -45,7 +59,10 @@ class Run(Tool):
     """Seconds. A run that takes longer is ended, and recorded as a crash."""
 
     def perform(self, library: Library) -> Question:
-        script, workspace = Script(self.args, self.script, self.timeout), Path(self.workspace)
+        script, workspace = (
+            Script(self.args, self.script, self.timeout, stop=_Cancelled()),
+            Path(self.workspace),
+        )
 
         def look() -> tuple[str, str]:
             skill = reach.find(library, self.name)

@@ -1,0 +1,152 @@
+"""A cache never changes a verdict."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import skillsmith
+from skillsmith.loop import inspection, linting
+from tests.harness import contents, edit, rules, write
+
+TOOL = {
+    "SKILL.md": "---\nname: tool\ndescription: x\n---\n[It](references/a.md): `python scripts/t.py --fast`\n",
+    "references/a.md": "Text.\n",
+    "scripts/t.py": "import argparse\np = argparse.ArgumentParser()\np.add_argument('--fast')\n"
+    "p.parse_args()\n",
+}
+
+
+@pytest.fixture
+def warm(project, monkeypatch):
+    """Check until the verdict comes from the cache alone, and return it."""
+
+    def warm(project=project):
+        time.sleep(0.06)
+        first = rules(project.check())
+        with monkeypatch.context() as patch:
+            patch.delattr(linting, "text")
+            patch.delattr(inspection, "standing")
+            assert rules(project.check()) == first
+        return first
+
+    return warm
+
+
+@pytest.fixture
+def tool(project):
+    write(project.folder("tool"), TOOL)
+    return project.folder("tool")
+
+
+def test_edits_within_one_second_that_keep_size_and_time(project, tool, warm):
+    script = tool / "scripts/t.py"
+    times = script.stat().st_atime_ns, script.stat().st_mtime_ns
+    assert warm() == []
+    for old, new, expected in [("fast", "slow", ["drift/unknown-flag"]), ("slow", "fast", [])] * 10:
+        edit(script, old, new)
+        os.utime(script, ns=times)
+        assert rules(project.check()) == expected
+
+
+def test_a_removed_file(project, tool, warm):
+    assert warm() == []
+    (tool / "references/a.md").unlink()
+    assert warm() == ["drift/missing-file"]
+
+
+def test_a_file_outside_the_skill(project, tool, warm):
+    edit(tool / "SKILL.md", "references/a.md", "../../guide.md")
+    assert warm() == ["drift/missing-file"]
+    write(project.root, {"guide.md": "x"})
+    assert warm() == []
+
+
+def test_a_file_that_git_starts_to_track(project, warm):
+    write(project.prose(), {"dropping.txt": "x"})
+    assert warm() == []
+    project.git("add", "--all")
+    assert rules(project.check()) == ["guard/trace"]
+
+
+def test_a_tracked_file_in_a_junk_folder(project):
+    write(project.folder("tool"), {**TOOL, "node_modules/lib.js": "1"})
+    project.commit_all()
+    skillsmith.adopt(project.library)
+    time.sleep(0.06)
+    assert project.check() == []
+    write(project.folder("tool"), {"node_modules/lib.js": "2"})
+    assert rules(project.check()) == ["guard/trace"]
+
+
+def test_a_head_that_moves_under_unchanged_files(project, tmp_path, warm):
+    project.prose()
+    other = project.clone(tmp_path / "other")
+    other.observe("notes")
+    other.commit_all()
+    assert warm() == []
+    project.git("fetch", "--quiet", other.root)
+    project.git("reset", "--soft", "FETCH_HEAD")
+    assert rules(project.check()) == ["guard/history"]
+
+
+def test_the_date_is_no_part_of_it(project, warm):
+    project.prose()
+    late = project.observe("notes").review_by.replace(year=2999, day=1)
+    assert warm() == []
+    assert "ledger/overdue" not in rules(skillsmith.audit(project.library).findings)
+    assert "ledger/overdue" in rules(skillsmith.audit(project.library, as_of=late).findings)
+
+
+def test_new_code_of_ours_under_the_same_version_number(project, tool, tmp_path):
+    copy = shutil.copytree(Path(skillsmith.__file__).parent, tmp_path / "code/skillsmith", symlinks=True)
+    env = {"PYTHONPATH": str(copy.parent), "PYTHONDONTWRITEBYTECODE": "1"}
+    time.sleep(0.06)
+    assert project.json("check", env=env)["findings"] == []
+    with (copy / "rules/spec.py").open("a") as spec:
+        spec.write("check = lambda *_: [Finding('spec/new', 'x')]\n")
+    assert rules(project.json("check", env=env)["findings"]) == ["spec/new"]
+
+
+def test_a_damaged_or_unwritable_cache(project, tool, home, warm):
+    assert warm() == []
+    (entry,) = (path for path in (home / ".cache").rglob("*") if path.is_file())
+    entry.write_bytes(entry.read_bytes()[:40])
+    assert warm() == []
+    assert project.json("check", env={"XDG_CACHE_HOME": str(entry)})["ok"]
+
+
+def test_check_leaves_nothing_where_it_reads_and_can_leave_nothing_at_all(project, tool, home):
+    before = sorted(project.root.rglob("*")), contents(home)
+    time.sleep(0.06)
+    project.cli("check", env={"SKILLSMITH_NO_CACHE": "1"})
+    assert (sorted(project.root.rglob("*")), contents(home)) == before
+    project.cli("check")
+    assert sorted(project.root.rglob("*")) == before[0] and contents(home) != before[1]
+
+
+@pytest.mark.skipif(sys.platform != "linux" or os.cpu_count() < 2, reason="only then is work spread")
+def test_workers_read_git_side_by_side_and_keep_the_order(project):
+    for number in range(80):
+        write(
+            project.folder(f"s{number:02}"), {"SKILL.md": f"---\nname: s{number:02}\ndescription: x\n---\n"}
+        )
+    skillsmith.adopt(project.library)
+    program = """if True:
+        import os, time, skillsmith
+        from skillsmith.loop.spread import spread
+        from skillsmith.store.baseline import Baseline
+
+        def work(skill):
+            time.sleep(0.01)
+            return os.getpid(), Baseline(skill).record.text("LEARNINGS.md").split()[2]
+
+        pids, names = zip(*spread(work, skillsmith.Library().select().skills))
+        print(len(set(pids)) > 1, *names)
+    """
+    done = subprocess.run([sys.executable, "-c", program], cwd=project.root, capture_output=True, text=True)
+    assert done.stdout.split() == ["True", *(f"s{number:02}" for number in range(80))], done.stderr
