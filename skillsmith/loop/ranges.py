@@ -7,11 +7,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from skillsmith.findings import Finding, SkillsmithError, Unusable, failure
+from skillsmith.findings import Finding, SkillsmithError, Unusable, errors, failure
 from skillsmith.formats.changelog import Changelog
 from skillsmith.loop import inspection, linting
-from skillsmith.loop.readings import once
+from skillsmith.loop.readings import once, standing
 from skillsmith.loop.result import Progress
+from skillsmith.loop.spread import spread
 from skillsmith.rules import guards, history, revision
 from skillsmith.snapshot import CHANGELOG, Snapshot
 from skillsmith.store import files
@@ -28,7 +29,15 @@ def check_since(
     """What has gone wrong since the commit where this branch left `ref`."""
     homes = {skill.home.root: skill.home for skill in skills} or {library.home.root: library.home}
     starts = {root: _fork_point(home.git, ref) for root, home in homes.items()}
-    findings = [f for skill in progress(skills) for f in _new_in(skill, starts[skill.home.root], None)]
+    touched = {root: _touched(home.git, starts[root]) for root, home in homes.items()}
+
+    def new_in(skill: Skill) -> list[Finding]:
+        root = skill.home.root
+        # With the same files, only history can bring a fault: a stricter version that was reverted.
+        is_settled = skill.prefix not in touched[root] and not errors(standing(skill).faults)
+        return [] if is_settled else _new_in(skill, starts[root], None)
+
+    findings = [finding for own in spread(new_in, skills, progress) for finding in own]
     for root, home in homes.items() if whole else ():
         findings += _removed(home, starts[root], skills)
     return findings
@@ -61,6 +70,24 @@ def _owner(path: Path, folders: set[Path]) -> Path | None:
         folder for folder in around if any(folder.is_relative_to(outer / "tests") for outer in around)
     ]
     return next((folder for folder in around if folder not in fixtures), None)
+
+
+def _touched(repository: Repository, start: str) -> set[str]:
+    """Each folder with a file that differs from `start`: in HEAD, in the index, or on disk."""
+    diff = (
+        "-c",
+        "diff.autoRefreshIndex=false",
+        "diff",
+        "-z",
+        "--name-only",
+        "--no-renames",
+        "--no-relative",
+        "--no-ext-diff",
+    )
+    paths = repository.names("ls-files", "-z", "--others", "--exclude-standard")
+    for sides in ([start, "HEAD"], ["--cached", start], [start]):
+        paths += repository.names(*diff, *sides, "--")
+    return {"", *(path[:end] for path in paths for end, letter in enumerate(path) if letter == "/")}
 
 
 def _fork_point(repository: Repository, ref: str) -> str:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from skillsmith.findings import Finding, SkillsmithError, errors
 from skillsmith.formats.rows import Activity
-from skillsmith.snapshot import LOGS
+from skillsmith.snapshot import CHANGELOG, LOGS
 from skillsmith.store.governed import may_be_governed
 from skillsmith.store.memo import Memo
 from skillsmith.store.skill import Skill
@@ -54,15 +54,12 @@ def read(skill: Skill) -> Reading:
     """It never raises: what can't be read is a fault."""
     with Memo(skill) as memo:
         text = memo.get("text", lambda: _text(skill), holds=lambda text: _still_true(skill, text))
-        if not may_be_governed(skill):
-            return Reading(text, Standing([]))
-        past = _past(skill, memo)
+        return Reading(text, _kept_standing(skill, memo))
 
-        def holds(kept: tuple[object, Standing]) -> bool:
-            # A fault's wording and hint depend on more of git's state than `past` has.
-            return past is not None and kept[0] == past and not errors(kept[1].faults)
 
-        return Reading(text, memo.get("standing", lambda: (past, _standing(skill)), holds=holds)[1])
+def standing(skill: Skill) -> Standing:
+    with Memo(skill) as memo:
+        return _kept_standing(skill, memo)
 
 
 def once(findings: Iterable[Finding]) -> list[Finding]:
@@ -78,6 +75,18 @@ def _still_true(skill: Skill, text: Text) -> bool:
     return not unreadable and all(skill.nearby(path) == exists for path, exists in text.nearby.items())
 
 
+def _kept_standing(skill: Skill, memo: Memo) -> Standing:
+    if not may_be_governed(skill):
+        return Standing([])
+    past = _past(skill, memo)
+
+    def holds(kept: tuple[object, Standing]) -> bool:
+        # A fault's wording and hint depend on more of git's state than `past` has.
+        return past is not None and kept[0] == past and not errors(kept[1].faults)
+
+    return memo.get("standing", lambda: (past, _standing(skill)), holds=holds)[1]
+
+
 def _past(skill: Skill, memo: Memo) -> object:
     """All of git that a sound skill's standing rests on, or None if that is more than we can name."""
     repository = skill.home.repository
@@ -88,7 +97,15 @@ def _past(skill: Skill, memo: Memo) -> object:
         # With no tracked file, ignore rules decide what counts. A file in a junk folder has no stamp.
         if set(tracked) <= set(LOGS) or not all(map(memo.has_stamped, tracked)):
             return None
-        return repository.head, repository.horizon, tracked
+        head = repository.head
+        tree = head and repository.tree_id(head, skill.prefix)
+        sealings = skill.home.seals(head).commits(skill.prefix.rpartition("/")[2])
+        # Commits elsewhere in the repository don't concern a skill that is committed with its seals.
+        return (
+            tracked,
+            sealings,
+            tree if sealings and CHANGELOG in tracked and tree else (head, repository.horizon),
+        )
     except SkillsmithError:
         return None
 

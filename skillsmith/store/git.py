@@ -161,9 +161,13 @@ class Repository:
         data: bytes = reader.stdout.read(int(header[2]) + 1)[:-1]
         return data if header[1] == b"blob" else None
 
+    def tree_id(self, commit: str, prefix: str) -> str | None:
+        """What names a folder's content in a commit, if the commit has that folder."""
+        return self._subtrees(commit, prefix.rpartition("/")[0]).get(prefix) if prefix else commit
+
     def files(self, commit: str, prefix: str, names: Iterable[str]) -> Snapshot:
         """A few named files of a folder in a commit."""
-        tree = self._subtrees(commit, prefix.rpartition("/")[0]).get(prefix) if prefix else commit
+        tree = self.tree_id(commit, prefix)
         found = {name: self.read(f"{tree}:{name}") for name in names if tree}
         return Snapshot.of({name: data for name, data in found.items() if data is not None})
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from skillsmith.formats.changelog import Seal
+from skillsmith.formats.seal import Seal
 from skillsmith.snapshot import CHANGELOG
 from skillsmith.store.folders import cache_folder, key_of, may_cache, write_atomically
 from skillsmith.store.git import Repository
@@ -50,6 +50,10 @@ class SealHistory:
     def prefixes(self) -> list[str]:
         """Each folder that ever held a governed skill."""
         return sorted({prefix for records in self._by_name.values() for _, prefix, _ in records})
+
+    def commits(self, name: str) -> list[str]:
+        """Those that sealed a folder of this name."""
+        return [commit for commit, _, _ in self._by_name.get(name, ())]
 
     def named(self, name: str) -> list[Sealing]:
         """Newest first, for folders of this name anywhere in the repository: a library may move."""

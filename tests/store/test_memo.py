@@ -94,6 +94,27 @@ def test_a_head_that_moves_under_unchanged_files(project, tmp_path, warm):
     assert rules(project.check()) == ["guard/history"]
 
 
+def test_a_stricter_version_that_came_and_went(project, tmp_path, warm):
+    project.prose()
+    start = project.git("rev-parse", "HEAD")
+    other = project.clone(tmp_path / "other")
+    edit(other.draft("notes") / "SKILL.md", "protect: []", "protect: [a.md]")
+    other.apply("notes")
+    other.git("revert", "--no-edit", "HEAD")
+    assert warm() == []
+    project.git("pull", "--quiet", "--ff-only", other.root)
+    assert rules(project.check()) == rules(project.check(since=start)) == ["guard/protect"]
+
+
+def test_a_commit_elsewhere_costs_nothing(project, warm, monkeypatch):
+    project.prose()
+    assert warm() == []
+    write(project.root, {"other.txt": "x"})
+    project.commit_all()
+    monkeypatch.delattr(inspection, "standing")
+    assert project.check() == []
+
+
 def test_the_date_is_no_part_of_it(project, warm):
     project.prose()
     late = project.observe("notes").review_by.replace(year=2999, day=1)
