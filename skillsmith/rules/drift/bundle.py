@@ -10,7 +10,7 @@ from functools import cached_property
 from skillsmith.findings import Unusable
 from skillsmith.formats.policy import Policy
 from skillsmith.formats.skill_md import MAX_CHARACTERS, SkillMd
-from skillsmith.rules.drift import citations
+from skillsmith.rules.drift import citations, trees
 from skillsmith.rules.drift.citations import Citation
 from skillsmith.rules.drift.page import Page
 from skillsmith.rules.drift.scripts import Scripts
@@ -20,7 +20,7 @@ MARKDOWN = (".md", ".mdx", ".markdown")
 USUAL_FOLDERS = frozenset({"scripts", "references", "reference", "assets", "templates", "resources"})
 
 _OWN_FOLDER_WORDS = re.compile(
-    r"claude|codex|this|the|skill|base|dir(?:ectory)?|path|root|folder|home|to|[\W_]"
+    r"claude|codex|this|the|skill|base|dir(?:ectory)?|path|root|folder|home|to|技能|目录|路径|[\W_]"
 )
 _ASSIGNED = re.compile(r"\b(\w{0,40}_DIR)=\S{0,200}?skills/([\w-]+)")
 _STAND_IN = re.compile(r"/?(?:<path-to>|path/to)/")
@@ -118,12 +118,18 @@ class Bundle:
         foreign = tuple(
             f"{start}{name}" for name, skill in assigned if skill != self.name for start in ("$", "${")
         )
-        return [
+        found = [
             Citation(start, end, written, form, self.resolve(written, page.path, loosely=form != "link"))
-            for start, end, written, form, _ in sorted(citations.find(page))
+            for start, end, written, form, _ in citations.find(page)
             if (form == "link" or "/" in written or written.lower() in self.lower_names)
             and not written.startswith(foreign)
         ]
+        assigned_files = {c.file: c for c in found if c.file and "=" in page.text[c.start - 2 : c.start]}
+        for citation in assigned_files.values():
+            found += citations.through_variable(page, citation)
+        if page.path == self.files.main:
+            found += (drawn for drawn in trees.find(page, self.name) if drawn.written not in self.files)
+        return sorted(found, key=lambda citation: citation[:4])
 
     def _run_line(self, command: str) -> tuple[Page, list[Citation]]:
         """The policy's `run` as a page, on its own line. It starts in the workspace, not in the skill."""
@@ -137,7 +143,7 @@ class Bundle:
         if not (word.startswith(("$", "{", "<", "[", "%")) or word.isupper()):
             return False
         word = word.lower()
-        if "skill" not in word and word != "{basedir}":
+        if "skill" not in word and "技能" not in word and word.strip("${}") != "basedir":
             return False
         return not _OWN_FOLDER_WORDS.sub("", word.replace("_", "-").replace(self.name, ""))
 

@@ -27,7 +27,7 @@ def _any_suffix() -> str:
 _SUFFIX = re.compile(rf"\.(?=[a-zR])(?:{_any_suffix()})(?![\w/(-]|\.\w)", re.A)
 _IN_FOLDER = re.compile(
     r"/(?<=[snR}]/)(?:(?<=scripts/)|(?<=assets/)|(?<=\bbin/)|(?<=SKILL_DIR/)|(?<=SKILL_DIR\}/))"
-    r"(?>[\w./-]{0,200}\w)(?![/*{<$\[_-]|\.\S)",
+    r"(?>[\w./-]{0,200}\w)(?![/{<$\[_-]|\*(?!\*)|\.\S)",
     re.A,
 )
 _MODULE = re.compile(r"-m (scripts(?:\.\w+)+)")
@@ -37,7 +37,8 @@ _LINK = re.compile(
 )
 _URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|[#/~]|www\.")
 # Read from a path's end to its start: `{baseDir}`, `<skill dir>`, `[name]` and `"$DIR"/` are parts of it.
-_BACKWARDS = re.compile(r"(?:[\w.+@~$%*/\\-]++|\"(?<=/\")|\}[^{}\n]*+\{|>[\w /-]++<|\][\w-]++\[)*+")
+_BACKWARDS = re.compile(r"(?:[\w.+@~$%*/\\-]++|\"(?<=/\")|\}++[^{}\n]*+\{++|>[\w /-]++<|\][\w-]++\[)*+")
+# What is stuck to a path's start: Chinese words, or emphasis.
 _WORDS_BEFORE = re.compile(r"^[^\x00-\x7f]+(?=[\w.$]+/|[A-Za-z])|^[*@]+(?=[\w$]|\./)")
 
 
@@ -45,8 +46,8 @@ class Citation(NamedTuple):
     start: int
     end: int
     written: str
-    form: Literal["link", "path", "run"]
-    """A link's target, a path in the text, or a path in the policy's `run`."""
+    form: Literal["link", "path", "tree", "run"]
+    """A link's target, a path in the text, a file in a drawn tree, or a path in the policy's `run`."""
     file: str | None = None
     """The skill's own file that it names, if there is one."""
 
@@ -69,6 +70,14 @@ def find(page: Page) -> Iterator[Citation]:
         yield Citation(module.start(), module.end(), module[1].replace(".", "/") + ".py", "path")
 
 
+def through_variable(page: Page, citation: Citation) -> Iterator[Citation]:
+    """After `TOOL=scripts/tool.py`, each `$TOOL` cites that file, unless the page gives it another value."""
+    variable = re.search(r"(?<![\w-])(\w++)=[\"']?$", page.before(citation.start)[-60:])
+    if variable and len(set(re.findall(rf"\b{variable[1]}=(\S+)", page.text))) == 1:
+        for use in re.finditer(rf"\$(?:{variable[1]}\b|\{{{variable[1]}\}})", page.text):
+            yield Citation(*use.span(), use[0], "path", citation.file)
+
+
 def _ending_at(text: str, tail: int, end: int) -> Citation | None:
     head = _BACKWARDS.match(text[max(0, tail - 200) : tail][::-1])
     if not (head and head[0]) or "//" in head[0]:
@@ -76,7 +85,10 @@ def _ending_at(text: str, tail: int, end: int) -> Citation | None:
     written = text[tail - head.end() : end]
     if not (written.isascii() and written[0].isalpha()):
         written = _WORDS_BEFORE.sub("", written)
-    return Citation(end - len(written), end, written.replace('"', "").replace("\\", "/"), "path")
+    start = end - len(written)
+    if written.startswith("/references/"):  # the slash stands for the skill's folder
+        written = written[1:]
+    return Citation(start, end, written.replace('"', "").replace("\\", "/"), "path")
 
 
 def _unescaped(target: str) -> str:

@@ -12,11 +12,11 @@ _MAX_LENGTH = 4000
 _INTERPRETER = re.compile(
     r"(?:(?<![\w.-])(?:python[\d.]*(?:\.exe)?|py|bash|sh|zsh|node|bun|tsx|ts-node|ruby|perl|Rscript|pwsh"
     r"|(?:uv|bun|deno|pipx|poetry) run)|\$\{?PYTHON\w*\}?\"?)"
-    r"(?: +(?:--(?:with|python|project) \S+|--(?!check)[\w=.-]+|-[uBIOex3]|-File))* +[\"']?$"
+    r"(?: +(?:--(?:with|python|project) \S+|--(?!check)[\w=.-]+|-[uABIOex3]|-File))* +[\"']?$"
 )
 _LINE_START = re.compile(r"(?:^\s*(?:[$>] |[Uu]sage: )?|(?:&&|\$\() *)(?:[A-Z_]+=\S* +)*[\"']?$")
 _TOKEN = re.compile(
-    r"""(?:[ \t]|\\[ \t]*(?:\#[^\n]*)?\n)*+
+    r"""(?:[ \t]|(?<=[ ])`\n|\\[ \t]*(?:\#[^\n]*)?\n)*+
     (?P<word>(?![\#>;&|)]|\d>|<[\s<(])
       (?:"(?:[^"\\]|\\.)*+" | (?<!\w)'[^']*+' | \$\([^()]*+\) | <[^<>\n]*+> | \[[^\[\]\n]*+\] | \([^()\n]*+\)
         | \|(?=[\w-]) | \\\S | [^\s"'\\;&|<>`()])++
@@ -46,7 +46,7 @@ def _looks_run(page: Page, citation: Citation) -> bool:
     """With no interpreter, a command differs from a line in a listing by `./`, a variable or arguments."""
     if re.search(r"\.(?!(?:py|sh|bash|zsh|js|mjs|ts|rb|pl|ps1)$)\w+$", citation.written):
         return False
-    if page.before(citation.start - len(page.before(citation.start)) - 1).endswith("\\"):
+    if page.line_above(citation.start).endswith("\\"):
         return False  # an argument on a continued line
     has_arguments = re.match(r"[\"']? (?:[\w\"'<\[./$\\]|--?\w)", page.after(citation.end))
     return citation.written.startswith(("./", "$", "{")) or has_arguments is not None
@@ -67,9 +67,8 @@ def arguments(page: Page, citation: Citation) -> list[Word]:
             end = closing
     words: list[Word] = []
     while (token := _TOKEN.match(page.text, at, end)) and token["word"] not in ("--", "→", "->", "—"):
-        if in_sentence and not any(
-            word.startswith("-") for word in (token["word"], *(w.text for w in words[-1:]))
-        ):
+        follows_flag = bool(words) and words[-1].text.startswith("-")
+        if in_sentence and not (follows_flag or token["word"].startswith("-")):
             break  # only flags and their values: nothing marks where the sentence goes on
         words.append(Word(token.start("word"), token["word"]))
         at = token.end()

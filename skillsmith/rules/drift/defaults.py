@@ -17,6 +17,7 @@ from skillsmith.rules.drift.stated import Stated
 from skillsmith.rules.drift.wording import EXAMPLE, says
 
 _CHANGE = r"\b(?:set|setting|if|when|with|raise|lower|change|try|use|was)\b|设[为置成]|改[为成]|如果"
+_NOT_THE_VALUE = r"(?i)min|max|range|example|suggested|recommended|最[小大]|范围|示例|建议"
 _EQUALS = r"\**(?: setting)?(?:: | ?= ?| is (?:set to )?| \((?:currently |now )?| +\| +| ?[为是：（] ?)"
 
 
@@ -29,18 +30,21 @@ def check(bundle: Bundle, page: Page, citations: list[Citation]) -> Iterator[Fin
 def _options(bundle: Bundle, page: Page, citations: list[Citation]) -> Iterator[Finding]:
     if not any(may_be_read(citation.file) for citation in citations):
         return
-    if "efault" not in page.text and "默认" not in page.text:
+    if not stated.speaks_of_default(page.text):
         return
-    for find in (option_lists.listed, option_lists.beside_default):
-        for script, entries, named in find(bundle, page, citations):
-            for entry in entries:
-                said = stated.in_line(page, entry.end)
-                if said and script.mentions(entry.flags):
-                    certain = named and find is option_lists.listed
-                    yield from _option(script, page, entry, said, "error" if certain else "warning")
+    for script, entries, named in option_lists.listed(bundle, page, citations):
+        for entry in entries:
+            if said := stated.after(page, entry.end):
+                yield from _option(script, page, entry, said, "error" if named else "warning")
+    for script, entries, _ in option_lists.beside_default(bundle, page, citations):
+        for entry in entries:
+            if said := stated.around(page, entry.at, entry.end):
+                yield from _option(script, page, entry, said, "warning")
 
 
 def _option(script: Script, page: Page, entry: Entry, said: Stated, severity: Severity) -> Iterator[Finding]:
+    if not script.mentions(entry.flags):
+        return
     flag = max(entry.flags, key=len)
     options = [option for option in script.interface.options if flag in option.names]
     if options and all(stated.contradicts(said, option.default, option.choices) for option in options):
@@ -63,10 +67,15 @@ def _setting(page: Page, name: str, real: object) -> Iterator[Finding]:
 
 def _said_of_setting(page: Page, mention: re.Match[str], *, is_text: bool) -> Stated | None:
     line, before = page.after(mention.end()), page.sentence(*mention.span())[0]
-    if not re.search(r"`\w+`.*(?:efault|默认)", line) and (said := stated.in_line(page, mention.end())):
+    if not re.search(r"`\w+`.*(?:efault|默认)", line) and (said := stated.after(page, mention.end())):
         return said
     if says(before, EXAMPLE, _CHANGE):
         return None
+    if any(re.match(_NOT_THE_VALUE, title) for title, _ in page.table_row(mention.end())[1:2]):
+        return None
+    if before.endswith("（") and line.startswith("）"):  # 保留最近 12 份报告（`keep_reports`）
+        number = re.fullmatch(r"(?:\s*\d+[.)] )?\D*?(\d[\d,.]*+)( ?[^\W\d]{1,6})（", before)
+        return number and Stated(number[1], False, number[2])
     if before.endswith("(") and line.startswith(")"):  # keeps the last 12 reports (`keep_reports`)
         number = re.fullmatch(r"(?:\s*\d+[.)] )?\D*?(?<![\w.-])(\d[\d,.]*+)((?: [^\W\d]+){1,3} )\(", before)
         return number and Stated(number[1], False, number[2])

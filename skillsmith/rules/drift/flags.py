@@ -14,15 +14,17 @@ from skillsmith.rules.drift.page import Page
 from skillsmith.rules.drift.scripts import Script, may_be_read
 
 _FLAG = re.compile(r"(?:^|(?<=[\[(|]) ?)(--?[A-Za-z][\w-]*+)(?=$|[=\s\]|),.])")
-_MAY_HAVE_FLAGS = re.compile(r"[^\n]{0,400}?(?:[ \[`]-|\\| [\"'])")
+_NEVER_WRONG = ("-h", "--help", "--options", "--flags")  # `[--options]` stands for any
+_MAY_HAVE_FLAGS = re.compile(r"[^\n]{0,400}?(?:[ \[`]-|\\| [\"'`])")
 _RUN_WITH = re.compile(r"` with (?:the )?`(--[A-Za-z][\w-]*+)")
 # Written with no folder, these may be scripts of the user's.
 _ANYONES = re.compile(
     r"(?:\./)?(?:main|app|run|train|test|script|setup|server|manage|cli|build|install)\.\w+"
 )
 _DISOWNED = re.compile(
-    r"(?i)❌|✗|\b(?:wrong|incorrect|bad|don't|do not|never) ?(?:run|use|call|pass|[:*)]|$)|\bno longer\b"
-    r"|\b(?:removed|deprecated|unsupported|not (?:yet )?(?:supported|implemented))\b|不要|错误[:：示]|已移除"
+    r"(?i)❌|✗|\b(?:wrong|incorrect|bad|don't|do not|never) ?(?:run|use|call|pass|[:*)]|$)"
+    r"|\b(?:removed|deprecated|unsupported|no longer|no such|not (?:yet )?(?:supported|implemented))\b"
+    r"|不要|错误[:：示]|已移除"
 )
 
 
@@ -51,7 +53,7 @@ def _command(script: Script, page: Page, citation: Citation) -> Iterator[Finding
         for word in reversed(arguments)
         if word.text[0] in "-[("
         for flag in _FLAG.findall(word.text)
-        if flag not in script.plainly_declared and flag not in ("-h", "--help")
+        if flag not in script.plainly_declared and flag not in _NEVER_WRONG
     }
     if not (flags and commands.is_run(page, citation) and script.interface.complete):
         return
@@ -74,13 +76,8 @@ def _run_with(script: Script, page: Page, citation: Citation) -> Iterator[Findin
 
 def _is_disowned(page: Page, citation: Citation) -> bool:
     """Whether the command is shown as one not to run."""
-    before = page.before(citation.start)
-    above = page.before(citation.start - len(before) - 1).strip()
-    around = [
-        before,
-        page.after(citation.end).partition("#")[2],
-        page.after(citation.end).partition("`")[2][:40],
-    ]
+    above, after = page.line_above(citation.start).strip(), page.after(citation.end)
+    around = [page.before(citation.start), after.partition("#")[2], after.partition("`")[2][:40]]
     if page.fence(citation.start):
         around.append(above if above.startswith("#") else page.lead_in(citation.start))
     return any(_DISOWNED.search(words) for words in around)

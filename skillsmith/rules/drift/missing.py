@@ -12,12 +12,19 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from skillsmith.findings import Finding, Severity
-from skillsmith.rules.drift import commands, prose
+from skillsmith.rules.drift import commands, outputs, prose
 from skillsmith.rules.drift.bundle import Bundle, beside
 from skillsmith.rules.drift.citations import Citation
 from skillsmith.rules.drift.hints import closest
 from skillsmith.rules.drift.page import REACH, SHELLS, Page
-from skillsmith.rules.drift.wording import ELSEWHERE, EXAMPLE, NEGATION, is_placeholder, says
+from skillsmith.rules.drift.wording import (
+    ELSEWHERE,
+    EXAMPLE,
+    IF_THE_USER_HAS_IT,
+    NEGATION,
+    is_placeholder,
+    says,
+)
 from skillsmith.snapshot import LOGS
 
 MAX_FINDINGS = 200
@@ -27,11 +34,10 @@ _CD = r"(?m)(?:^|[`;&$])[ \t]*+(?:cd|pushd) +([^\s`;&]+)"
 _PROJECT_TOOLS = (
     r"(?m)^[ \t]*+(?:python3? -m )?(?:pytest|make|cargo|docker|kubectl|git clone|npm (?:run|test))\b"
 )
-_WRITTEN_TO = (
-    r"(?:\s>>?|\btee|\btouch|\s-o|--out[\w-]*|\b(?:cp|mv) \S+)[ =]+[\"']?$"
-    r"|(?i:\b(?:create|write|save|generate)s?(?:(?: \w+){0,3} (?:to|as|at|in|file|script|called|named))?"
-    r"|创建|新建|生成|保存[为到])[ :：`*]*$"
-)
+_MADE_LATER = r"\b(?:generated|created|written|(?:git)?ignored|runtime)\b|生成|创建"
+_ON_ANOTHER_MACHINE = r"\b(?:ssh|docker|podman|kubectl) "
+_IN_A_STRING = r"(?:\": *|\b(?:pgrep|pkill|grep)(?: -\w+)* +)[\"'][^\"']*$"
+_SAMPLE_LINK = r"\be\.g\.,? \[[^\]]*\]\($"
 _POSSESSIVE = r"(?i)(?:(?<!this )(?<!the )\b(?:skill|plugin)['’]s|[`*]['’]s?)\s+`?$"
 
 
@@ -87,6 +93,9 @@ class _Judge:
             return None
         if page.fence(citation.start) or page.code_span(citation.start) or page.in_comment(citation.start):
             return None
+        is_sample = re.search(_SAMPLE_LINK, page.before(citation.start)) or page.path.endswith("examples.md")
+        if is_sample and "/" not in path and path not in bundle.by_name:
+            return None
         if target.startswith("../"):
             return None if bundle.nearby(target) or bundle.nearby(path) else "warning"
         if self._is_on_disk(target) or ("/" in path and not bundle.is_bundled(path) and bundle.nearby(path)):
@@ -102,12 +111,17 @@ class _Judge:
         severity: Severity | None
         if citation.form == "run":
             severity = "error"
+        elif citation.form == "tree":
+            remark = page.after(citation.end)
+            severity = None if says(remark, _MADE_LATER, NEGATION, ELSEWHERE) else "warning"
         elif commands.is_run(page, citation):
             severity = self._command(citation, path, anchored)
         else:
             meant = prose.points_to(bundle, page, citation, path, anchored, self._cited_folders)
             severity = "warning" if meant else None
         if not severity or page.in_comment(citation.start) or path in self._made or self._is_on_disk(path):
+            return None
+        if severity == "warning" and outputs.made_by_a_run(bundle, path):
             return None
         return severity if anchored or not self._is_elsewhere(citation, path) else None
 
@@ -120,7 +134,12 @@ class _Judge:
             return None
         if anchored:
             return "error"
-        if says(words, ELSEWHERE) or (fence and page.before(citation.start).lstrip().startswith("#")):
+        before = page.before(citation.start)
+        if says(words, ELSEWHERE) or (fence and before.lstrip().startswith("#")):
+            return None
+        if re.match(IF_THE_USER_HAS_IT, page.after(citation.end).partition("`")[2]):
+            return None
+        if re.search(_ON_ANOTHER_MACHINE, before) or re.search(_IN_A_STRING, before):
             return None
         earlier = page.text[max(page.section(citation.start)[0], citation.start - 5 * REACH) : citation.start]
         moves = re.findall(_CD, earlier)
@@ -146,15 +165,15 @@ class _Judge:
 
     @cached_property
     def _made(self) -> set[str]:
-        """The paths that the page has its reader create, or whose content it shows under a comment."""
-        page, made = self.page, set()
-        for citation in self.citations:
-            if citation.file is None and "/" in citation.written and not commands.is_run(page, citation):
-                before = page.before(citation.start)[-60:]
-                is_title = re.fullmatch(r"\s*(?:#|//) *(?:File: )?", before) and page.fence(citation.start)
-                if re.search(_WRITTEN_TO, before) or (is_title and not page.after(citation.end).strip()):
-                    made.add(self.bundle.anchored(citation.written) or posixpath.normpath(citation.written))
-        return made
+        """The paths that the page says are made. One such mention excuses all the others."""
+        return {
+            self.bundle.anchored(citation.written) or posixpath.normpath(citation.written)
+            for citation in self.citations
+            if citation.file is None
+            and "/" in citation.written
+            and outputs.said_to_be_made(self.page, citation)
+            and not commands.is_run(self.page, citation)
+        }
 
     def _is_on_disk(self, path: str) -> bool:
         """Whether the skill's folder has it outside the snapshot: ignored, linked or in a nested skill."""

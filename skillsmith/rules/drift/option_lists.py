@@ -12,11 +12,13 @@ from skillsmith.rules.drift.bundle import Bundle
 from skillsmith.rules.drift.citations import Citation
 from skillsmith.rules.drift.page import SHELLS, Page
 from skillsmith.rules.drift.scripts import Script, may_be_read
+from skillsmith.rules.drift.stated import speaks_of_default
 
 _FLAG = r"--?[A-Za-z][\w-]*+"
 _ALIASES = rf"({_FLAG}(?:`?(?: [A-Z_]++)?(?:, ?| ?/ ?| or | \| )`?{_FLAG})*+)"
-_ENTRY = re.compile(rf"\n[ \t]*+(?:[-*+|#] ++)?[*`]*+{_ALIASES}", re.A)
+_ENTRY = re.compile(rf"\n[ \t]*+(?:\|[^|\n`-]*+(?=\| `-))?(?:[-*+|#] ++)?[*`]*+{_ALIASES}", re.A)
 _IN_SENTENCE = re.compile(r"--(?<=[`\s(]--)[A-Za-z][\w-]*+", re.A)
+_ANOTHER_PROGRAM = r"(?i)\b(?:run|call|to|for) `[a-z]+`(?: with)?[:：]$"
 
 
 class Entry(NamedTuple):
@@ -44,13 +46,12 @@ def listed(bundle: Bundle, page: Page, citations: list[Citation]) -> Iterator[Op
 
 
 def beside_default(bundle: Bundle, page: Page, citations: list[Citation]) -> Iterator[OptionList]:
-    """Options in a sentence that goes on to speak of a default."""
+    """Options in a sentence that speaks of a default."""
     if cited := [citation for citation in citations if may_be_read(citation.file)]:
         entries = (
             Entry(flag.start(), flag.end(), [flag[0]])
             for flag in _IN_SENTENCE.finditer(page.text)
-            if ("efault" in (rest := page.after(flag.end())) or "默认" in rest)
-            and re.search("efault|默认", page.sentence(*flag.span())[1])
+            if speaks_of_default(page.before(flag.start()) + page.after(flag.end()))
             and not page.fence(flag.start())
             and not _heads_an_entry(page, flag)
         )
@@ -88,6 +89,8 @@ def _attributed(
     anywhere = between(0, len(page.text))
     for start, group in groupby(entries, key=scope):
         found = list(group)
+        if re.search(_ANOTHER_PROGRAM, page.lead_in(found[0].at)):
+            continue
         titled = (between(heading.start, heading.end) for heading in page.headings(found[0].at))
         named = (
             between(start, found[-1].at) if between(start, found[0].at) else next(filter(None, titled), None)

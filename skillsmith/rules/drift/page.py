@@ -23,6 +23,7 @@ _HEADING = re.compile(r"\n(#{1,6}) ([^\n]*)")
 _TICKS = re.compile(r"`+")
 _BLOCK_START = re.compile(r"\n[ \t>]*+(?:[-*+] |\d{1,3}[.)] |[|#\n]|```)")
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?][*_]*\s|[。！？]")
+_TEMPLATE = re.compile(r"(?i)(?:^|/)(?:assets|examples?|samples?|fixtures?)/|template")
 
 
 class Fence(NamedTuple):
@@ -59,6 +60,21 @@ class Page:
         """The line from `at` on."""
         return self.text[at : at + REACH].partition("\n")[0]
 
+    def line_above(self, at: int) -> str:
+        return self.before(at - len(self.before(at)) - 1)
+
+    def table_row(self, at: int) -> list[tuple[str, str]]:
+        """The cells of the table row at `at`, each after its column's title; none outside a table."""
+        if not self.before(at).lstrip().startswith("|"):
+            return []
+        above, header = self.text[max(0, at - 20 * REACH) : at].split("\n")[:-1], ""
+        while above and above[-1].lstrip().startswith("|"):
+            header = above.pop()
+        titles, cells = (re.split(r"(?<!\\)\|", row) for row in (header, self.before(at) + self.after(at)))
+        if len(titles) != len(cells):
+            return []
+        return [(title.strip(" *"), cell.strip()) for title, cell in zip(titles, cells, strict=True)][1:]
+
     def fence(self, at: int) -> Fence | None:
         index = bisect_left(self._fences, (at,)) - 1
         return self._fences[index] if index >= 0 and at < self._fences[index].end else None
@@ -87,7 +103,9 @@ class Page:
         fence = self.fence(at)
         end = fence.start if fence else at - len(self.before(at))
         lines = (line.strip() for line in reversed(self.text[max(0, end - 4 * REACH) : end].split("\n")))
-        return next((line for line in lines if line and (fence or not re.match(r"[-*+] |\|", line))), "")
+        return next(
+            (line for line in lines if line and (fence or not re.match(r"[-*+] |\||\d+[.)] `", line))), ""
+        )
 
     def headings(self, at: int) -> list[Heading]:
         """The heading over `at`, then the one over that, and so on."""
@@ -103,9 +121,7 @@ class Page:
     @cached_property
     def is_template(self) -> bool:
         """Whether the page is there to be copied or to show output, so that its paths are another place's."""
-        return (
-            re.search(r"(?i)(?:^|/)(?:assets|examples?|samples?|fixtures?)/|template", self.path) is not None
-        )
+        return _TEMPLATE.search(self.path) is not None
 
     @cached_property
     def _line_starts(self) -> list[int]:

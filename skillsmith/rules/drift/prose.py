@@ -9,7 +9,16 @@ from collections.abc import Collection
 from skillsmith.rules.drift.bundle import MARKDOWN, USUAL_FOLDERS, Bundle
 from skillsmith.rules.drift.citations import Citation
 from skillsmith.rules.drift.page import SHELLS, Page
-from skillsmith.rules.drift.wording import ELSEWHERE, EXAMPLE, MADE, NEGATION, POINTER, SUPPOSED, says
+from skillsmith.rules.drift.wording import (
+    ELSEWHERE,
+    EXAMPLE,
+    IF_THE_USER_HAS_IT,
+    MADE,
+    NEGATION,
+    POINTER,
+    SUPPOSED,
+    says,
+)
 
 _ENTRY_START = r"\s*+(?:[-*+]|\d+[.)]|#+|\|(?:[^|]*+\|)*+)?[\s*_`]*+"
 _SENT_TO = (
@@ -20,6 +29,12 @@ _HEDGED = (
     r"[`*\s(,]*+(?:(?:\w+ )?(?:if|when) (?:\w+ ){0,2}(?:exists|present|available)|optional\b"
     r"|(?:\w+ ){0,8}(?:would|could)\b)"
 )
+_ACTED_ON = (
+    r"(?i)(?:(?<!never )(?<!not )(?<!n't )\b(?:skip|ignore|exclude|delete|remove|protect)s?"
+    r"|\b(?:(?:ignored|excluded|protected):|reports|whether|was|there is an?)|跳过|忽略|删除)"
+    r" ?(?:`[^`]*`,? (?:and |or )?)*`?$"
+)
+_MADE_WITH = r"(?i)\b(?:using|following|based on|according to)[\s*`]*$"
 _READS = r"\s*(?:\$ )?(?:cat|cp|source|less|head|open)(?: -\w+)* +[\"']?"
 
 
@@ -50,7 +65,7 @@ def points_to(
         return True
     if top in ("references", "reference"):
         if not owned:
-            return listed or says(before[-12:], POINTER)
+            return listed or says(before[-12:], POINTER) or (top == "references" and before.endswith(" in `"))
         return listed or pointed or (is_main and posixpath.dirname(path) in bundle.folders)
     if listed and _is_under_resources(page, citation):
         return True
@@ -83,9 +98,10 @@ def calls_it_bundled(bundle: Bundle, page: Page, citation: Citation, path: str) 
 
 def _is_excused(page: Page, citation: Citation, before: str, after: str) -> bool:
     """Whether the words make it an example, or a file that is gone, optional, to be made or the user's."""
-    if re.match(_HEDGED, after):
+    after = after.lstrip("`")
+    if re.match(_HEDGED, after) or re.match(IF_THE_USER_HAS_IT, after) or re.search(_ACTED_ON, before):
         return True
-    if re.match(r"[`*\s(]*+(?:is|are|was|were|has been|will be|gets|does|no longer|not)\b", after):
+    if re.match(r"[`*\s(]*+(?:is|are|was|were|has been|will be|gets|does|no longer|not)\b|\s*已", after):
         if says(after[:40], NEGATION, MADE):
             return True
     elif re.match(r"[`*\s]*+(?:in|of|from) ", after) and says(after[:40], ELSEWHERE):
@@ -94,9 +110,10 @@ def _is_excused(page: Page, citation: Citation, before: str, after: str) -> bool
     before = before.rpartition("|")[2] if in_row else before
     # "If your build fails, see X" is about X whatever came before the verb.
     is_sent = re.search(_SENT_TO, before) is not None
-    if says(before, SUPPOSED) if is_sent else says(before, EXAMPLE, NEGATION, MADE, ELSEWHERE):
+    excuses = (SUPPOSED,) if is_sent else (EXAMPLE, NEGATION, ELSEWHERE)
+    if says(before, *excuses) or (says(before, MADE) and not (is_sent or re.search(_MADE_WITH, before))):
         return True
-    if is_sent or not (in_row or re.match(r"\s*(?:[-*+]|\d+[.)])", before)):
+    if is_sent or not (in_row or re.match(r"\s*[-*+]", before) or heads_entry(page, citation)):
         return False
     lead_in = re.split(r"[.。] ", page.lead_in(citation.start))[-1]
     if lead_in.startswith("#") or says(lead_in, r"\b(?:see|read|consult|load)\b|阅读|见"):

@@ -46,8 +46,10 @@ class Script:
         return frozenset(re.findall(r"-[\w-]+", " ".join(_DECLARED.findall(self.source))))
 
     def mentions(self, flags: list[str]) -> bool:
-        """Whether one of the flags is written in the source, or named as typer's parameters are."""
-        return any(flag in self.source or f"{flag[2:].replace('-', '_')}:" in self.source for flag in flags)
+        """Whether one of the flags is written in the source, or named as typer and getopts name them."""
+        return any(
+            flag in self.source or f"{flag.lstrip('-').replace('-', '_')}:" in self.source for flag in flags
+        )
 
     @cached_property
     def interface(self) -> Interface:
@@ -57,10 +59,12 @@ class Script:
             from skillsmith.rules.drift.parsers import python
 
             return python.read(self.source)
+        if suffix in (".sh", ".bash", ".zsh") or re.match(r"#!.*\b(?:ba|z|da)?sh\b", shebang):
+            from skillsmith.rules.drift.parsers import shell
+
+            return shell.read(self.source)
         from skillsmith.rules.drift.parsers import by_hand
 
-        if suffix in (".sh", ".bash", ".zsh") or re.match(r"#!.*\b(?:ba|z|da)?sh\b", shebang):
-            return by_hand.shell(self.source)
         return Interface(by_hand.compared(self.source))
 
 

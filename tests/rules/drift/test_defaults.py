@@ -27,6 +27,15 @@ POLICY = "\n```yaml skill-policy\nsettings: {keep_reports: 12, mode: strict, fol
         ("- `--days`: age (default: 7)", "--days"),
         ("- `-d, --days N`: age. Defaults to 7 days.", "--days"),
         ("- `--days`：天数（默认 7）", "--days"),
+        ("- `--days`：缺省 7", "--days"),
+        ("- `--days`: age. Default: **7**", "--days"),
+        ("- `--days`: age (7 days by default)", "--days"),
+        ("- `--days`: age\n  - Type: int\n  - Default: 7", "--days"),
+        ("| Purpose | Flag | Default |\n| - | - | - |\n| Age | `--days` | 7 |", "--days"),
+        ("The default for `--days` is 7.", "--days"),
+        ("By default, `--days` is 7.", "--days"),
+        ("The default is 7 days; change it with `--days`.", "--days"),
+        ("默认 7 天，可用 `--days` 修改。", "--days"),
         ("| Option | Default |\n| - | - |\n| `--days` | `7` |", "--days"),
         ("```\n  --format {text,json}  Output (default: json)\n```", "--format"),
         ("- `--format`: text or `json` (default)", "--format"),
@@ -56,6 +65,9 @@ SILENT = {
     "a comma list": "- `--ext` (default: js,py)\n- `--ext` (default: py, js)\n- `--ext` (default: all)",
     "a number's spelling": "- `--limit` (default: 10,000)\n- `--limit` (default: 10k)",
     "another unit": "- `--share` (default: 80%)",
+    "a month": "- `--days` (default: 1 month)",
+    "another thing's, earlier": "The default is 2 workers; change the age with `--days`.",
+    "the next item's": "- `--days`: age\n- Default: 7 workers",
     "a condition": "- `--days` (default: 7 for logs)",
     "an empty sentinel": "- `--name` (default: report)",
     "computed": "- `--jobs` (default: 4)",
@@ -69,6 +81,24 @@ SILENT = {
 @pytest.mark.parametrize("text", SILENT.values(), ids=SILENT)
 def test_no_false_alarm(check, text):
     assert check(f"## scripts/scan.py\n\n{text}", FILES) == []
+
+
+@pytest.mark.parametrize(
+    ("start", "wrong"),
+    [("DAYS=30", True), ('DAYS="${DAYS:-30}"', True), ("DAYS=7", False), ("DAYS=$(age)", False),
+     ("DAYS=30\n[ -n \"$CI\" ] && DAYS=7", False)],
+)  # fmt: skip
+def test_a_shell_scripts_default(check, start, wrong):
+    source = f'{start}\ncase $1 in\n  --days) DAYS="$2" ;;\n  --days=*) DAYS=${{1#*=}} ;;\nesac'
+    found = check("## scripts/scan.sh\n\n- `--days` (default: 7)", {"scripts/scan.sh": source})
+    assert [finding.subject for finding in found] == (["--days"] if wrong else [])
+
+
+def test_a_setting_after_its_number_in_chinese(check):
+    assert [found.subject for found in check("保留最近 5 份报告（`keep_reports`）。" + POLICY)] == [
+        "keep_reports"
+    ]
+    assert check("保留最近 12 份报告（`keep_reports`）。" + POLICY) == []
 
 
 def test_each_list_is_held_to_its_own_script(check):
@@ -115,6 +145,7 @@ def test_a_setting_that_differs_from_the_policy(check, text, name):
         "Set `keep_reports: 5` for a small disk.",
         "`keep_reports: 0` turns reports off.",
         "- `mode`: strictness",
+        "| Setting | Minimum |\n| - | - |\n| `keep_reports` | 1 |",
         "The mode is `loose` in other tools.",
         "```yaml\nkeep_reports: 5\n```",
     ],

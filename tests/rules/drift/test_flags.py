@@ -74,6 +74,33 @@ main "$@"
 """
 
 
+GETOPTS = """#!/bin/sh
+while getopts ":d:vq" flag; do
+  case $flag in
+    d) days=$OPTARG ;;
+    v) verbose=1 ;;
+  esac
+done
+"""
+POSITIONALS = """#!/bin/bash
+for word in "$@"; do
+  case "$word" in
+    --force) force=1 ;;
+    -*) echo "unknown: $word"
+        exit 2 ;;
+    *) paths+=("$word") ;;
+  esac
+done
+"""
+SUBCLASS = """
+class Quiet(argparse.ArgumentParser):
+    def error(self, message): raise SystemExit(2)
+parser = Quiet()
+parser.add_argument("--days")
+parser.parse_args()
+"""
+
+
 @pytest.fixture
 def unknown(check):
     def unknown(source, arguments):
@@ -110,6 +137,13 @@ def unknown(check):
         (TYPER, "a --dry-run --no-dry-run --older-than 1 -d 1 --depth 2", []),
         (TYPER, "--days 1 --level 2 --name n --path p", ["--days", "--level", "--name", "--path"]),
         (SHELL, "-f --force --out=a --version --old", ["--old"]),
+        (GETOPTS, "-vq -d 3 -q -x --days 3", ["--days", "-x"]),
+        (POSITIONALS, "a --force --fast", ["--fast"]),
+        (SUBCLASS, "--days 3 --fast", ["--fast"]),
+        (PLAIN, "[--options]", []),
+        (PLAIN, "--fast  # fails: no such option", []),
+        (PLAIN, "`\n  --fast", ["--fast"]),
+        ("FRAMEWORKS = ['unittest']", "--fast", ["--fast"]),
     ],
 )
 def test_a_command_is_held_to_its_parser(unknown, source, arguments, flags):
@@ -139,6 +173,10 @@ UNREADABLE = {
     "a shell that collects": SHELL.replace('echo "unknown: $1"; exit 2', 'rest+=("$1")'),
     "a shell that sources": SHELL + "source lib.sh",
     "a shell glob": SHELL.replace("--out=*", "--f*"),
+    "a subclass that parses": SUBCLASS.replace("def error", "def parse_args"),
+    "a test runner": "import unittest\nunittest.main()",
+    "getopts with letters from a variable": GETOPTS.replace(":d:vq", "$LETTERS"),
+    "a shell that collects flags too": POSITIONALS.replace("exit 2", "true"),
     "a shell with no case": "#!/bin/sh\necho $1",
 }
 
@@ -187,6 +225,18 @@ def test_where_a_flag_may_be_written(check, text, severity):
 )
 def test_not_a_flag_of_the_script(check, text):
     assert check(text, {"scripts/scan.py": PLAIN, "scripts/main.py": PLAIN}) == []
+
+
+def test_a_script_is_followed_through_a_variable(check):
+    text = '```sh\nSCAN="$SKILL_DIR/scripts/scan.py"\npython "$SCAN" --fast\n```\n'
+    files = {"scripts/scan.py": PLAIN}
+    assert [(found.subject, found.line) for found in check(text, files)] == [("--fast", 3)]
+    assert check(text + "`SCAN=other.py`", files) == []
+
+
+def test_a_list_of_another_programs_options(check):
+    text = "`python scripts/scan.py`\n\nThen run `rsync` with:\n\n- `--archive`: all\n- `--output`: where"
+    assert check(text, {"scripts/scan.py": PLAIN}) == []
 
 
 def test_a_script_that_reads_no_arguments(check):

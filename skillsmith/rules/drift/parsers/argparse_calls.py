@@ -12,6 +12,7 @@ Command = tuple[str, ...]
 
 _GROUPS = ("add_argument_group", "add_mutually_exclusive_group", "add_subparsers")
 _HARMLESS = ("print", "ArgumentParser", "add_parser", "set_defaults", "isinstance")
+_PRINTING = ("error", "exit", "print_help", "print_usage", "format_help", "format_usage")
 
 
 def read(module: Module) -> Interface:
@@ -39,6 +40,7 @@ class _Reader:
         self.complete = True
         self.has_parser = False
         self.abbreviates = True
+        self.parser_classes = _parser_classes(module)
 
     def follow(self, nodes: Iterable[ast.AST], parsers: dict[str, Command]) -> None:
         """`parsers` holds the variables that are a parser or a part of one, each with its subcommand."""
@@ -63,7 +65,7 @@ class _Reader:
 
     def call(self, call: ast.Call, parsers: dict[str, Command]) -> Command | None:
         """Note what a call declares. If it makes a parser or a group, the subcommand that this is for."""
-        method = last_name(call)
+        method = "ArgumentParser" if last_name(call) in self.parser_classes else last_name(call)
         receiver = call.func.value if isinstance(call.func, ast.Attribute) else None
         owner = (
             self.call(receiver, parsers)
@@ -93,7 +95,7 @@ class _Reader:
             self.complete &= all(
                 last_name(node) in parsers or self.module.defines(last_name(node)) for node in listed
             )
-        if last_name(call) == "ArgumentParser":
+        if last_name(call) != "add_parser":
             self.has_parser = True
             is_strict = self.module.value(keyword(call, "allow_abbrev")) is False
             self.abbreviates &= not is_strict or "add_subparsers" in self.module.source
@@ -113,6 +115,17 @@ class _Reader:
             default = self.module.value(keyword(call, "default"))
             choices = self.module.words(keyword(call, "choices"))
             self.options.append(Option(names, call.lineno, command, default, choices))
+
+
+def _parser_classes(module: Module) -> set[str]:
+    """The script's subclasses of ArgumentParser that change only what it prints."""
+    return {
+        node.name
+        for node in module.body
+        if isinstance(node, ast.ClassDef)
+        and [last_name(base) for base in node.bases] == ["ArgumentParser"]
+        and all(method.name in _PRINTING for method in node.body if isinstance(method, ast.FunctionDef))
+    }
 
 
 def _destinations(option: Option) -> set[str]:

@@ -14,10 +14,10 @@ _ANYTHING_GOES = (
     "parse_known", "REMAINDER", "PARSER)", "prefix_chars=", "ignore_unknown_options", "allow_extra_args",
     "token_normalize_func", 'nargs="..."', "nargs='...'",
 )  # fmt: skip
-_MAY_READ_ARGUMENTS = (
-    "argv", "argparse", "optparse", "getopt", "unittest", "doctest", "fileinput", "runpy", "importlib",
-    "__import__", "exec(", "; import",
-)  # fmt: skip
+_MAY_READ_ARGUMENTS = ("argv", "__import__", "exec(", "; import")
+_BLIND_TO_ARGUMENTS = sys.stdlib_module_names - {
+    "argparse", "optparse", "getopt", "unittest", "doctest", "fileinput", "runpy", "importlib",
+}  # fmt: skip
 
 
 def read(source: str) -> Interface:
@@ -48,4 +48,4 @@ def _reads_no_arguments(source: str) -> bool:
         return False
     lines = re.findall(r"\n[ \t]*+(?:from ([\w.]+) import|import ([\w., ]+))", f"\n{source}")
     modules = (re.split(r"[. ]", name.strip())[0] for line in lines for name in "".join(line).split(","))
-    return all(module in sys.stdlib_module_names for module in modules)
+    return all(module in _BLIND_TO_ARGUMENTS for module in modules)
