@@ -1,5 +1,9 @@
 """The names that `import skillsmith` offers. All else in the package may change."""
 
+from skillsmith.agents.cases import run_cases_with_agent
+from skillsmith.agents.crew import evolve
+from skillsmith.agents.running import run as run_with_agent
+from skillsmith.agents.watcher import Watcher
 from skillsmith.findings import Finding, Refused, SkillsmithError, Unusable
 from skillsmith.loop.adopt import adopt
 from skillsmith.loop.apply import Proposal, commit, propose
@@ -21,7 +25,8 @@ from skillsmith.loop.tidy import tidy
 from skillsmith.store.library import Library
 
 __all__ = [
-    "Finding", "Library", "Proposal", "Refused", "Script", "SkillsmithError", "Unusable",
-    "adopt", "audit", "brief", "check", "commit", "link", "list_skills", "new", "observe", "propose",
-    "propose_rollback", "reflect", "restore", "review", "revise", "rule", "run", "run_cases", "show", "tidy",
+    "Finding", "Library", "Proposal", "Refused", "Script", "SkillsmithError", "Unusable", "Watcher",
+    "adopt", "audit", "brief", "check", "commit", "evolve", "link", "list_skills", "new", "observe",
+    "propose", "propose_rollback", "reflect", "restore", "review", "revise", "rule", "run", "run_cases",
+    "run_cases_with_agent", "run_with_agent", "show", "tidy",
 ]  # fmt: skip

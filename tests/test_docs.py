@@ -83,7 +83,7 @@ def test_each_link_and_make_target_exists(page):
 
 
 def test_the_readme_quick_start_runs(project):
-    (block,) = (block for block in fences(page("README.md"), "sh") if "skill new" in block)
+    (block,) = (block for block in fences(page("README.md"), "sh") if "skillsmith new" in block)
     for line in block.splitlines():
         done = project.cli(*shlex.split(line, comments=True)[1:])
         assert done.returncode == 0, done.stderr
@@ -103,7 +103,8 @@ def test_the_api_example_runs(project, monkeypatch):
 
 
 def test_the_api_table_names_real_parameters_and_fields():
-    rows = re.findall(r"^\| .* \| `(\w+)\(([^)]*)\)`.* \| ([^|;]*).* \|$", page("docs/api.md"), re.M)
+    tables = page("docs/api.md") + page("docs/agents.md")
+    rows = re.findall(r"^\| .* \| `(\w+)\(([^)]*)\)`.* \| ([^|;]*).* \|$", tables, re.M)
     assert {name for name, _, _ in rows} == {name for name in skillsmith.__all__ if name.islower()} - {
         "commit"
     }

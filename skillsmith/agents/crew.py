@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -10,8 +10,20 @@ from skillsmith.agents import presets
 from skillsmith.agents.cases import Examiner
 from skillsmith.agents.place import Place
 from skillsmith.agents.watcher import Watcher
+from skillsmith.loop import evolve as rounds
+from skillsmith.loop.evolve import Evolved
 from skillsmith.loop.replies import Talk
+from skillsmith.store.library import Library
 from skillsmith.store.skill import Skill
+
+
+def evolve(
+    library: Library, names: Sequence[str] = (), *, author: str, reviewer: str, watcher: Watcher | None = None
+) -> Evolved:
+    """Have two agents leave a draft for each skill that has something due. Nothing is applied."""
+    return rounds.evolve(
+        library, names, lambda skill: AgentCrew(skill, author, reviewer, watcher or Watcher())
+    )
 
 
 class AgentCrew:

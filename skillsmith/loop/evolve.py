@@ -5,20 +5,24 @@ from __future__ import annotations
 import shutil
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
 from skillsmith.findings import Finding, Refused, SkillsmithError, errors, failure
 from skillsmith.formats.ledger import Ledger
-from skillsmith.loop import commission, inspection, prompts, replies, rows, sealing, trials
+from skillsmith.loop import commission, inspection, prompts, readings, replies, rows, trials
 from skillsmith.loop.apply import Proposal, propose
-from skillsmith.loop.commission import Offer, Review
+from skillsmith.loop.commission import Offer
 from skillsmith.loop.replies import Talk, Unavailable
 from skillsmith.loop.result import Result
 from skillsmith.loop.revise import candidate
+from skillsmith.loop.spread import spread
 from skillsmith.loop.suggestions import State, Suggestion, Suggestions
+from skillsmith.loop.verdicts import Verdict, verdict
 from skillsmith.redact import redact
+from skillsmith.rules import triage
 from skillsmith.store import files, transaction
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.drafts import Draft
@@ -52,15 +56,24 @@ def evolve(library: Library, names: Sequence[str], crew_for: Callable[[Skill], C
     selection = library.select(names)
     result = Evolved(drafts=[], findings=selection.problems)
     crews = {skill: crew_for(skill) for skill in selection.skills} if crew_for else {}
-    for skill in selection.skills:
+    for home in selection.homes:
+        transaction.settle(home)
+    for skill, is_quiet in zip(selection.skills, spread(_is_quiet, selection.skills), strict=True):
         try:
-            result.findings += skill.place(_attend(library, skill, crews.get(skill), named=bool(names)))
+            if names or not is_quiet:
+                result.findings += skill.place(_attend(library, skill, crews.get(skill), named=bool(names)))
         except (SkillsmithError, OSError) as error:
             result.findings += skill.place(failure(error).findings)
             if isinstance(error, Unavailable):
                 crews = {}
         result.drafts += filter(None, [Suggestions(skill).load()])
     return result
+
+
+def _is_quiet(skill: Skill) -> bool:
+    """Nothing is due, by what the cache knows. Most of a library is never looked at more closely."""
+    standing = readings.standing(skill)
+    return not triage.due(standing.activity.observations) if standing.activity else not standing.faults
 
 
 def _attend(library: Library, skill: Skill, crew: Crew | None, *, named: bool) -> list[Finding]:
@@ -81,10 +94,13 @@ def _attend(library: Library, skill: Skill, crew: Crew | None, *, named: bool) -
         hint = "apply it, or set it aside with `skillsmith revise {skill} --discard`"
         return [Finding("evolve/draft-open", message, "note", path=str(draft.folder), hint=hint)]
     try:
-        return _Workshop(library, baseline, crew, due).work()
-    except BaseException:
-        _release_if_untouched(draft, baseline)
-        raise
+        findings = _Workshop(library, baseline, crew, due).work()
+    finally:
+        released = _release_if_untouched(draft, baseline)
+    if released:
+        message = f"in {ROUNDS} rounds the author changed nothing in {skill.name}"
+        return [Finding("evolve/stuck", message, hint="see that `edit` is in its `allow`, or choose another")]
+    return findings
 
 
 def _claim(draft: Draft, due: Sequence[rows.ShownObservation]) -> bool:
@@ -100,13 +116,20 @@ def _claim(draft: Draft, due: Sequence[rows.ShownObservation]) -> bool:
     return True
 
 
-def _release_if_untouched(draft: Draft, baseline: Baseline) -> None:
+def _release_if_untouched(draft: Draft, baseline: Baseline) -> bool:
     """An agent that never got to work must not keep the next attempt from starting."""
     with transaction.locked(draft.skill.home):
-        if draft.exists and Suggestions(draft.skill).load():
-            found = files.read(draft.folder, files.walk(draft.folder))
-            if not found.changes_from(baseline.files.without_logs()):
-                shutil.rmtree(draft.folder)
+        if not Suggestions(draft.skill).load():
+            return False
+        if files.read(draft.folder, files.walk(draft.folder)).changes_from(baseline.files.without_logs()):
+            return False
+        shutil.rmtree(draft.folder)
+    return True
+
+
+def _no_clear_yes(said: str) -> Verdict:
+    """Such words are most often a request for changes, so the author gets them."""
+    return Verdict(False, f"{said}\n(That is no clear yes.)")
 
 
 class _Workshop:
@@ -123,9 +146,10 @@ class _Workshop:
             for number in range(1, ROUNDS + 1):
                 self.crew.tell(f"{self.skill.name}, round {number}: the author")
                 offer = self._offer(author, request)
+                self._keep("unfinished", offer, number - 1)  # In case the reviewer fails.
                 passed, remarks = self._answer(offer)
                 state: State = "ready" if passed else "stuck" if number == ROUNDS else "unfinished"
-                self.suggestions.save(state, offer.message, offer.closes, number, remarks)
+                self._keep(state, offer, number, remarks)
                 if passed:
                     return []
                 request = commission.sent_back(remarks)
@@ -134,14 +158,8 @@ class _Workshop:
         return [Finding("evolve/stuck", message, path=str(self.draft), hint=hint)]
 
     def _offer(self, author: Talk, request: str) -> Offer:
-        due = [row.id for row in self.due]
-
-        def fits(offer: Offer) -> bool:
-            worded = offer.message.strip() and len(offer.message) <= sealing.MAX_MESSAGE
-            return bool(worded and offer.closes) and set(offer.closes) <= set(due)
-
-        offer = replies.ask(author, request, Offer, commission.offer_form(due), who="author", fits=fits)
-        return replace(offer, message=" ".join(redact(offer.message).split()))
+        form, read = commission.offer_form(self.due), partial(commission.offer_in, due=self.due)
+        return replies.ask(author, request, form, read, who="author")
 
     def _answer(self, offer: Offer) -> tuple[bool, str]:
         """The gate goes first: it costs nothing, and no reviewer can overrule it."""
@@ -157,14 +175,23 @@ class _Workshop:
         self.crew.tell("The gate passes it. Now the reviewer")
         with self.crew.reviewer(self.draft) as reviewer:
             request = commission.for_reviewer(self.baseline, self.due, answer)
-            review = replies.ask(reviewer, request, Review, commission.REVIEW_FORM, who="reviewer")
-        return review.approve, f"The reviewer: {redact(review.reasons)}"
+            review = replies.ask(
+                reviewer, request, commission.REVIEW_FORM, verdict, who="reviewer", otherwise=_no_clear_yes
+            )
+        return review.yes, f"The reviewer: {redact(review.reason) or ('yes' if review.yes else 'no')}"
 
-    def _gate(self, offer: Offer) -> Proposal | list[Finding]:
+    def _keep(self, state: State, offer: Offer, rounds: int, remarks: str = "") -> None:
+        self._require_unmoved()
+        self.suggestions.save(state, offer.message, offer.closes, rounds, remarks)
+
+    def _require_unmoved(self) -> None:
         self.skill.home.forget()
         if not self.suggestions.load() or Draft(self.skill).is_stale(Baseline(self.skill).files):
             message = f"{self.skill.name} or its draft was changed by somebody else, so the agents stopped"
             raise Refused(Finding("gate/moved", message, hint="see `skillsmith show {skill}`"))
+
+    def _gate(self, offer: Offer) -> Proposal | list[Finding]:
+        self.skill.home.forget()
         try:
             return propose(self.library, str(self.skill.folder), offer.message, closes=offer.closes)
         except SkillsmithError as error:

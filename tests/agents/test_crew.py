@@ -1,4 +1,6 @@
 import shlex
+import subprocess
+import sys
 
 from tests.agents.scripted import Scripted, put, shell, tool, verdict
 from tests.harness import KEEPS_CORE_MD, contents, rules
@@ -54,3 +56,13 @@ def test_a_misspelt_agent_is_noticed_though_nothing_is_due(project):
     assert rules(project.json("evolve", "--author", "claud", "--reviewer", "codex")["findings"]) == [
         "agent/unknown"
     ]
+
+
+def test_the_api_loads_no_protocol_until_an_agent_starts(project):
+    project.adopt()
+    code = (
+        "import skillsmith, sys;"
+        "assert skillsmith.evolve(skillsmith.Library(), author='claude', reviewer='codex').ok;"
+        "sys.exit('acp' in sys.modules or 'mcp' in sys.modules)"
+    )
+    assert subprocess.call([sys.executable, "-c", code], cwd=project.root) == 0

@@ -1,7 +1,7 @@
 """The rounds of `evolve`, with functions in place of agents."""
 
 import json
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import pytest
 
@@ -130,9 +130,10 @@ def test_prompt_cases_run_only_once_the_rest_of_the_gate_passes(project, live):
     assert project.apply("sweeper", closes=["O001"]).commit
 
 
-def test_a_reviewer_that_cannot_be_read_approves_nothing(project, live):
-    result = run(project, Crew([FIX], ["Approved!", '{"approve": "perhaps", "reasons": ""}']))
+def test_a_reviewer_that_says_nothing_approves_nothing(project, live):
+    result = run(project, Crew([FIX], ["", ""]))
     assert (rules(result.findings), result.drafts[0].state) == (["agent/unreadable"], "unfinished")
+    assert result.drafts[0].message == "Match only numbered dumps"
 
 
 def test_an_author_may_close_only_what_is_due(project, live):
@@ -146,6 +147,19 @@ def test_an_author_that_fails_before_any_edit_leaves_no_draft(project, live):
     with pytest.raises(KeyboardInterrupt):
         run(project, Crew([failing(KeyboardInterrupt())]))
     assert project.show("sweeper").draft is None
+
+
+def test_an_approval_is_not_pinned_on_a_draft_that_was_opened_during_the_review(project, live):
+    def review(text):
+        skillsmith.revise(project.library, "sweeper", discard=True)
+        project.draft("sweeper")
+        return YES
+
+    crew = Crew([FIX])
+    crew.reviewer = lambda draft: nullcontext(review)
+    result = run(project, crew)
+    assert (rules(result.findings), result.drafts) == (["gate/moved"], [])
+    assert project.show("sweeper").draft
 
 
 def test_a_draft_that_a_person_takes_away_ends_the_work(project, live):
@@ -164,3 +178,31 @@ def test_one_failure_stops_the_other_skills_only_if_no_agent_can_work(project, l
     project.observe("tidier", "data-loss", "core.* matches core.md")
     result = run(project, Crew([failing(error), FIX], [YES]))
     assert not result.ok and [draft.skill for draft in result.drafts] == drafted
+
+
+@pytest.mark.parametrize(
+    ("said", "message"),
+    [
+        ("Done.", "Address O001: core.* matches core.md"),
+        ("I read it all.\nThen I edited it.", "Address O001: core.* matches core.md"),
+        ("Narrowed the pattern to numbered dumps.", "Narrowed the pattern to numbered dumps."),
+        ("I edited it.\n**Commit message:** Spare documents", "Spare documents"),
+        ('{"message": "Spare documents"}', "Spare documents"),
+        ('{"closes": "O001"}', "Address O001: core.* matches core.md"),
+    ],
+)
+def test_an_author_and_a_reviewer_may_answer_in_their_own_words(project, live, said, message):
+    (draft,) = run(project, Crew([lambda draft: FIX(draft) or said], ["Approved."])).drafts
+    assert (draft.state, draft.message, draft.closes) == ("ready", message, ["O001"])
+
+
+def test_a_review_with_no_verdict_goes_back_to_the_author(project, live):
+    crew = Crew([FIX, FIX], ["Please explain the pattern.", "See above.", YES])
+    assert run(project, crew).drafts[0].rounds == 2
+    assert "Please explain the pattern." in crew.to_author[1]
+
+
+def test_an_author_that_only_talks_leaves_no_draft(project, live):
+    result = run(project, Crew([lambda draft: "Done."] * 3))
+    assert (rules(result.findings), result.drafts) == (["evolve/stuck"], [])
+    assert project.show("sweeper").draft is None

@@ -36,11 +36,11 @@ def command(
     if not (author and reviewer):
         hint = "give --author AGENT and --reviewer AGENT, or --list to see the drafts that wait"
         raise usage("evolve needs an author and a reviewer", hint)
-    from skillsmith.agents.crew import AgentCrew
+    from skillsmith.agents import crew
     from skillsmith.cli.stream import streaming
 
     with streaming(library.home, debug=debug) as stream:
-        result = evolve(library, names or (), lambda skill: AgentCrew(skill, author, reviewer, stream))
+        result = crew.evolve(library, names or (), author=author, reviewer=reviewer, watcher=stream)
     finish(result, as_json, _show)
 
 
@@ -48,10 +48,7 @@ def _show(result: Evolved) -> None:
     if not result.drafts and not result.findings:
         say("Nothing is due.")
     for one in result.drafts:
-        state = {"ready": "is ready", "stuck": "is stuck", "unfinished": "is unfinished"}[one.state]
-        tell(
-            f"{one.skill}: a draft for {', '.join(one.closes)} {state}, after {plural(one.rounds, 'round')}",
-            bold=True,
-        )
+        rounds = plural(one.rounds, "round")
+        tell(f"{one.skill}: a draft for {', '.join(one.closes)} is {one.state}, after {rounds}", bold=True)
         say(indented("\n".join(filter(None, [near(one.draft), one.remarks]))))
         say(f"  {'Next' if one.state == 'ready' else 'Mend or discard it. To apply'}: {one.apply}")
