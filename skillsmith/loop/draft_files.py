@@ -133,8 +133,13 @@ def _require_open(draft: Draft) -> None:
         raise Refused(Finding("draft/none", f"{draft.skill.name} has no draft", hint=hint))
 
 
+def _from_top(draft: Draft, path: str) -> str:
+    """`revise` gives the draft's whole path, so an agent may well start with that."""
+    return path.removeprefix(f"{draft.folder}/")
+
+
 def _inside(draft: Draft, path: str) -> Path:
-    relative = PurePosixPath(path)
+    relative = PurePosixPath(_from_top(draft, path))
     if relative.is_absolute() or ".." in relative.parts or not relative.parts or "\0" in path:
         raise _bad_path(
             path, "is no path inside the draft", "give it from the draft's top, as in scripts/x.py"
@@ -157,7 +162,7 @@ def _target(draft: Draft, path: str) -> Path:
     target = _inside(draft, path)
     if target.is_symlink():
         raise _bad_path(path, "is a link", "give the path of the file itself, or remove the link")
-    if (top := PurePosixPath(path).parts[0]) in LOGS:
+    if (top := target.relative_to(draft.folder).parts[0]) in LOGS:
         hint = "`skillsmith show {skill}` reads the logs; `observe`, `rule` and `apply` add to them"
         raise Refused(Finding("guard/history", f"a draft holds no logs, so no {top}", hint=hint))
     return target
@@ -168,6 +173,7 @@ def _text(draft: Draft, path: str) -> str:
     if not target.is_file():
         raise _missing(path)
     _require_small(path, target.stat().st_size)
+    path = _from_top(draft, path)
     found = files.read(draft.folder, [path])
     if files.is_secret(path, found):
         raise _bad_path(path, "holds secrets", "leave that file to the person")

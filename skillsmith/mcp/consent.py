@@ -28,7 +28,7 @@ _KEY = "confirm"
 # A field that must be ticked: some clients accept a form that has none without showing it.
 _FORM = {
     "type": "object",
-    "properties": {_KEY: {"type": "boolean", "title": "Go ahead", "default": False}},
+    "properties": {_KEY: {"type": "boolean", "title": "Go ahead"}},
     "required": [_KEY],
 }
 
@@ -112,7 +112,10 @@ def _legible(text: str) -> str:
 def _require_yes(answer: object, question: Question) -> None:
     if not isinstance(answer, types.ElicitResult) or answer.action == "cancel":
         raise _no("confirm/unanswered", "the question got no answer", question)
-    if answer.action != "accept" or (answer.content or {}).get(_KEY) is not True:
+    ticked = (answer.content or {}).get(_KEY)
+    if answer.action == "accept" and ticked is None:
+        raise _no("confirm/unanswered", f"the form came back without its box `{_KEY}` ticked", question)
+    if answer.action != "accept" or ticked is not True:
         hint = "ask them what they want instead; do not try another way"
         raise Refused(Finding("confirm/declined", "the person said no, so nothing was done", hint=hint))
 

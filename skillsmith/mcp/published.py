@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import hashlib
 import math
+import os
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 from urllib.parse import quote
 
@@ -18,6 +19,7 @@ from skillsmith.snapshot import Snapshot, decode
 from skillsmith.store import files
 from skillsmith.store.folders import key_of
 from skillsmith.store.library import Library
+from skillsmith.store.memo import Memo
 from skillsmith.store.skill import Skill
 
 MAIN = "SKILL.md"
@@ -50,6 +52,17 @@ class Published:
 
     def entry(self) -> extension.Skill:
         """Raises ValueError for a skill that the Skills extension has no room for."""
+        with Memo(self.skill) as memo:  # Redacting all files for their digests is what takes the time.
+            basis = self.key, list(self._files), _secrets_mark(tuple(os.environ.values()))
+            stamped = all(map(memo.has_stamped, self._files))
+            _, entry = memo.get(
+                "published",
+                lambda: (basis, self._entry().model_dump(by_alias=True, exclude_unset=True)),
+                holds=lambda kept: stamped and kept[0] == basis,
+            )
+        return extension.Skill.model_validate(entry)
+
+    def _entry(self) -> extension.Skill:
         paths = [MAIN if path == self._files.main else path for path in self._files]
         contents = {path: data for path in paths if (data := self.read(path)) is not None}
         document = SkillMd(decode(contents.get(MAIN, b""), MAIN)).frontmatter
@@ -70,6 +83,13 @@ def published(library: Library) -> list[Published]:
         Published(skill, skill.name if names[skill.name] == 1 else f"{key_of(skill.folder)[:8]}/{skill.name}")
         for skill in skills
     ]
+
+
+@lru_cache(maxsize=1)
+def _secrets_mark(values: tuple[str, ...]) -> bytes:
+    """What is masked depends on the environment's secrets. The hash is slow, since it is stored."""
+    secrets = sorted(value for value in values if redact(value) != value)
+    return hashlib.pbkdf2_hmac("sha256", ascii(secrets).encode(), b"skillsmith", 200_000) if secrets else b""
 
 
 def _as_json(spelt: Any, typed: Any) -> Any:

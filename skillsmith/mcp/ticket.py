@@ -7,6 +7,7 @@ from typing import Any
 
 from mcp.server.lowlevel import Server
 from pydantic import BaseModel, ValidationError
+from pydantic.json_schema import SkipJsonSchema
 
 from skillsmith import __version__
 from skillsmith.findings import Finding, Refused, Unusable
@@ -32,9 +33,16 @@ def server(library: Library, ticket_file: Path) -> Server[Any]:
         tool, title, effect = "reflect", "Reflect on this run", "adds"
 
         answers: Answers
+        # An agent that knows the full server's `reflect` sends these too.
+        name: SkipJsonSchema[str | None] = None
+        runs: SkipJsonSchema[list[str] | str | None] = None
 
         def perform(self, library: Library) -> Recorded:
             ticket = _read(ticket_file)
+            its_skill = self.name in (None, ticket.skill.name, str(ticket.skill))
+            if not its_skill or self.runs not in (None, [], [ticket.run], ticket.run):
+                message = f"this tool reflects only on {ticket.run} of {ticket.skill.name}"
+                raise Unusable(Finding("usage/invalid", message, hint="send `answers` alone"))
             return reflect(library, str(ticket.skill), self.answers, runs=[ticket.run])
 
     calls = Calls(library, [Reflect], Consent("reject"))

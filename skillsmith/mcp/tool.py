@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from mcp import types
@@ -90,10 +93,16 @@ class Tool(BaseModel):
     @classmethod
     def given(cls, arguments: Mapping[str, Any]) -> Self:
         """A null counts as left out: models send one for what they have nothing to say about."""
+        fields = _input_schema(cls)["properties"]
+        given = {
+            key: _as_meant(value, fields.get(key, {}))
+            for key, value in arguments.items()
+            if value is not None
+        }
         try:
-            return cls.model_validate({key: value for key, value in arguments.items() if value is not None})
+            return cls.model_validate(given)
         except ValidationError as error:
-            hint = f"see the input schema of `{cls.tool}`"
+            hint = f"see the input schema of `{cls.tool}`, which takes: {', '.join(fields)}"
             faults = (
                 f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].removeprefix('Value error, ')}"
                 for fault in error.errors()
@@ -106,7 +115,7 @@ class Tool(BaseModel):
             name=cls.tool,
             title=cls.title,
             description=" ".join((cls.__doc__ or "").split()),
-            input_schema=cls.model_json_schema(schema_generator=_PlainSchema),
+            input_schema=_input_schema(cls),
             output_schema=_RESULT_SCHEMA,
             annotations=types.ToolAnnotations(
                 read_only_hint=cls.effect == "reads",
@@ -114,6 +123,21 @@ class Tool(BaseModel):
                 open_world_hint=cls.effect == "runs",
             ),
         )
+
+
+def _as_meant(value: Any, schema: Mapping[str, Any]) -> Any:
+    """Models often send an object or a list as JSON text, and a list of one word as that word."""
+    if not isinstance(value, str) or schema.get("type") not in ("object", "array"):
+        return value
+    with suppress(ValueError, RecursionError):
+        if isinstance(decoded := json.loads(value), dict | list):
+            return decoded
+    return [value] if schema["type"] == "array" and len(value.split()) == 1 else value
+
+
+@cache
+def _input_schema(tool: type[Tool]) -> dict[str, Any]:
+    return tool.model_json_schema(schema_generator=_PlainSchema)
 
 
 class _PlainSchema(GenerateJsonSchema):

@@ -94,6 +94,14 @@ def test_what_is_no_text_or_is_secret_is_not_read(draft):
     assert rules(refusal(draft.write, "more.md", big)) == ["file/too-large"]
 
 
+def test_a_path_may_start_with_the_drafts_own(draft):
+    draft.write(f"{draft.folder}/a.md", "text")
+    assert draft.read(f"{draft.folder}/a.md").text == (draft.folder / "a.md").read_text() == "text"
+    assert rules(refusal(draft.write, f"{draft.folder}/../a.md", "text")) == ["draft/path"]
+    assert rules(refusal(draft.write, f"{draft.folder}//etc/a.md", "text")) == ["draft/path"]
+    assert rules(refusal(draft.write, f"{draft.folder}/LEARNINGS.md", "text")) == ["guard/history"]
+
+
 def test_a_folder_is_no_file(draft):
     draft.write("scripts/a.py", "")
     assert rules(refusal(draft.write, "scripts", "text")) == ["draft/path"]

@@ -32,7 +32,7 @@ def test_only_a_clear_yes_counts(project, draft, era):
             (NO, "confirm/declined"),
             (types.ElicitResult(action="accept", content={"confirm": False}), "confirm/declined"),
             (types.ElicitResult(action="accept", content={"confirm": "no"}), "confirm/declined"),
-            (types.ElicitResult(action="accept"), "confirm/declined"),
+            (types.ElicitResult(action="accept"), "confirm/unanswered"),
             (types.ElicitResult(action="cancel"), "confirm/unanswered"),
         ]:
             assert agent.stopped_by("apply", **PLANNED) == [rule]

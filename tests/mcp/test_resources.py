@@ -1,5 +1,6 @@
 import base64
 import hashlib
+import time
 
 import pytest
 from mcp import MCPError, types
@@ -65,6 +66,24 @@ def test_the_manifest_matches_what_is_served_and_outlives_a_run(project):
     for resource in skill.resources:
         data = served[resource.uri]
         assert (resource.size, resource.digest) == (len(data), f"sha256:{hashlib.sha256(data).hexdigest()}")
+
+
+def test_a_kept_digest_follows_an_edit_and_a_new_secret(project, monkeypatch):
+    def listed_as_served():
+        time.sleep(0.1)  # Nothing is kept about a file that has only just changed.
+        with in_process(project) as agent:
+            (resource,) = entry(agent, "skill://notes/SKILL.md").resources
+            assert resource.digest == f"sha256:{hashlib.sha256(read(agent, resource.uri)).hexdigest()}"
+        return resource.digest
+
+    write(project.folder("notes"), prose("notes"))
+    project.commit_all()
+    digests = [listed_as_served(), listed_as_served()]
+    write(project.folder("notes"), prose("notes", "license: swordfish-42\n"))
+    digests.append(listed_as_served())
+    monkeypatch.setenv("NOTES_TOKEN", "swordfish-42")
+    digests.append(listed_as_served())
+    assert digests[0] == digests[1] and len(set(digests)) == 3
 
 
 def test_nothing_but_a_skills_own_files_is_served(project, tmp_path):

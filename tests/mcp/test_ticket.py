@@ -18,7 +18,10 @@ def test_a_ticket_allows_one_reflection_on_one_run(project, tmp_path):
         assert agent.stopped_by("reflect", answers=CLEAR) == ["usage/invalid"]
         ticket.write_text(json.dumps({"skill": str(folder), "run": "R002"}))
         assert agent.stopped_by("reflect", answers=CLEAR, runs=["R003"]) == ["usage/invalid"]
-        assert agent.call("reflect", answers=CLEAR)["runs"] == ["R002"]
+        assert agent.stopped_by("reflect", answers=CLEAR, name="other") == ["usage/invalid"]
+        assert agent.call("reflect", answers=json.dumps(CLEAR), name="sweeper", runs="R002")["runs"] == [
+            "R002"
+        ]
         assert agent.stopped_by("reflect", answers=CLEAR) == ["ledger/reflected"]
 
     assert [run.reflection for run in project.show("sweeper").runs] == ["pending", "clear", "pending"]
