@@ -41,10 +41,12 @@ def _reason(skill: Skill, path: str) -> str:
     name, draft = skill.handle, Draft(skill)
     if path == CHANGELOG:
         return f"The changelog of {skill.name} is written by `skillsmith apply {name} -m TEXT` alone."
-    opening = "A draft is open" if draft.exists else f"Run `skillsmith revise {name}` to open a draft"
+    opening = (
+        "A draft is open, so" if draft.exists else f"Run `skillsmith revise {name}` to open a draft, and"
+    )
     return (
         f"{skill.name} is a governed skill, so its files change only through skillsmith's gate.\n"
-        f"1. {opening}, and make this edit there: {draft.folder / path}\n"
+        f"1. {opening} make this edit there: {draft.folder / path}\n"
         f"2. Run `skillsmith test {name}`.\n"
         f"3. Run `skillsmith apply {name} -m TEXT --dry-run`, with `--for ID` for an observation that is "
         "due, or `--planned` for a change that the user asked for. When the user agrees to the diff, "

@@ -25,6 +25,7 @@ EVENTS = {
 """For each event, its moment and the matcher that is installed with it."""
 
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit", "write_file", "replace")
+_SHELLS = ("Bash", "shell", "local_shell", "shell_command", "exec_command")
 _PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
 
@@ -45,7 +46,7 @@ class Event:
     def edited_paths(self) -> list[str]:
         if self._tool in _EDITORS:
             return [self._text("tool_input", "file_path") or self._text("tool_input", "notebook_path")]
-        patch = self._text("tool_input", "command") if self._tool == "apply_patch" else ""
+        patch = "\n".join(self._command()) if self._tool == "apply_patch" else ""
         lines = (line.strip() for line in patch.split("\n"))
         return [line.partition(": ")[2] for line in lines if line.startswith(_PATCH_HEADERS)]
 
@@ -54,12 +55,12 @@ class Event:
         if self._tool == "activate_skill":
             said = self._text("tool_response", "returnDisplay").partition("\n")[0]
             return [folder] if (folder := said.partition("loaded from `")[2].removesuffix("`:")) else []
-        command = self._text("tool_input", "command") if self._tool == "Bash" else ""
-        if "skill.md" not in command.lower():
+        command = self._command() if self._tool in _SHELLS else []
+        if "skill.md" not in " ".join(command).lower():
             return []
-        from skillsmith.hooks.shell import skills_read
+        from skillsmith.hooks.shell import as_line, skills_read
 
-        return skills_read(command)
+        return skills_read(as_line(command), self._text("tool_input", "workdir"))
 
     def used_names(self) -> list[str]:
         if self._tool == "Skill":
@@ -69,7 +70,7 @@ class Event:
         if self.name == "UserPromptSubmit":
             words = (word.lstrip("[(").partition("](")[0] for word in self._text("prompt").split())
             return [word[1:].rstrip(".,:;!?)") for word in words if word.startswith("$")]
-        return [self._text("command_name")]
+        return [self._text("command_name").removeprefix("/")]
 
     def reply(self, text: str) -> dict[str, object]:
         """Context for a start or a use, a refusal for an edit, a hold for a stop."""
@@ -82,6 +83,11 @@ class Event:
         else:
             said = {"permissionDecision": "deny", "permissionDecisionReason": text}
         return {"hookSpecificOutput": {"hookEventName": self.name, **said}}
+
+    def _command(self) -> list[str]:
+        """One line, or a program and its arguments."""
+        given = self._field("tool_input", "command") or self._field("tool_input", "cmd")
+        return [word for word in (given if isinstance(given, list) else [given]) if isinstance(word, str)]
 
     def _field(self, *keys: str) -> object:
         value = self._payload

@@ -11,7 +11,7 @@ from pathlib import Path
 from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.loop.result import Result
 from skillsmith.store.folders import write_atomically
-from skillsmith.store.git import Repository, find_root
+from skillsmith.store.git import find_root
 from skillsmith.store.library import Library
 
 _MARK = b" # added by skillsmith"
@@ -21,7 +21,6 @@ _SHELL_SCRIPT = re.compile(rb"#!.*[/ ](ba|da|k|z)?sh\b.*\n")
 _ASKS_ITS_NAME = re.compile(
     rb"basename\W{1,4}(0|sys\.argv|process\.argv|PROGRAM_NAME|__file__)|\$\{0##", re.I
 )
-_RESOLVING = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 
 
 class PreCommit:
@@ -89,18 +88,19 @@ def check(library: Library) -> Result:
     """What the commit that git is making would bring in."""
     from skillsmith.loop.ranges import check_staged
 
-    root = find_root(library.cwd)
-    if root is None:
+    if find_root(library.cwd) is None:
         raise Unusable(Finding("git/no-repository", f"{library.cwd} is in no git repository"))
     index = os.environ.get("GIT_INDEX_FILE")
     findings = check_staged(library, os.path.abspath(index) if index else None)
-    if any(f.rule == "guard/trace" for f in findings) and any(map(Repository(root).commit_of, _RESOLVING)):
-        # Only `apply` can seal two merged revisions, and it has to wait for this very commit.
-        hint = "after this commit, seal it again with `skillsmith apply NAME --planned -m TEXT`"
-        findings = [
-            replace(f, severity="warning", hint=hint) if f.rule == "guard/trace" else f for f in findings
-        ]
-    return Result(findings=findings)
+    return Result(findings=[_for_a_merge(finding) for finding in findings])
+
+
+def _for_a_merge(finding: Finding) -> Finding:
+    """An ungated change is a mere warning only in a merge, which `apply` has to wait for."""
+    if (finding.rule, finding.severity) != ("guard/trace", "warning"):
+        return finding
+    hint = f"after this commit, seal it again with `skillsmith apply {finding.skill} --planned -m TEXT`"
+    return replace(finding, hint=hint)
 
 
 def _line(program: str) -> bytes:

@@ -12,6 +12,10 @@ _LEAD_INS = ("command", "env", "then", "else", "do", "{")
 _OPERATORS = "();&|<>\n"
 
 
+def as_line(command: list[str]) -> str:
+    return command[0] if len(command) == 1 else shlex.join(command)
+
+
 def skills_read(line: str, folder: str = "") -> list[str]:
     """The folders whose SKILL.md a command line prints, from the folder where it starts."""
     found = []

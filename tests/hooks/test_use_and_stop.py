@@ -23,6 +23,18 @@ def answer(project, event, session="one"):
     return screen.answer(Event("claude", payload(project, event, session)))
 
 
+@pytest.mark.parametrize(
+    ("tool", "given"),
+    [
+        ("shell", {"command": ["bash", "-lc", "cat skills/sweeper/SKILL.md"]}),
+        ("exec_command", {"cmd": "cat SKILL.md", "workdir": "skills/sweeper"}),
+    ],
+)
+def test_a_shell_read_comes_in_several_shapes(project, sweeper, tool, given):
+    event = {"hook_event_name": "PostToolUse", "tool_name": tool, "tool_input": given}
+    assert "run R002" in context(send(project, "codex", event))
+
+
 @pytest.mark.parametrize("host", HOSTS)
 def test_a_use_is_recorded_and_its_stop_is_held_once(project, sweeper, host):
     project.cli("rule", "sweeper", "Miss junk sooner than hit a document.")
