@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -15,6 +16,13 @@ LISTS = ("protect", "append_only", "delete")
 KEYS = ("run", *LISTS, "settings")
 MAX_PATTERNS = 1000
 MAX_PATTERN_LENGTH = 500
+
+_SLIPS = (
+    (r"^\s?[“”‘’]", "it is in curly quotes, which would be part of the name"),
+    (r"[,，、]", "its comma would be part of the name"),
+    (r"^\s|\s$|^\u200b|\u200b$", "an unusual space at its edge would be part of the name"),
+)
+"""YAML takes these as part of an unquoted value, and the pattern would then match nothing."""
 
 
 @dataclass(frozen=True)
@@ -82,6 +90,13 @@ def _faults(document: yaml_text.Document, key: str) -> list[Finding]:
         return _list_faults(document, key)
     if key == "settings" and not isinstance(value, dict):
         return [document.fault("`settings` is not a mapping", "write it as `settings: {name: value}`", key)]
+    if key == "settings":
+        hint = "start the line at the left margin, or give the setting another name"
+        return [
+            document.fault(f"`{name}` is inside `settings`, where it guards nothing", hint, key, name)
+            for name in LISTS
+            if isinstance(value.get(name), list) and name not in document.data
+        ]
     if key == "run" and not _is_command(value):
         hint = "write one line with closed quotes, such as `run: python3 $SKILL_DIR/scripts/main.py`"
         return [document.fault("`run` is not a command line", hint, key)]
@@ -109,11 +124,27 @@ def _list_faults(document: yaml_text.Document, key: str) -> list[Finding]:
     if len(patterns) > MAX_PATTERNS:
         return [document.fault(f"`{key}` has over {MAX_PATTERNS} patterns", "join some with wildcards", key)]
     hint = f"give one quoted pattern of at most {MAX_PATTERN_LENGTH} characters, as a line of .gitignore"
+    retype = f'type each pattern in straight quotes, with plain commas and spaces: `{key}: ["a", "b"]`'
     return [
         document.fault(f"item {index + 1} of `{key}` is not a pattern", hint, key, index)
         for index, pattern in enumerate(patterns)
         if not _is_pattern(pattern)
+    ] or [
+        document.fault(f"item {index + 1} of `{key}`, `{pattern}`: {slip}", retype, key, index)
+        for index, pattern in enumerate(patterns)
+        if (slip := _slip(document, key, index))
     ]
+
+
+def _slip(document: yaml_text.Document, key: str, index: int) -> str | None:
+    """What is amiss with an unquoted pattern. One in straight quotes is taken as meant."""
+    found = document.entry(key, index)
+    node: Any = found and found[1]
+    if node.style:
+        return None
+    if node.start_mark.line != node.end_mark.line:
+        return "two lines have run together"
+    return next((cause for pattern, cause in _SLIPS if re.search(pattern, node.value)), None)
 
 
 def _is_pattern(value: object) -> bool:

@@ -104,7 +104,10 @@ def load(text: str, source: Source) -> Document:
     """Parse one document, or raise Unusable with the line at fault."""
     if len(text) > MAX_CHARACTERS:
         raise Unusable(source.finding(f"YAML is limited to {MAX_CHARACTERS:,} characters", 0, "shorten it"))
-    root = _compose(text.removeprefix("\ufeff"), source)
+    text = text.removeprefix("\ufeff")
+    root = _compose(text, source)
+    if root is not None and _kind(root) == "scalar" and (slip := _slip(text, source)):
+        raise Unusable(slip)  # With no plain `: ` in it, the whole text has read as one value.
     return Document(None if root is None else _Flattener(source).plain(root, 0), root, source)
 
 
@@ -116,13 +119,10 @@ def _compose(text: str, source: Source) -> Node | None:
     except RecursionError:
         raise _too_big(source) from None
     except YAMLError as error:
-        if odd := re.search(r"(?m)(?:^ *-?|:)\xa0", text):
-            message, line = (
-                "invalid YAML: a no-break space stands for a space",
-                text.count("\n", 0, odd.end()),
-            )
-            raise Unusable(source.finding(message, line, "type it again as a plain space")) from None
         mark = getattr(error, "problem_mark", None)
+        start = getattr(error, "context_mark", None) or mark
+        if slip := mark and start and _slip(text, source, {0, *range(start.line - 1, mark.line + 1)}):
+            raise Unusable(slip) from None
         if mark and mark.index >= len(text):  # something was left open: point to where it starts
             mark = getattr(error, "context_mark", None) or mark
         problem = getattr(error, "problem", None) or str(error).splitlines()[0]
@@ -131,6 +131,24 @@ def _compose(text: str, source: Source) -> Node | None:
         )
         raise Unusable(source.finding(f"invalid YAML: {problem}", mark.line if mark else 0, hint)) from None
     return root
+
+
+_SLIPS = (
+    (r"(?:^ *-?|:)\xa0", "a no-break space stands for a space", "type it again as a plain space"),
+    (r"^ *\t", "a tab stands for spaces", "indent with spaces"),
+    (r"^[ -]*\w+：|[\"'][，：]\s*[\"'\[{]", "a full-width ： or ， stands for : or ,", "type `: ` or `, `"),
+    (r"^```", "a Markdown fence is around it", "remove the lines of backticks"),
+    (r"^\s*//", "`//` starts no comment", "remove the line, or start it with #"),
+)
+
+
+def _slip(text: str, source: Source, lines: set[int] | None = None) -> Finding | None:
+    """The cause of a fault in these lines, where it is one that is hard to see or to guess."""
+    for number, line in enumerate(text.split("\n")):
+        for pattern, cause, hint in _SLIPS if lines is None or number in lines else ():
+            if re.search(pattern, line):
+                return source.finding(f"invalid YAML: {cause}", number, hint)
+    return None
 
 
 def _parser() -> YAML:

@@ -47,6 +47,14 @@ def test_deleting_nothing_differs_from_not_saying():
         ("run: python 'open", "not a command line"),
         ("settings: [a]", "not a mapping"),
         ("- a", "its keys are"),
+        ("protect: [README.md，docs/]", "comma"),
+        ("protect: [文档、报告]", "comma"),
+        ("protect: [“README.md”]", "curly quotes"),
+        ('protect: ["a",\xa0"b"]', "unusual space"),
+        ("protect: [a\n  b]", "run together"),
+        ('protect: ["a"，"b"]', "full-width"),
+        ('protect：["a"]', "full-width"),
+        ("settings: {keep: 1, protect: [a]}", "guards nothing"),
     ],
     ids=lambda value: value[:20],
 )
@@ -56,6 +64,11 @@ def test_invalid(text, words):
     [finding] = raised.value.findings
     assert (finding.rule, finding.line) == ("policy/invalid", 10)
     assert words in f"{finding.message} {finding.hint}"
+
+
+def test_an_odd_name_in_straight_quotes_is_taken_as_meant():
+    read = parse("protect: ['a，b', \"“c”\", it’s here.md]\nsettings: {delete: true}\n")
+    assert (read.lists.protect, read.settings) == (("a，b", "“c”", "it’s here.md"), {"delete": True})
 
 
 def test_all_faults_come_at_once():

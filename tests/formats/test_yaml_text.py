@@ -38,6 +38,11 @@ def test_lines_and_types(comment):
     [
         ("a: 1\nb: c: d\n", 11, "invalid YAML"),
         ("a: 1\nb:\xa02\nc: 3\n", 11, "no-break space"),
+        ("a:\n\tb: 1\n", 11, "a tab"),
+        ("a: 1\nb：2\nc: 3\n", 11, "full-width"),
+        ('```json\n{"a": 1}\n```\n', 10, "Markdown fence"),
+        ('// mine\n{\n"a": 1}\n', 10, "no comment"),
+        ("a: |\n  ```\n  注：x\n  ```\nb: 1\nc: d: e\n", 15, "not allowed here"),
         ("a: 1\na: 2\n", 11, "twice"),
         ("a:\n  - !keep.md\n", 11, "tag"),
         ("a: {{b}}\n", 10, "plain text"),

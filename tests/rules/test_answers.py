@@ -120,3 +120,9 @@ def test_similar_rows_are_found(text, twin):
         text, [Observation(id, None, "", "yellow", "noise", said) for id, said in earlier.items()]
     )
     assert (found and found.id) == twin
+
+
+def test_text_reads_alike_however_its_characters_were_typed():
+    assert judged(noise="ＯＫ，ａｌｌ ｇｏｏｄ") == ["answers/self-praise"]
+    row = Observation("O1", None, "", "yellow", "noise", "r\xe9sum\xe9")
+    assert answers.most_similar("re\u0301sume\u0301", [row]) == row
