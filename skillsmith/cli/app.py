@@ -6,6 +6,7 @@ import io
 import os
 import sys
 from collections.abc import Iterator, MutableMapping
+from contextlib import suppress
 from importlib import import_module
 from itertools import pairwise
 from pathlib import Path
@@ -25,9 +26,35 @@ COMMANDS = (
     *("check", "audit", "tidy"),
     *("evolve", "hooks", "mcp", "demo"),
 )
+BROKEN_PIPE = 141
 
 
 class Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if not ctx.resilient_parsing and any(not word or word.endswith("=") for word in args):
+            self._refuse_empty(ctx, self.make_parser(ctx).parse_args(list(args))[0])
+        return super().parse_args(ctx, args)
+
+    def _refuse_empty(self, ctx: Any, typed: dict[str, Any]) -> None:
+        """As a path, "" is the current folder; so an unset shell variable would aim the command there."""
+        for param in self.params:
+            value = typed.get(param.name or "")
+            is_text = param.metavar == "TEXT" or param.name == "args"
+            if not is_text and "" in (value if isinstance(value, list | tuple) else [value]):
+                what = (
+                    (param.metavar or "ID").strip("[].")
+                    if isinstance(param, TyperArgument)
+                    else param.opts[0]
+                )
+                hint = "give it a value; is a shell variable unset?"
+                raise Unusable(Finding("usage/invalid", f"{what} is empty", hint=hint))
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # Typer would make this exit 1, which means a refusal.
+            raise typer.Exit(BROKEN_PIPE) from None
+
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         shown = (p for p in self.get_params(ctx) if isinstance(p, TyperArgument) and not p.hidden)
         return ["[OPTIONS]", *(argument.metavar or "" for argument in shown)]
@@ -101,28 +128,51 @@ def _main(
 
 def run(args: list[str]) -> int:
     """Run one command line, and return its exit code."""
+    _prepare_streams()
+    try:
+        code = _reporting(args)
+        sys.stdout.flush()
+    except OSError as error:  # The output itself can't be written.
+        code = BROKEN_PIPE if isinstance(error, BrokenPipeError) else Unusable.exit_code
+        if code != BROKEN_PIPE:
+            with suppress(OSError):
+                terminal.print_findings(failure(error).findings, err=True)
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:  # Python would try once more as it ends, and complain.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    return code
+
+
+def _prepare_streams() -> None:
+    """A stream that the caller closed becomes /dev/null, and text that can't be encoded is escaped."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115 (open until the process ends)
+            os.set_inheritable(getattr(sys, name).fileno(), True)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+
+
+def _reporting(args: list[str]) -> int:
     own = _own(args)
     as_json = "--json" in own or "--format=json" in own or ("--format", "json") in pairwise(own)
     try:
         code = _invoke(args)
-        _report_unfinished_nets()
-        sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        raise
     except (SkillsmithError, OSError) as error:
         stopped = failure(error)
+        code = stopped.exit_code
         if as_json:
             terminal.print_json(
                 {"ok": False, "findings": [finding.to_json() for finding in stopped.findings]}
             )
         else:
             terminal.print_findings(stopped.findings, err=True)
-        _report_unfinished_nets()
-        return stopped.exit_code
+    _report_unfinished_nets()
     return code
 
 
@@ -143,9 +193,10 @@ def _invoke(args: list[str]) -> int:
     except typer.TyperException as error:
         context = getattr(error, "ctx", None)
         path = " ".join(["skillsmith", *context.command_path.split()[1:]]) if context else "skillsmith"
-        raise Unusable(
-            Finding("usage/invalid", error.format_message(), hint=f"see `{path} --help`")
-        ) from None
+        hint = f"see `{path} --help`"
+        if path == "skillsmith run" and error.format_message().startswith("No such option"):
+            hint = f"the skill's own options follow `--`, as in `{path} NAME -- --list`; for ours, {hint}"
+        raise Unusable(Finding("usage/invalid", error.format_message(), hint=hint)) from None
     return code if isinstance(code, int) else 0
 
 

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import os
+import shlex
 from dataclasses import replace
+from pathlib import Path
 from typing import NoReturn
 
 from skillsmith.cli import render, terminal
@@ -21,10 +24,23 @@ def approve(proposal: Proposal, *, yes: bool, dry_run: bool, as_json: bool) -> N
         )
     if asks and not terminal.confirm(f"Commit this as {proposal.skill} {proposal.version}?"):
         raise Refused(Finding("gate/declined", "nothing was changed", "note"))
-    result = proposal if dry_run else commit(proposal)
+    result = proposal if dry_run else _commit(proposal)
     if not as_json:
         result = replace(result, findings=[f for f in result.findings if f not in proposal.findings])
     finish(result, as_json, _outcome)
+
+
+def _commit(proposal: Proposal) -> Proposal:
+    """A draft goes away with its commit, and may be the folder that the person is in."""
+    draft, root = proposal.basis.change.draft, proposal.basis.skill.home.root
+    if not (draft and Path.cwd().is_relative_to(draft)):
+        return commit(proposal)
+    os.chdir(root)
+    result = commit(proposal)
+    message, hint = "the draft that you are in is gone", f"`cd {shlex.quote(str(root))}`"
+    return replace(
+        result, findings=[*result.findings, Finding("gate/draft-gone", message, "note", hint=hint)]
+    )
 
 
 def _present(proposal: Proposal) -> None:

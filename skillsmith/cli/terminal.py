@@ -22,7 +22,11 @@ T = TypeVar("T")
 COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 SIGNALS = {"red": "🔴", "yellow": "🟡"}
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_UNBREAKABLE = "\ue000"
+_HAN = "\u3000-\u9fff"
+_PIECE = re.compile(rf" *(?:[{_HAN}]|(?:`[^`]*`|[^ {_HAN}])+)[，。、；：！？）”]*")
+"""What a line may not break within: a word, a `command`, or one Chinese character with its punctuation."""
+_YES = ("y", "yes", "是", "是的", "有", "对", "好")
+_NO = ("n", "no", "否", "不", "不是", "没有", "无")
 
 
 def is_interactive() -> bool:
@@ -64,13 +68,21 @@ def say(
 def tell(text: str, *, hang: str = "  ", err: bool = False, **style: Any) -> None:
     """Print a sentence. On a terminal it is wrapped, though never inside a `command`."""
     if (sys.stderr if err else sys.stdout).isatty():
-        width = shutil.get_terminal_size().columns
-        whole = re.sub(r"`[^`]*`", lambda match: match[0].replace(" ", _UNBREAKABLE), text)
-        lines = textwrap.wrap(
-            whole, width, subsequent_indent=hang, break_long_words=False, break_on_hyphens=False
-        )
-        text = "\n".join(lines).replace(_UNBREAKABLE, " ")
+        text = wrapped(text, shutil.get_terminal_size().columns, hang)
     say(text, err=err, **style)
+
+
+def wrapped(text: str, width: int, hang: str) -> str:
+    """By the columns that characters take, which textwrap doesn't know."""
+    from rich.cells import cell_len
+
+    lines = [""]
+    for piece in _PIECE.findall(re.sub("[\t\n]", " ", safe(text))):
+        if lines[-1] and cell_len(lines[-1] + piece) > width:
+            lines.append(hang + piece.lstrip(" "))
+        else:
+            lines[-1] += piece
+    return "\n".join(lines)
 
 
 def hint(text: str, *, err: bool = False) -> None:
@@ -139,7 +151,11 @@ def ask(question: str, default: str = "") -> str:
 
 
 def confirm(question: str, *, default: bool = False) -> bool:
+    import unicodedata
+
     while True:
-        answer = ask(f"{question} [{'Y/n' if default else 'y/N'}]").lower()
-        if answer in ("", "y", "yes", "是", "n", "no", "否"):
-            return answer in ("y", "yes", "是") if answer else default
+        typed = ask(f"{question} [{'Y/n' if default else 'y/N'}]")
+        answer = unicodedata.normalize("NFKC", typed).lower()
+        if not answer or answer in (*_YES, *_NO):
+            return answer in _YES if answer else default
+        say("  Type y or n.", err=True, colour="yellow")

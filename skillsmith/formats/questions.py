@@ -18,8 +18,9 @@ LIKELY_CATEGORIES = {
 
 EXAMPLE = """\
 {"consistency": {"checked": "WHAT YOU COMPARED WITH WHAT"},
- "accuracy": {"observations": [{"category": "false-positive",
-   "text": "WHAT IS WRONG", "evidence": "WHERE IT SHOWS", "action": "AN IDEA"}]},
+ "accuracy": {"observations": [
+   {"category": "false-positive", "text": "WHAT IS WRONG",
+    "evidence": "WHERE IT SHOWS", "action": "AN IDEA"}]},
  "noise": {"checked": "..."}, "surprises": {"checked": "..."}, "rules": []}"""
 
 INSTRUCTIONS = f"""\

@@ -11,7 +11,7 @@ from skillsmith.findings import Finding, Refused
 from skillsmith.loop.result import Result
 from skillsmith.store.git import find_root
 from skillsmith.store.home import AGENT_FOLDERS
-from skillsmith.store.library import Library
+from skillsmith.store.library import Library, drafted
 
 
 @dataclass(kw_only=True)
@@ -25,7 +25,7 @@ def link(library: Library, names: Sequence[str], *, user: bool = False) -> Linke
     top = Path.home() if user else _project(library)
     wanted: dict[Path, Path] = {}
     taken = []
-    for skill in library.select(names).skills:
+    for skill in library.skills_at(drafted(one.folder) or one.folder for one in library.select(names).skills):
         for folder in AGENT_FOLDERS:
             path = top / folder / skill.name
             other = wanted.setdefault(path, skill.folder) != skill.folder

@@ -20,6 +20,7 @@ from skillsmith.store import ledgers
 from skillsmith.store.library import Library
 
 MAX_RULE = 500
+MAX_NOTE = 10_000
 
 Verdict = Literal["holds", "fixed", "drop", "extend", "same-as"]
 
@@ -49,10 +50,9 @@ def review(
     """Settle a review. `extend` needs `until`; for `same-as`, `note` is the earlier observation's ID."""
     skill = library.find(name)
     note = redact(note).strip()
-    if not note:
-        raise Unusable(
-            Finding("usage/note", "a review needs a note", hint="say what you saw, with --note TEXT")
-        )
+    if not 0 < len(note) <= MAX_NOTE:
+        message = f"a note is limited to {MAX_NOTE:,} characters" if note else "a review needs a note"
+        raise Unusable(Finding("usage/note", message, hint="say what you saw, with --note TEXT"))
     with ledgers.editing(skill) as edit:
         (row,) = triage.as_proven([edit.ledger.observation(id)], edit.baseline.closed)
         if not row.is_open:

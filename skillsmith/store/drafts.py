@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 from pathlib import Path
 
 from skillsmith.snapshot import Snapshot
 from skillsmith.store.folders import write_atomically
+from skillsmith.store.library import DRAFT_OWNERS
 from skillsmith.store.skill import Skill
 
 
@@ -16,6 +18,7 @@ class Draft:
         self.folder = skill.home.unseen / "drafts" / skill.slot
         self.note = skill.home.unseen / "draft-origins" / skill.slot
         """Holds the seal of the live files at the moment when the draft was opened."""
+        self._way_back = skill.home.unseen / DRAFT_OWNERS / skill.slot
 
     @property
     def exists(self) -> bool:
@@ -31,6 +34,7 @@ class Draft:
             files.without_logs().write_to(staging)
             earlier = self.set_aside()
             write_atomically(self.note, live_seal.encode())
+            write_atomically(self._way_back, os.fsencode(os.path.relpath(self.skill.folder, self.folder)))
         except OSError:
             shutil.rmtree(staging, ignore_errors=True)
             raise

@@ -18,6 +18,8 @@ from skillsmith.store.skill import Skill
 
 FOLDERS = ("skills", *AGENT_FOLDERS)
 MAX_DEPTH = 40
+DRAFT_OWNERS = "draft-owners"
+"""Beside `drafts`: a file for each draft, with the path from there to its skill."""
 
 Index = Callable[[Path], dict[str, list[Path]]]
 """Gives the skills below a folder, by name."""
@@ -38,12 +40,15 @@ class Library:
     """A folder of skills. It holds no state: each call looks at the disk afresh.
 
     The folder is `folder`, else $SKILLSMITH_SKILLS, else the nearest of skills/, .agents/skills/ and
-    .claude/skills/ from `cwd` up to the repository's root.
+    .claude/skills/ from `cwd` up to the repository's root. Inside a draft, the search starts from its skill.
     """
 
     def __init__(self, folder: str | Path | None = None, *, cwd: str | Path | None = None) -> None:
-        self.cwd = Path(cwd or Path.cwd()).resolve()
-        default = os.environ.get("SKILLSMITH_SKILLS") or _nearest(self.cwd)
+        self.cwd = Path(cwd or _current_folder()).resolve()
+        self._drafted = next(filter(None, map(drafted, (self.cwd, *self.cwd.parents))), None)
+        default = os.environ.get("SKILLSMITH_SKILLS") or (
+            _holding(self._drafted) if self._drafted else _nearest(self.cwd)
+        )
         self.folder = self._resolved(folder or default)
         self._is_default = self.folder == self._resolved(default)
 
@@ -53,13 +58,15 @@ class Library:
         return Home(root or self.folder, in_git=root is not None)
 
     def find(self, name: str) -> Skill:
-        """The one skill that a name or a path stands for."""
-        return self._skills([self._locate(name, _index)], by_name=self._is_default and not _is_path(name))[0]
+        """The one skill that a name or a path stands for. A draft's path stands for its skill."""
+        folder = self._locate(name, _index)
+        by_name = self._is_default and not _is_path(name)
+        return self._skills([drafted(folder) or folder], by_name=by_name)[0]
 
     def select(self, names: Sequence[str] = (), *, nested: bool = True) -> Selection:
         """The whole library, or the named skills and all skills below the named folders.
 
-        Without `nested`, a skill's own folder stands for that skill alone.
+        Without `nested`, a skill's own folder stands for that skill alone, and so does its draft.
         """
         if not names and not self.folder.is_dir():
             hint = (
@@ -72,6 +79,7 @@ class Library:
         by_name, index = self._is_default, cache(_index)
         for name in names:
             path = self._resolved(name)
+            path = path if nested else drafted(path) or path
             is_folder = path.is_dir() and (_is_path(name) or name not in index(self.folder))
             below = (
                 list(discover(path, problems)) if is_folder and (nested or not _skill_folder(path)) else []
@@ -219,6 +227,31 @@ def _skill_folder(folder: Path) -> Path | None:
 
 def _is_path(name: str) -> bool:
     return "/" in name or name in (".", "..") or files.is_main(name)
+
+
+def drafted(folder: Path) -> Path | None:
+    """The folder of the skill that this one is the draft of."""
+    if folder.parts[-3:-2] != ("drafts",):
+        return None
+    note = Path(folder.parents[2], DRAFT_OWNERS, *folder.parts[-2:])
+    return Path(os.path.normpath(folder / os.fsdecode(note.read_bytes()))) if note.is_file() else None
+
+
+def _current_folder() -> Path:
+    try:
+        return Path.cwd()
+    except FileNotFoundError:
+        message = "the current folder no longer exists"
+        hint = "`cd` to your project; a draft's folder goes away when it is applied"
+        raise Unusable(Finding("file/unusable", message, hint=hint)) from None
+
+
+def _holding(skill: Path) -> Path:
+    """The library that a skill is in."""
+    if find_root(skill) == skill:
+        return skill
+    nearest = _nearest(skill.parent)
+    return nearest if skill.is_relative_to(nearest) else skill.parent
 
 
 def _nearest(cwd: Path) -> Path:

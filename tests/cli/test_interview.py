@@ -53,13 +53,14 @@ def test_praise_is_asked_again_and_a_fault_is_recorded(project):
     dialogue = [
         *nothing_found("all good"),
         ("does not say what was checked", CHECKS[0]),
-        ("a fault?", "y"),
+        ("a fault?", "the list is short"),
+        ("Type y or n.", "ｙ"),
         ("What is wrong?", "漏掉了待办事项"),
         ("Where does it show?", "item 3"),
         ("Category?", "bad"),
         ("All categories", "漏报"),
         ("might be done?", ""),
-        ("Anything else?", ""),
+        ("Anything else?", "没有"),
         *nothing_found(*CHECKS[2:]),
         ("rule to keep?", "List each action."),
     ]

@@ -75,3 +75,7 @@ def test_tidy_tells_two_rows_with_one_id_apart(project, notes):
     (renamed,) = skillsmith.tidy(project.library).skills[0].renamed
     assert sorted(row.id for row in project.show("notes").observations) == ["O001", renamed]
     assert project.check() == []
+
+
+def test_a_note_has_a_limit(project, notes):
+    assert rules(refusal(review, project, "holds", "word " * 2001)) == ["usage/note"]

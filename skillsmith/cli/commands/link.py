@@ -20,6 +20,7 @@ EXAMPLE = "skillsmith link workspace-checkup --user"
 
 def command(
     names: Names = None,
+    every: Annotated[bool, typer.Option("--all", help="Every skill in the library.")] = False,
     user: Annotated[bool, typer.Option("--user", help="For all your projects, not only this one.")] = False,
     skills: Skills = None,
     as_json: Json = False,
@@ -28,7 +29,13 @@ def command(
 
     Puts links in .agents/skills and .claude/skills, so that there is no copy to drift.
     """
-    if not names:
-        raise usage("say which skills to link", "give their names, or the library's folder for all")
-    result = link(Library(skills), names, user=user)
-    finish(result, as_json, lambda linked: say("\n".join(f"Linked {near(path)}" for path in linked.links)))
+    if bool(names) == every:
+        raise usage("say which skills to link", "give their names, or else --all")
+    result = link(Library(skills), names or (), user=user)
+    finish(
+        result,
+        as_json,
+        lambda linked: say(
+            "\n".join(f"Linked {near(path)}" for path in linked.links) or "There is no skill to link."
+        ),
+    )

@@ -4,7 +4,7 @@ import shlex
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, BinaryIO
 
 import typer
 
@@ -19,9 +19,10 @@ from skillsmith.cli.options import (
     usage,
 )
 from skillsmith.cli.terminal import say
-from skillsmith.findings import SkillsmithError
+from skillsmith.findings import Finding, SkillsmithError, Unusable
 from skillsmith.formats import answers as answer_format
 from skillsmith.formats.questions import EXAMPLE as ANSWERS
+from skillsmith.formats.yaml_text import MAX_CHARACTERS
 from skillsmith.loop.briefing import brief
 from skillsmith.loop.reflect import Recorded, reflect
 from skillsmith.snapshot import decode
@@ -69,9 +70,10 @@ def command(
 def _from_file(library: Library, name: str, path: str, runs: list[str], every: bool) -> Recorded:
     skill = library.find(name)
     if path != "-":
-        text = decode(Path(path).read_bytes(), path)
+        with Path(path).open("rb") as file:
+            text = _read(file, path)
         return reflect(library, name, answer_format.parse(text, path), runs=runs, every=every)
-    text = decode(sys.stdin.buffer.read(), "standard input")
+    text = _read(sys.stdin.buffer, "standard input")
     try:
         return reflect(library, name, answer_format.parse(text), runs=runs, every=every)
     except SkillsmithError as error:
@@ -82,3 +84,12 @@ def _from_file(library: Library, name: str, path: str, runs: list[str], every: b
             again = f"your answers are kept: mend them and pass --answers {shlex.quote(str(unsent.path))}"
             error.findings[-1] = replace(last, hint=f"{last.hint}; {again}")
         raise
+
+
+def _read(file: BinaryIO, name: str) -> str:
+    """Stops at the limit, since a pipe may never end. A character takes at most four bytes."""
+    data = file.read(4 * MAX_CHARACTERS + 1)
+    if len(data) > 4 * MAX_CHARACTERS:
+        message = f"answers are limited to {MAX_CHARACTERS:,} characters"
+        raise Unusable(Finding("answers/invalid", message, path=name, hint="shorten them"))
+    return decode(data, name)

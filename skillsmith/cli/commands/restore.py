@@ -30,7 +30,7 @@ def command(name: Name, skills: Skills = None, as_json: Json = False) -> None:
                 else f"{result.skill} is as {result.version} sealed it."
             )
         for path in result.set_aside:
-            say(f"Set aside: {near(path)}")
+            say(f"An earlier draft or log is kept in {near(path)}")
         if result.draft:
             say(f"The change is now the draft: {near(result.draft)}")
             say(f"Next: skillsmith apply {library.find(name).handle} --planned -m TEXT", bold=True)

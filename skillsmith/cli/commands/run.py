@@ -87,15 +87,16 @@ def command(
 def _offer_reflection(library: Library, name: str, ran: Ran) -> None:
     if ran.run is None or ran.run.reflection != "pending":
         return
-    handle = library.find(name).handle
+    handle, recorded = library.find(name).handle, f"Recorded {ran.run.id}. "
     if terminal.is_interactive() and sys.stdout.isatty() and not ran.run.result.startswith("interrupted"):
         from skillsmith.cli.interview import interview
 
+        question, recorded = f"\n{recorded}Reflect on it now?", ""
         with suppress(typer.Abort):
-            if terminal.confirm(f"\nRecorded {ran.run.id}. Reflect on it now?", default=True):
+            if terminal.confirm(question, default=True):
                 try:
                     render.recorded(interview(library, name, [ran.run.id], recap=False), handle, err=True)
                     return
                 except (SkillsmithError, OSError) as error:
                     terminal.print_findings(failure(error).findings, err=True)
-    say(f"Recorded {ran.run.id}. Reflect on it with: skillsmith reflect {handle}", err=True, dim=True)
+    say(f"{recorded}Reflect on it with: skillsmith reflect {handle}", err=True, dim=True)
