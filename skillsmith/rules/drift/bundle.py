@@ -10,7 +10,7 @@ from functools import cached_property
 from skillsmith.findings import Unusable
 from skillsmith.formats.policy import Policy
 from skillsmith.formats.skill_md import MAX_CHARACTERS, SkillMd
-from skillsmith.rules.drift import citations, trees
+from skillsmith.rules.drift import citations
 from skillsmith.rules.drift.citations import Citation
 from skillsmith.rules.drift.page import Page
 from skillsmith.rules.drift.scripts import Scripts
@@ -124,10 +124,12 @@ class Bundle:
             if (form == "link" or "/" in written or written.lower() in self.lower_names)
             and not written.startswith(foreign)
         ]
-        assigned_files = {c.file: c for c in found if c.file and "=" in page.text[c.start - 2 : c.start]}
-        for citation in assigned_files.values():
+        values = (cited for cited in found if cited.file and "=" in page.text[cited.start - 2 : cited.start])
+        for citation in {cited.file: cited for cited in values}.values():
             found += citations.through_variable(page, citation)
-        if page.path == self.files.main:
+        if page.path == self.files.main and "─ SKILL.md" in page.text:
+            from skillsmith.rules.drift import trees
+
             found += (drawn for drawn in trees.find(page, self.name) if drawn.written not in self.files)
         return sorted(found, key=lambda citation: citation[:4])
 

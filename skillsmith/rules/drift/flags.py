@@ -21,7 +21,7 @@ _RUN_WITH = re.compile(r"` with (?:the )?`(--[A-Za-z][\w-]*+)")
 _ANYONES = re.compile(
     r"(?:\./)?(?:main|app|run|train|test|script|setup|server|manage|cli|build|install)\.\w+"
 )
-_DISOWNED = re.compile(
+_DISOWNED = (
     r"(?i)❌|✗|\b(?:wrong|incorrect|bad|don't|do not|never) ?(?:run|use|call|pass|[:*)]|$)"
     r"|\b(?:removed|deprecated|unsupported|no longer|no such|not (?:yet )?(?:supported|implemented))\b"
     r"|不要|错误[:：示]|已移除"
@@ -40,7 +40,7 @@ def check(bundle: Bundle, page: Page, citations: list[Citation]) -> Iterator[Fin
         unknown = [entry for entry in unknown if not any(map(script.interface.accepts, entry.flags))]
         if len(unknown) < len(entries):
             for entry in unknown:
-                if not _DISOWNED.search(page.after(entry.at)):
+                if not re.search(_DISOWNED, page.after(entry.at)):
                     yield _finding(script, max(entry.flags, key=len), [], page, entry.at, "warning")
 
 
@@ -80,7 +80,7 @@ def _is_disowned(page: Page, citation: Citation) -> bool:
     around = [page.before(citation.start), after.partition("#")[2], after.partition("`")[2][:40]]
     if page.fence(citation.start):
         around.append(above if above.startswith("#") else page.lead_in(citation.start))
-    return any(_DISOWNED.search(words) for words in around)
+    return any(re.search(_DISOWNED, words) for words in around)
 
 
 def _finding(script: Script, flag: str, words: list[str], page: Page, at: int, severity: Severity) -> Finding:

@@ -30,7 +30,7 @@ from skillsmith.snapshot import LOGS
 MAX_FINDINGS = 200
 """For each page. One with more is broken as a whole, and each suggestion goes through all the files."""
 
-_CD = r"(?m)(?:^|[`;&$])[ \t]*+(?:cd|pushd) +([^\s`;&]+)"
+_CD = r"(?m)(?:^|[`;&$*])[ \t]*+(?:cd|pushd) +([^\s`;&]+)"
 _PROJECT_TOOLS = (
     r"(?m)^[ \t]*+(?:python3? -m )?(?:pytest|make|cargo|docker|kubectl|git clone|npm (?:run|test))\b"
 )
@@ -93,6 +93,8 @@ class _Judge:
             return None
         if page.fence(citation.start) or page.code_span(citation.start) or page.in_comment(citation.start):
             return None
+        if path.endswith(".html") and page.path != bundle.files.main and not bundle.is_bundled(path):
+            return None  # a page of the site that the document was copied from
         is_sample = re.search(_SAMPLE_LINK, page.before(citation.start)) or page.path.endswith("examples.md")
         if is_sample and "/" not in path and path not in bundle.by_name:
             return None

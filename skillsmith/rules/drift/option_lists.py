@@ -51,8 +51,8 @@ def beside_default(bundle: Bundle, page: Page, citations: list[Citation]) -> Ite
         entries = (
             Entry(flag.start(), flag.end(), [flag[0]])
             for flag in _IN_SENTENCE.finditer(page.text)
-            if speaks_of_default(page.before(flag.start()) + page.after(flag.end()))
-            and not page.fence(flag.start())
+            if not page.fence(flag.start())
+            and speaks_of_default(page.before(flag.start()) + page.after(flag.end()))
             and not _heads_an_entry(page, flag)
         )
         yield from _attributed(bundle, page, cited, entries)

@@ -23,7 +23,7 @@ _HEADING = re.compile(r"\n(#{1,6}) ([^\n]*)")
 _TICKS = re.compile(r"`+")
 _BLOCK_START = re.compile(r"\n[ \t>]*+(?:[-*+] |\d{1,3}[.)] |[|#\n]|```)")
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?][*_]*\s|[。！？]")
-_TEMPLATE = re.compile(r"(?i)(?:^|/)(?:assets|examples?|samples?|fixtures?)/|template")
+_TEMPLATE = r"(?i)(?:^|/)(?:assets|examples?|samples?|fixtures?)/|template"
 
 
 class Fence(NamedTuple):
@@ -121,7 +121,7 @@ class Page:
     @cached_property
     def is_template(self) -> bool:
         """Whether the page is there to be copied or to show output, so that its paths are another place's."""
-        return _TEMPLATE.search(self.path) is not None
+        return re.search(_TEMPLATE, self.path) is not None
 
     @cached_property
     def _line_starts(self) -> list[int]:

@@ -14,8 +14,6 @@ _BRANCH = re.compile(r"([│| ]*+)[├└]─+ (\S+)[^\n]*\n|[│| ]++\n")
 
 def find(page: Page, name: str) -> Iterator[Citation]:
     """A drawing counts if its root has the skill's name and it holds SKILL.md."""
-    if "─ SKILL.md" not in page.text:
-        return
     root = re.search(rf"(?<![\w-]){re.escape(name)}/?\n(?= *[├└])", page.text)
     found = list(_entries(page.text, root.end())) if root else []
     if any(citation.written == "SKILL.md" for citation in found):

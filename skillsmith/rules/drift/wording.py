@@ -35,7 +35,7 @@ POINTER = (
 _NOT_WORDS = r"`[^`\n]*+`|\]\([^)\n]*+\)|(?<![\w.-])(?!e\.g)\w++(?:[/.-]\w++)++"
 _PLACEHOLDER = (
     r"[*{}<>\[\]$%…|@]|\.\.\.|path/to|YYYY|XX|NNN|(?:^|[/_-])(?:[XYN]|NAME|NN)(?=[./]|$)|[a-z]N\."
-    r"|(?i:(?:^|/)(?:(?:foo|bar|baz|xxx|xyz|my|your|some)(?:[_-][\w-]+)?|[xy]"
+    r"|(?i:(?:^|/)(?:(?:foo|bar|baz|xxx|xyz|my|your|some)(?:[_-][\w-]+)?|[xy]|do[_-](?:some)?thing"
     r"|(?:script|file|topic|skill|tool)?[_-]?name|file|script|topic)\d?(?:\.\w+)?(?:/|$))"
 )
 

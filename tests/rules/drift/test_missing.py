@@ -234,6 +234,8 @@ HONEST = {
     "on a condition": "Run `bash scripts/lint.sh` if the project has one.",
     "replaced": "`scripts/sweep.py` was replaced by `scripts/scan.py`.",
     "on another machine": sh("ssh web bash scripts/deploy.sh"),
+    "in a crontab": sh("30 7 * * * cd ~/work && python3 scripts/brief.py"),
+    "a stand-in": "Run it with `uv run $SKILL_DIR/scripts/do_something.py`.",
     "in a string": sh('pgrep -f "python scripts/train.py"') + '\n\n`"build": "node scripts/build.js"`',
     "a sample link": "Name the place (e.g., [auth.ts](auth.ts#L4)).",
     "drawn as generated": TREE.format("  # generated"),
@@ -248,9 +250,11 @@ def test_no_false_alarm_in_a_folder_that_the_page_cites(check, text):
     assert check(CITES_ALL + text, files) == []
 
 
-def test_a_page_of_examples_may_link_to_its_own_world(check):
-    files = {"references/examples.md": "[The next decision](0002-cache.md)"}
-    assert check("See references/examples.md", files) == []
+@pytest.mark.parametrize(
+    ("page", "target"), [("examples.md", "0002-cache.md"), ("manual.md", "routing.html")]
+)
+def test_a_sample_or_a_copied_page_links_to_its_own_world(check, page, target):
+    assert check(f"See references/{page}", {f"references/{page}": f"[Next]({target})"}) == []
 
 
 PIECES = [
