@@ -12,14 +12,12 @@ the test's process and becomes the CLI. Where the system gives no namespaces, pr
 stand in for one.
 """
 
-import fcntl
 import functools
 import json
 import os
 import shlex
 import shutil
 import socket
-import struct
 import subprocess
 import sys
 import tempfile
@@ -40,6 +38,20 @@ SETTINGS = {
     "telemetry": {"enabled": False},
     "security": {"auth": {"selectedType": "gemini-api-key"}},
 }
+
+
+_LOOPBACK_UP = (
+    "import fcntl, os, socket, struct, sys;"
+    "fcntl.ioctl(port := socket.socket(), 0x8914, struct.pack('16sH22x', b'lo', 1));"  # SIOCSIFFLAGS, IFF_UP
+    "os.execv(sys.argv[1], sys.argv[1:])"
+)
+
+
+def offline():
+    """The words that start a program in a network namespace with only loopback, where there are any."""
+    if not _has_namespaces():
+        return []
+    return [shutil.which(UNSHARE[0]), *UNSHARE[1:], sys.executable, "-I", "-c", _LOOPBACK_UP]
 
 
 def call(tool, /, **args):
@@ -68,7 +80,8 @@ class Request:
 
 
 class Gemini:
-    def __init__(self, home, folder, *, trusted=()):
+    def __init__(self, home, folder, *, trusted=(), sandboxed=False):
+        """No namespace can be made in our sandbox: if `sandboxed`, start skillsmith itself `offline()`."""
         assert CLI.exists(), "install the Gemini CLI with `make build/interop/.installed`"
         self.home = Path(home)
         self.command = Path(folder) / "gemini"
@@ -77,6 +90,7 @@ class Gemini:
         """What the model has yet to say."""
         self._trusted = {str(path): "TRUST_FOLDER" for path in trusted}
         self._servers = []
+        self._isolation = [] if sandboxed else offline()
 
     def script(self, *turns):
         """Each turn is a text, a `call`, a list of these, or a function from the Request to one of them."""
@@ -97,12 +111,11 @@ class Gemini:
         self._door = socket.create_server(f"{self._short.name}/door", family=socket.AF_UNIX)
         self._doorman = threading.Thread(target=self._serve_each_launch, daemon=True)
         self._doorman.start()
-        isolated = _has_namespaces()
+        isolated = bool(self._isolation)
         launch = [sys.executable, "-I", __file__, self._door.getsockname(), str(self.home), str(isolated)]
         self.command.parent.mkdir(parents=True, exist_ok=True)
-        words = [shutil.which(UNSHARE[0]), *UNSHARE[1:]] if isolated else []
         self.command.write_text(
-            f'#!/bin/sh\nexec {shlex.join([*words, *launch, shutil.which("node")])} "$@"\n'
+            f'#!/bin/sh\nexec {shlex.join([*self._isolation, *launch, shutil.which("node")])} "$@"\n'
         )
         self.command.chmod(0o755)
         return self
@@ -186,12 +199,10 @@ def _launch(door, home, isolated, node, *args):
         "HOME": home,
         "PATH": os.pathsep.join(path),
         "GEMINI_API_KEY": "scripted",
+        "GEMINI_MODEL": MODEL,
         "GIT_CONFIG_NOSYSTEM": "1",
     }
     port = socket.socket()
-    if isolated == "True":
-        set_flags, up = 0x8914, 1
-        fcntl.ioctl(port, set_flags, struct.pack("16sH22x", b"lo", up))
     port.bind(("127.0.0.1", 0))
     port.listen()
     if isolated != "True":
@@ -204,8 +215,7 @@ def _launch(door, home, isolated, node, *args):
     with socket.socket(socket.AF_UNIX) as test:
         test.connect(door)
         socket.send_fds(test, [b"."], [port.fileno()])
-    model = [] if {"-m", "--model"} & {*args} else ["--model", MODEL]
-    os.execve(node, [node, CLI, *model, *args], env)
+    os.execve(node, [node, CLI, *args], env)
 
 
 if __name__ == "__main__":

@@ -3,14 +3,12 @@
 import json
 import shlex
 import subprocess
-import sys
 
 import pytest
 
 from tests.agents.scripted import configure
 from tests.harness import CLEAR, COMMAND, KEEPS_CORE_MD, contents
-from tests.interop import gemini as harness
-from tests.interop.gemini import Gemini, call
+from tests.interop.gemini import Gemini, call, offline
 
 pytestmark = pytest.mark.interop
 
@@ -18,19 +16,6 @@ pytestmark = pytest.mark.interop
 def reflect(request):
     (name,) = (tool for tool in request.tools if tool.endswith("reflect"))
     return call(name, answers=CLEAR)
-
-
-@pytest.fixture
-def offline(monkeypatch):
-    """No namespace can be made inside our sandbox. So the CLI makes none, and skillsmith starts in one."""
-    loopback_up = (
-        "import fcntl, os, socket, struct, sys;"
-        "fcntl.ioctl(port := socket.socket(), 0x8914, struct.pack('16sH22x', b'lo', 1));"
-        "os.execv(sys.argv[1], sys.argv[1:])"
-    )
-    words = [*harness.UNSHARE, sys.executable, "-c", loopback_up] if harness._has_namespaces() else []
-    monkeypatch.setattr(harness, "_has_namespaces", lambda: False)
-    return words
 
 
 def test_run_with_a_reflection(project, home, tmp_path):
@@ -62,12 +47,12 @@ def test_run_with_a_reflection(project, home, tmp_path):
     assert run.result.endswith("gemini, 2 tools, 1 denied, 1 file changed, 480 tokens")
 
 
-def test_evolve_is_sent_back_with_a_witness_and_then_passes(project, home, tmp_path, offline):
+def test_evolve_is_sent_back_with_a_witness_and_then_passes(project, home, tmp_path):
     live = project.adopt()
     project.observe("sweeper", "data-loss", "core.* matches core.md")
     before, text = contents(live), (live / "SKILL.md").read_text()
     offer = json.dumps({"message": "Match only numbered dumps", "closes": ["O001"]})
-    with Gemini(home, tmp_path / "bin") as gemini:
+    with Gemini(home, tmp_path / "bin", sandboxed=True) as gemini:
         configure(project, agents={"gemini": {"command": shlex.join([str(gemini.command), "--acp"])}})
         gemini.script(
             call("read_file", file_path="SKILL.md"),
@@ -81,7 +66,7 @@ def test_evolve_is_sent_back_with_a_witness_and_then_passes(project, home, tmp_p
             call("write_file", file_path="SKILL.md", content="the reviewer's own"),
             json.dumps({"approve": True, "reasons": "The case keeps core.md."}),
         )
-        argv = [*offline, *COMMAND, "evolve", "--author", "gemini", "--reviewer", "gemini", "--json"]
+        argv = [*offline(), *COMMAND, "evolve", "--author", "gemini", "--reviewer", "gemini", "--json"]
         done = subprocess.run(argv, cwd=project.root, input="", capture_output=True, text=True)
     assert done.returncode == 0, done.stderr + done.stdout
     (draft,) = json.loads(done.stdout)["drafts"]
