@@ -34,6 +34,10 @@ _PRIVATE_KEY = (
     r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
     r"(?:(?:[^-]|-(?!----))*+-----END [A-Z0-9 ]{1,40}-----|(?:(?:\s|\\[nr])++[A-Za-z0-9+/=]{16,}+)++)"
 )
+_RANDOM_PASSWORD_IN_URL = (
+    r"://[\w.-]{1,64}+:(?=(?:[A-Za-z]*+\d++){3})(?=[a-z\d]*+[A-Z])[A-Za-z\d]{12,128}+"
+    r"@(?!localhost|127\.)[\w-]++\.[\w.-]++"
+)
 
 # In each of these, the secret is what follows the first group.
 _PLACES = (
@@ -73,7 +77,9 @@ _SWITCH_OR_PATH = (
     r"(?i:true|false|none|null|undefined|unset|required|optional|enabled|disabled|default|string)"
     r"|(?:~|\.\.?|/[a-z]+|/Users)/[\w./ -]*"
 )
-_MADE_UP = r"(?i)example|your|placeholder|dummy|fake|xxxx|12345|abcde"
+_MADE_UP = (
+    r"(?i)example|your|placeholder|dummy|fake|xxxx|12345|abcde|xMjM0NTY3ODkw"  # the last: JWTs for 1234567890
+)
 _STAND_IN = rf"{_SWITCH_OR_PATH}|(?i:[*x.…]+|your[_ -].*|\$[{{(].*|\$[a-z_]+|[<{{\[].*|%\w*%?)"
 
 
@@ -90,8 +96,17 @@ def credentials(text: str) -> Iterator[re.Match[str]]:
     """What is all but sure to be a live secret. Unlike `redact`, it passes over examples and guesses."""
     for shape in _certain(None):
         for match in shape.finditer(text):
-            if len(match[0]) >= 16 and len(set(match[0][-16:])) >= 8 and not re.search(_MADE_UP, match[0]):
+            if _looks_live(match[0]):
                 yield match
+    for match in re.finditer(_RANDOM_PASSWORD_IN_URL, text):
+        if not re.search(_MADE_UP, match[0]):
+            yield match
+
+
+def _looks_live(secret: str) -> bool:
+    if secret.startswith("-----") and not re.search(r"[A-Za-z0-9+/]{40}", secret):
+        return False  # only the frame of a key
+    return len(secret) >= 16 and len(set(secret[-16:])) >= 8 and not re.search(_MADE_UP, secret)
 
 
 def _certain(environ: Mapping[str, str] | None) -> Iterator[re.Pattern[str]]:

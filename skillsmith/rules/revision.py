@@ -19,11 +19,9 @@ def brought_in(before: Iterable[Finding], after: Iterable[Finding]) -> list[Find
 
 def escaping_links(before: Snapshot, after: Snapshot) -> list[Finding]:
     """What lies behind a link out of the skill could change with no trace."""
-    hint = "copy the file into the skill instead"
+    message = "this link leads out of the skill, where no seal reaches"
     return [
-        Finding(
-            "guard/trace", "this link leads out of the skill, where no seal reaches", path=path, hint=hint
-        )
+        Finding("guard/trace", message, path=path, hint="copy the file into the skill instead")
         for path in after.changes_from(before)
         if after.modes.get(path) == "link" and _leads_out(path, after.text(path))
     ]
@@ -32,9 +30,7 @@ def escaping_links(before: Snapshot, after: Snapshot) -> list[Finding]:
 def leaked_secrets(before: Snapshot, after: Snapshot) -> Iterator[Finding]:
     """Git never forgets, and the diff, being redacted, would not show it."""
     for path in after.changes_from(before):
-        text, old = (
-            side.read(path).decode(errors="replace") if path in side else "" for side in (after, before)
-        )
+        text, old = _as_text(after, path), _as_text(before, path)
         if leak := next((match for match in credentials(text) if match[0] not in old), None):
             line = text.count("\n", 0, leak.start()) + 1
             hint = "read it from the environment; in an example or a case, put EXAMPLE or xxxx into it"
@@ -72,6 +68,10 @@ def next_version(used: Iterable[str], written: str | None) -> str:
     """One patch above all so far, unless the change itself has raised the frontmatter's version."""
     major, minor, patch = newest = max(map(version_key, used))
     return written if written and version_key(written) > newest else f"{major}.{minor}.{patch + 1}"
+
+
+def _as_text(files: Snapshot, path: str) -> str:
+    return files.read(path).decode(errors="replace") if path in files else ""
 
 
 def _own_size(skill_md: SkillMd) -> int:
