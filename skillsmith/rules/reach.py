@@ -13,28 +13,26 @@ from collections.abc import Iterator, Sequence
 from skillsmith.findings import Finding
 from skillsmith.formats.cases import Case
 from skillsmith.formats.policy import Policy
+from skillsmith.rules import deletions
 from skillsmith.rules.coverage import is_test
 from skillsmith.rules.drift.scripts import Script, is_script
 from skillsmith.snapshot import CASES, Snapshot
 
 _RUNS_NOTHING = ("true", ":", "echo", "printf", "cat", "ls", "test", "[", "grep", "head", "wc", "stat")
-_DELETES = re.compile(
-    r"\b(?:unlink(?:Sync)?|rmtree|rmdir(?:Sync)?|rmSync|rimraf|rm_rf?|os\.[Rr]emove\w*|fs\.rm)\s*\("
-    r"|(?:^|[\s;&|(\"'])(?:rm|shred)[\s\"']|\s-delete\b|\bgit\W+clean\b|\bRemove-Item\b",
-    re.M,
-)
+_SAMPLE_FOLDERS = ("assets/", "references/", "reference/", "examples/", "templates/")
+_LAUNCHER = r"\b(?:python[\d.]*|node|(?:ba|z)?sh|bun|deno|tsx|ruby|perl|php|run|source)"
 
 
 def untested(
     before: Snapshot, after: Snapshot, old: Policy, new: Policy, cases: Sequence[Case]
 ) -> Iterator[Finding]:
     scripts = {path for path in after if is_script(after, path)}
-    own = {path for path in scripts if not is_test(path)}
-    changed = [
-        path for path in after.changes_from(before) if path in own or (own and _was_script(before, path))
-    ]
     reach = [(case, _reached(case, new, after, scripts)) for case in cases]
     reached = {path for _, paths in reach for path in paths}
+    own = {path for path in scripts if _is_own_script(after, path) or (path in reached and not is_test(path))}
+    changed = [
+        path for path in after.changes_from(before) if path in own or (own and _is_own_script(before, path))
+    ]
     through_run = any(case.run is None and _command(case, new) for case in cases)
 
     if new.run and new.run != old.run and not through_run:
@@ -54,29 +52,35 @@ def _unreached(
 ) -> Iterator[Finding]:
     """Code that no case reaches is worth a warning. If it deletes more than before, it must be tried."""
     now = Script(after, path)
-    gone = [
-        old for old in before if old not in after and _was_script(before, old)
-    ]  # It may have been renamed.
-    earlier = "\n".join(Script(before, old).source for old in ([path] if path in before else gone))
-    deletes_more = len(_DELETES.findall(now.source)) > len(_DELETES.findall(earlier))
-    if deletes_more and all({"--help", "-h", "--version"} & {*_command(case, policy)} for case in cases):
+    earlier = _earlier_source(before, after, path)
+    deletes = deletions.count(now.source)
+    deletes_more = deletes > 0 and deletes > deletions.count(earlier)
+    commands = [_command(case, policy) for case in cases]
+    if deletes_more and all({"--help", "-h", "--version"}.intersection(words) for words in commands):
         yield _refusal(f"{path} has new code that deletes, and no case puts it to work", "runs it on files")
     elif not cases:
         yield Finding("gate/unreached", "no case runs this script", "warning", path=path)
-    elif path in before and _DELETES.search(now.source) and not any(case.prompt for case in cases):
-        passed = {word.partition("=")[0] for case in cases for word in _command(case, policy)}
-        options = [option.names for option in now.interface.options if option.line]
-        added = [names for names in options if "--help" not in names and not any(n in earlier for n in names)]
-        if added and not any(passed.intersection(names) for names in added):
-            flags = " or ".join(names[-1] for names in added)
-            if deletes_more:
-                yield _refusal(
-                    f"{path} has new code that deletes, and no case tries {flags}", f"passes {flags}"
-                )
-            else:
-                yield Finding(
-                    "gate/unreached", f"it deletes files, and no case tries {flags}", "warning", path=path
-                )
+    elif path in before and deletes and not any(case.prompt for case in cases):
+        flags = " or ".join(_untried_options(now, earlier, commands))
+        untried = f"no case tries {flags}"
+        if flags and deletes_more:
+            yield _refusal(f"{path} has new code that deletes, and {untried}", f"passes {flags}")
+        elif flags:
+            yield Finding("gate/unreached", f"it deletes files, and {untried}", "warning", path=path)
+
+
+def _earlier_source(before: Snapshot, after: Snapshot, path: str) -> str:
+    """A new script may be an old one renamed, so those that are gone stand in for it."""
+    gone = [old for old in before if old not in after and _is_own_script(before, old)]
+    return "\n".join(Script(before, old).source for old in ([path] if path in before else gone))
+
+
+def _untried_options(script: Script, earlier: str, commands: list[list[str]]) -> list[str]:
+    """The options that the script has gained, unless a case passes one of them."""
+    passed = {word.partition("=")[0] for words in commands for word in words}
+    options = [option.names for option in script.interface.options if option.line]
+    added = [names for names in options if "--help" not in names and not any(n in earlier for n in names)]
+    return [] if any(passed.intersection(names) for names in added) else [names[-1] for names in added]
 
 
 def _reached(case: Case, policy: Policy, files: Snapshot, scripts: set[str]) -> set[str]:
@@ -112,8 +116,16 @@ def _module(path: str) -> str:
     return posixpath.basename(folder) if stem in ("__init__", "__main__", "index") else stem
 
 
-def _was_script(before: Snapshot, path: str) -> bool:
-    return not is_test(path) and is_script(before, path)
+def _is_own_script(files: Snapshot, path: str) -> bool:
+    return not is_test(path) and is_script(files, path) and not _is_sample(files, path)
+
+
+def _is_sample(files: Snapshot, path: str) -> bool:
+    """Code to read or to copy: it lies among the documents, deletes nothing, and SKILL.md never starts it."""
+    if not path.startswith(_SAMPLE_FOLDERS) or files.modes[path] == "executable":
+        return False
+    started = rf"{_LAUNCHER} [^`\n]*{re.escape(posixpath.basename(path))}"
+    return not re.search(started, files.text(files.main)) and not deletions.count(Script(files, path).source)
 
 
 def _refusal(message: str, case: str) -> Finding:
