@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from skillsmith.findings import Finding, SkillsmithError
 from skillsmith.formats.rows import Activity
+from skillsmith.loop.check import settings_faults
 from skillsmith.loop.readings import read
 from skillsmith.loop.result import Progress, Result
 from skillsmith.loop.spread import spread
@@ -81,7 +82,7 @@ def audit(
     found = _examine(selection.skills, today, progress)
     ledgers = _ledgers(selection.skills, progress) if dossiers else []
     placed = {folder: skills[folder].place(own) for folder, own in found.items()}
-    for problem in selection.problems:
+    for problem in (*selection.problems, *settings_faults(() if names else selection.homes)):
         path = library.cwd / (problem.path or "")
         found.setdefault(path, []).append(replace(problem, path="."))
         placed.setdefault(path, []).append(problem)

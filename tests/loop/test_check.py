@@ -30,3 +30,11 @@ def test_a_folder_too_large_to_lint_is_still_held_to_its_guardrails(project, mon
     monkeypatch.setattr("skillsmith.store.files.MAX_FILES", 10)
 
     assert rules(project.check()) == ["file/too-large", "guard/delete", "guard/trace"]
+
+
+def test_an_unknown_setting_is_a_fault_of_the_library(project):
+    project.adopt()
+    write(project.root, {"skillsmith.yaml": "comit_ledger: true\n"})
+
+    assert rules(skillsmith.check(project.library).findings) == ["settings/invalid"]
+    assert "settings/invalid" in rules(skillsmith.audit(project.library).findings)
