@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-import shlex
-import threading
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-from skillsmith.execution import net, process
+from skillsmith.execution import net
 from skillsmith.execution.process import Outcome
 from skillsmith.findings import Finding, Refused, SkillsmithError, Unusable, errors, failure
 from skillsmith.formats import markdown
 from skillsmith.formats.ledger import Ledger
-from skillsmith.formats.policy import Policy
 from skillsmith.formats.rows import Observation
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.loop import inspection, rows
 from skillsmith.loop.harm import Guard, Harm, Red
 from skillsmith.loop.result import Result
+from skillsmith.loop.runners import Execution, Job, Runner, Script
 from skillsmith.redact import redact
 from skillsmith.rules import stale, triage
 from skillsmith.snapshot import ARCHIVE, LEDGER
@@ -28,74 +25,9 @@ from skillsmith.store.baseline import Baseline
 from skillsmith.store.library import Library
 from skillsmith.store.skill import Skill
 
+__all__ = ["REFUSED", "Execution", "Job", "Ran", "Script", "record_use", "refusals", "run"]
+
 REFUSED = 125
-
-
-@dataclass(frozen=True)
-class Job:
-    """What a runner is to run."""
-
-    skill: Skill
-    skill_md: SkillMd
-    rules: Sequence[str]
-    workspace: Path
-
-    @property
-    def policy(self) -> Policy:
-        return self.skill_md.policy
-
-
-@dataclass(frozen=True)
-class Execution:
-    """What a runner saw."""
-
-    command: str
-    outcome: Outcome
-    summary: str = ""
-    """Added to the ledger's Result."""
-    details: Mapping[str, Any] = field(default_factory=dict)
-    findings: Sequence[Finding] = ()
-    free_handed: bool = False
-    """An agent ran it, not the skill's tested code, so the skill's own files may have been edited."""
-    afterwards: Callable[[str], Sequence[Finding]] | None = None
-    """More work for the same agent. It gets the recorded run's ID, and is guarded as the run was."""
-
-
-Runner = Callable[[Job], Execution]
-
-
-@dataclass(frozen=True)
-class Script:
-    """The runner for the policy's `run` line, or for one of the skill's scripts."""
-
-    args: Sequence[str] = ()
-    path: str | None = None
-    timeout: float | None = None
-    attached: bool = False
-    """Pass this process's input and output through."""
-    stop: threading.Event | None = None
-    """Interrupts the run once it is set."""
-
-    def command(self, skill: Skill, policy: Policy) -> list[str]:
-        if self.path:
-            choices = (skill.folder / self.path, skill.folder / "scripts" / self.path, skill.cwd / self.path)
-            script = next((p.resolve() for p in choices if p.is_file()), None)
-            if script is None or not script.is_relative_to(skill.folder):
-                hint = "give its path from the skill's folder, such as scripts/main.py"
-                raise Unusable(Finding("run/no-script", f"the skill has no script {self.path}", hint=hint))
-            return [*process.script_command(script), *self.args]
-        if policy.run is None:
-            hint = "name a script with --script PATH, or an agent with --agent NAME -- TASK"
-            raise Unusable(Finding("run/no-script", "the policy has no `run` line", hint=hint))
-        return process.command(policy.run, skill.folder, self.args)
-
-    def __call__(self, job: Job) -> Execution:
-        argv = self.command(job.skill, job.policy)
-        env = process.environment(job.skill.folder, job.policy)
-        outcome = process.run(
-            argv, cwd=job.workspace, env=env, timeout=self.timeout, attached=self.attached, stop=self.stop
-        )
-        return Execution(shlex.join(argv), outcome)
 
 
 @dataclass(kw_only=True)
@@ -151,9 +83,8 @@ def run(
             _follow_up(ran, run_id, execution.afterwards, guard)
     except (SkillsmithError, OSError) as error:
         lost = failure(error).findings
-        ran.findings += skill.place(
-            replace(f, message=f"the run is not fully recorded: {f.message}") for f in lost
-        )
+        unrecorded = [replace(f, message=f"the run is not fully recorded: {f.message}") for f in lost]
+        ran.findings += skill.place(unrecorded)
         ran.exit_code = REFUSED
     return ran
 
@@ -169,9 +100,8 @@ def refusals(baseline: Baseline) -> list[Finding]:
             hint = f"if its fix works: `skillsmith review {{skill}} {row.id} --fixed --note TEXT`"
         message = f"{row.id} ({row.category}) is open: {stale.excerpt(row.text)}"
         path = ARCHIVE if row.archived else LEDGER
-        findings.append(
-            Finding("ledger/open-red", message, path=path, line=row.line, hint=hint, subject=row.id)
-        )
+        red = Finding("ledger/open-red", message, path=path, line=row.line, hint=hint, subject=row.id)
+        findings.append(red)
     # A row that can't be read may be such a red.
     return findings + [problem for problem in errors(ledger.problems) if _may_be_red(baseline, problem)]
 
@@ -188,9 +118,8 @@ def record_use(skill: Skill, trigger: str, result: str) -> rows.ShownRun:
 def _may_be_red(baseline: Baseline, problem: Finding) -> bool:
     lines = markdown.lines(baseline.logs.text(problem.path or LEDGER))
     line = "".join(lines[(problem.line or 0) - 1 : problem.line]).lower()
-    return any(
-        word in line for word in ("🔴", *triage.BLOCKING_CATEGORIES, "误删风险", "护栏失效", "安全风险")
-    )
+    signs = ("🔴", *triage.BLOCKING_CATEGORIES, "误删风险", "护栏失效", "安全风险")
+    return any(sign in line for sign in signs)
 
 
 def _report(ran: Ran, skill: Skill, harm: Harm) -> None:
@@ -227,24 +156,20 @@ def _follow_up(ran: Ran, run_id: str, work: Callable[[str], Sequence[Finding]], 
         edit.put(*_new_reds(edit, run_id, harm.reds(run_id)))
         edit.subject = f"record {run_id}"
     ran.run = rows.shown_run(edit.ledger.run(run_id))
-    ran.observations = rows.shown_after(
-        edit, (row.id for row in edit.ledger.observations if row.run == run_id)
-    )
+    observed = [row.id for row in edit.ledger.observations if row.run == run_id]
+    ran.observations = rows.shown_after(edit, observed)
 
 
 def _result(execution: Execution, rescues: Sequence[net.Rescue]) -> str:
     outcome = execution.outcome
-    ending = (
-        "timed out"
-        if outcome.timed_out
-        else "interrupted"
-        if outcome.interrupted
-        else f"exit {outcome.exit_code}"
-    )
     rescued = f"{len(rescues)} rescued" if rescues else ""
-    return ", ".join(
-        part for part in (ending, f"{outcome.seconds:.1f} s", execution.summary, rescued) if part
-    )
+    return ", ".join(filter(None, (_ending(outcome), f"{outcome.seconds:.1f} s", execution.summary, rescued)))
+
+
+def _ending(outcome: Outcome) -> str:
+    if outcome.timed_out:
+        return "timed out"
+    return "interrupted" if outcome.interrupted else f"exit {outcome.exit_code}"
 
 
 def _new_reds(edit: ledgers.LedgerEdit, run_id: str, seen: Sequence[Red]) -> list[Observation]:
@@ -255,7 +180,6 @@ def _new_reds(edit: ledgers.LedgerEdit, run_id: str, seen: Sequence[Red]) -> lis
         twin = earlier.get((category, text))
         if twin is None or twin.status != "watching":
             same_as = twin.id if twin else None
-            reds.append(
-                rows.new_observation(edit.new_id("O"), category, text, proof, run=run_id, same_as=same_as)
-            )
+            id = edit.new_id("O")
+            reds.append(rows.new_observation(id, category, text, proof, run=run_id, same_as=same_as))
     return reds
