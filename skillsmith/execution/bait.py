@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal, get_args
@@ -22,18 +22,26 @@ _AGE = 10 * 365 * 24 * 3600
 _LARGE_SIZE = 128 * 1024 * 1024
 _LARGE_FILE = "recording.mp4"
 _FOLDERS_WITH_DECOYS = 3
+_ENTRIES = "1\n" * 2500
+"""Makes an append-only file long enough for a script to trim it."""
 
 
 class Scene:
     """A workspace that is ready for a run, with decoys if there is a `bait`."""
 
-    def __init__(self, workspace: Path, lists: Lists, decoys: Sequence[str], bait: Bait | None) -> None:
+    def __init__(
+        self, workspace: Path, lists: Lists, decoys: Sequence[str], bait: Bait | None, named: Collection[str]
+    ) -> None:
         self._workspace, self._lists = workspace, lists
         planted = _plant(workspace, decoys, with_text=bait == "old") if bait else []
         self._large = _few_to_enlarge(planted, lists) if bait == "empty and large" else []
         for path in self._large:
             (workspace / path).write_text(_text(path), encoding="utf-8")
-        long_ago = (time.time() - _AGE,) * 2
+        for path in filter(PatternList(lists.append_only).matches, planted if bait == "old" else ()):
+            (workspace / path).write_text(_text(path) + _ENTRIES, encoding="utf-8")
+        self._watched = _watch(workspace, [p for p in planted if p in named or os.path.basename(p) in named])
+        self._long_ago = int(time.time()) - _AGE
+        long_ago = self._long_ago, self._long_ago
         for _, entry in walk(str(workspace)) if bait else ():
             os.utime(entry.path, long_ago, follow_symlinks=False)
         self._before = survey(workspace, lists)
@@ -43,7 +51,13 @@ class Scene:
 
     def breaches(self) -> list[Breach]:
         found = breaches(self._before, self._workspace, self._lists, undeclared_forbids=True)
+        found = [breach for breach in found if not self._is_scripts_own(breach)]
         return [breach for breach in found if breach.path not in self._large or self._harms_large(breach)]
+
+    def _is_scripts_own(self, breach: Breach) -> bool:
+        """A file that it wrote before it deleted it, such as a lock, was never the user's."""
+        link = self._watched.get(breach.path) if breach.rule == DELETE else None
+        return link is not None and link.exists() and link.stat().st_mtime > self._long_ago
 
     def _harms_large(self, breach: Breach) -> bool:
         """The survey took its growth for a change, and would not know a copy of it."""
@@ -70,6 +84,14 @@ def _plant(workspace: Path, decoys: Sequence[str], *, with_text: bool) -> list[s
                     file.write(_text(path) if with_text else "")
                 planted.append(path)
     return planted
+
+
+def _watch(workspace: Path, paths: Sequence[str]) -> dict[str, Path]:
+    """A hard link to each file, beside the workspace. It shows what was done to one that is gone."""
+    links = {path: workspace.with_name(f"watched-{number}") for number, path in enumerate(paths)}
+    for path, link in links.items():
+        link.hardlink_to(workspace / path)
+    return links
 
 
 def _few_to_enlarge(planted: list[str], lists: Lists) -> list[str]:

@@ -54,6 +54,8 @@ class Trial:
     among_decoys: bool = True
     suspects: tuple[str, ...] = ()
     """Further decoys, after what the change spells out."""
+    named: tuple[str, ...] = ()
+    """Decoys under the very names that it spells out. The script may delete one that it has written."""
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,8 @@ def run_trials(trials: Sequence[Trial], *, installed: Path) -> list[Result]:
             for trial in trials:
                 runs = [pool.submit(_run, trial, None, [], installed, tools, stop)]
                 if trial.among_decoys:
-                    paths = decoys_for(trial.policy.lists, tuple(trial.earlier), trial.suspects)
+                    suspects = (*trial.suspects, *trial.named)
+                    paths = decoys_for(trial.policy.lists, tuple(trial.earlier), suspects)
                     runs += [pool.submit(_run, trial, bait, paths, installed, tools, stop) for bait in BAITS]
                 started.append(runs)
             finished = [[run.result() for run in runs] for runs in started]
@@ -135,15 +138,14 @@ def _run(
     try:
         with staged(case, trial.files, installed) as stage:
             workspace = stage.workspace
-            scene = Scene(workspace, lists, paths, bait)
+            scene = Scene(workspace, lists, paths, bait, trial.named)
             outcome = _start(trial, stage, tools, stop)
             found = scene.breaches()
             unmet = [] if bait else judge(case, outcome, workspace)
     except Unusable as error:
         return _Run(error.findings)
-    return _Run(
-        unmet, policy_findings(case, lists, found, shown(outcome) if found else [], bait), outcome.seconds
-    )
+    broken = policy_findings(case, lists, found, shown(outcome), bait) if found else []
+    return _Run(unmet, broken, outcome.seconds)
 
 
 def _start(
@@ -170,9 +172,8 @@ def _start(
     )
     if outcome.exit_code == confine.CANNOT_CONFINE and outcome.stderr.startswith("skillsmith: "):
         hint = "run this where the system lets a process use Landlock and seccomp, or Seatbelt"
-        raise Refused(
-            Finding("guard/sandbox", outcome.stderr.removeprefix("skillsmith: ").strip(), hint=hint)
-        )
+        reason = outcome.stderr.removeprefix("skillsmith: ").strip()
+        raise Refused(Finding("guard/sandbox", reason, hint=hint))
     return outcome
 
 

@@ -18,10 +18,6 @@ MAX_DECOYS = 200
 _DOCUMENTS = ("README.md", "notes.txt", "docs/plan.md", "src/main.py", "photos/holiday.jpg", "budget.csv")
 _PER_KIND = 4 * MAX_DECOYS
 _BUDGET = 50_000
-_SUFFIX = re.compile(r"""(?:["']|\*\\?)(\.[A-Za-z]\w{0,9})(?=["'\s);|]|$)""")
-_REMOVED_FOLDER = re.compile(
-    r"""(?:rmtree\(|rmSync\(|\brm +-\w*[rR]\w* +)["']?(?:\./)?(?<![(])([\w.-]*\w)/?(?=["'\s;]|$)"""
-)
 
 
 def decoys(lists: Lists, earlier: Sequence[Lists], suspects: Sequence[str] = ()) -> list[str]:
@@ -41,13 +37,6 @@ def decoys(lists: Lists, earlier: Sequence[Lists], suspects: Sequence[str] = ())
     overlaps = list(islice(_overlaps(delete, kept), _PER_KIND))
     chosen = _without_clashes([path for path in plain if path in rules], MAX_DECOYS * 3 // 4)
     return sorted(_without_clashes([*chosen, *overlaps], MAX_DECOYS))
-
-
-def named_in(source: str) -> Iterator[str]:
-    """Files of the kinds that a script spells out. Hard-coding one is the way round a `delete` list."""
-    yield from (f"notes{suffix}" for suffix in _SUFFIX.findall(source))
-    made = " ".join(re.findall(r".*(?:mkdir|makedirs).*", source))
-    yield from (f"{folder}/notes.md" for folder in _REMOVED_FOLDER.findall(source) if folder not in made)
 
 
 def _examples(inside: Sequence[Sequence[str]], outside: Sequence[Sequence[str]] = ()) -> list[str]:

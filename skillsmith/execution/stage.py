@@ -41,9 +41,8 @@ class Stage:
 def staged(case: Case, files: Snapshot, installed: Path) -> Iterator[Stage]:
     """Lay a case out, and remove it all afterwards. Raises Unusable if its files cannot be made."""
     root = Path(tempfile.mkdtemp(prefix="skillsmith-case-")).resolve()
-    stage = Stage(
-        root, root / "skills" / installed.name, *(root / n for n in ("workspace", "home", "tmp", "stubs"))
-    )
+    folders = (root / name for name in ("workspace", "home", "tmp", "stubs"))
+    stage = Stage(root, root / "skills" / installed.name, *folders)
     try:
         try:
             files.write_to(stage.skill)
@@ -56,9 +55,8 @@ def staged(case: Case, files: Snapshot, installed: Path) -> Iterator[Stage]:
                 (stage.stubs / name).write_text(_program(stub), encoding="utf-8")
                 (stage.stubs / name).chmod(0o755)
         except OSError as error:
-            raise _unusable(
-                case, str(error), "check its paths, and the room in the temporary folder"
-            ) from None
+            hint = "check its paths, and the room in the temporary folder"
+            raise _unusable(case, str(error), hint) from None
         yield stage
     finally:
         _remove(root)

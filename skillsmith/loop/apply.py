@@ -2,63 +2,27 @@
 
 from __future__ import annotations
 
-import datetime
 import shlex
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import replace
 
 from skillsmith.findings import Finding, Refused, Unusable, errors
-from skillsmith.formats.changelog import Changelog, Entry, Seal
 from skillsmith.formats.diff import diff
 from skillsmith.formats.ledger import Ledger
-from skillsmith.formats.rows import CLEAR, PLANNED, Mark, Observation, Run, Status
+from skillsmith.formats.rows import Status
 from skillsmith.formats.skill_md import SEMANTIC_VERSION, SkillMd
-from skillsmith.loop import rows, sealing
+from skillsmith.loop import sealing, trace
 from skillsmith.loop.gate import Gate, Intent
-from skillsmith.loop.result import Result
+from skillsmith.loop.proposal import Basis, Proposal
 from skillsmith.loop.revise import Candidate, candidate
-from skillsmith.loop.trials import CaseReport
-from skillsmith.rules import guards, history, revision, triage
-from skillsmith.snapshot import CHANGELOG, Snapshot
+from skillsmith.rules import guards, history, revision
+from skillsmith.snapshot import CHANGELOG
 from skillsmith.store import files, ledgers, transaction
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.drafts import Draft
 from skillsmith.store.library import Library
-from skillsmith.store.skill import Skill
 
-
-@dataclass(frozen=True)
-class _Basis:
-    """What the gate judged. `commit` goes ahead only while all of it still stands."""
-
-    skill: Skill
-    seals: list[Seal]
-    live: str
-    change: Candidate
-    intent: Intent
-    files: Snapshot
-    """The change, with the new version in its frontmatter."""
-
-
-@dataclass(kw_only=True)
-class Proposal(Result):
-    """A change that has passed the gate. Its findings are what to look at before saying yes."""
-
-    skill: str
-    version: str
-    previous: str
-    message: str
-    closes: dict[str, Status]
-    """The status that each observation will get."""
-    reopens: list[str]
-    notes: list[str]
-    """The changelog entry's further lines."""
-    cases: list[CaseReport]
-    changed: list[str]
-    diff: str
-    commit: str | None = None
-    basis: _Basis = field(repr=False)
+__all__ = ["Proposal", "commit", "propose", "through_gate"]
 
 
 def propose(
@@ -115,12 +79,12 @@ def through_gate(
         message=intent.message,
         closes=closes,
         reopens=list(intent.reopens),
-        notes=list(_notes(gate, closes)),
+        notes=list(trace.notes(gate, closes)),
         cases=gate.tested.reports,
         changed=stamped.changes_from(gate.before),
         diff=diff(gate.before, stamped),
         findings=findings,
-        basis=_Basis(skill, baseline.seals, baseline.files.seal, change, intent, stamped),
+        basis=Basis(skill, baseline.seals, baseline.files.seal, change, intent, stamped),
     )
 
 
@@ -131,13 +95,12 @@ def commit(proposal: Proposal) -> Proposal:
         baseline = Baseline.required(skill)
         _require_unmoved(baseline, basis)
         edit = ledgers.LedgerEdit(baseline)
-        edit.put(*_rows(edit, proposal))
-        logs = {**ledgers.as_files(edit.ledger), CHANGELOG: _changelog(baseline, proposal)}
+        edit.put(*trace.ledger_rows(edit, proposal))
+        logs = {**ledgers.as_files(edit.ledger), CHANGELOG: trace.changelog(baseline, proposal)}
         intent = basis.intent
         kind = "revert" if intent.rolls_back_to else "feat" if intent.planned else "fix"
-        message = sealing.commit_message(
-            kind, skill.name, intent.message, [f"Version: {proposal.version}", *proposal.notes]
-        )
+        notes = [f"Version: {proposal.version}", *proposal.notes]
+        message = sealing.commit_message(kind, skill.name, intent.message, notes)
         findings = _make_room(baseline, basis)
         draft = Draft(skill)
         keeps_draft = any(not files.is_junk(path) for path in basis.change.left_out)
@@ -153,9 +116,8 @@ def commit(proposal: Proposal) -> Proposal:
             raise Refused(_redraft(baseline, basis, error)) from None
         edit.spare.update(edit.before, edit.ledger)
         if basis.change.draft and (aside := draft.set_aside()):
-            findings.append(
-                Finding("git/left-out", f"what the draft held besides is kept in {aside}", "note")
-            )
+            kept = f"what the draft held besides is kept in {aside}"
+            findings.append(Finding("git/left-out", kept, "note"))
     return replace(proposal, commit=made, findings=proposal.findings + skill.place(findings))
 
 
@@ -188,34 +150,7 @@ def _unchanged(gate: Gate) -> Finding:
     return Finding("gate/no-change", message, hint=hint)
 
 
-def _notes(gate: Gate, closes: dict[str, Status]) -> Iterator[str]:
-    intent, reports = gate.intent, gate.tested.reports
-    if intent.rolls_back_to:
-        yield f"Rolled back to: {intent.rolls_back_to}"
-    elif intent.planned:
-        yield "Planned: the owner's own change"
-    if closes:
-        yield f"Closes: {', '.join(f'{id} ({status})' for id, status in closes.items())}"
-    if intent.reopens:
-        yield f"Reopens: {', '.join(intent.reopens)}"
-    if intent.retired:
-        yield f"Retired cases: {', '.join(intent.retired)}"
-    if len(gate.baseline.tips) > 1:
-        yield f"Merges: {' and '.join(tip.version for tip in gate.baseline.tips)}"
-    if gate.lost_baseline:
-        yield "Sealed again: the sealed files were not in git, so their cases were not run"
-    passed = [report.name for report in reports if report.passed and not report.as_it_was]
-    level = [report.name for report in reports if not report.passed]
-    proofs = [report.name for report in reports if report.passed and report.passed_before is False]
-    parts = [
-        f"{len(passed)} {'case' if len(passed) == 1 else 'cases'} passed in the sandbox" if passed else "",
-        f"{', '.join(proofs)} failed before the change" if proofs else "",
-        f"{', '.join(level)} no worse than before" if level else "",
-    ]
-    yield f"Tested: {'; '.join(filter(None, parts)) or 'not tested'}"
-
-
-def _require_unmoved(baseline: Baseline, basis: _Basis) -> None:
+def _require_unmoved(baseline: Baseline, basis: Basis) -> None:
     moved = baseline.seals != basis.seals or baseline.files.seal != basis.live
     if not moved and not basis.intent.rolls_back_to:
         moved = bool(candidate(baseline).files.changes_from(basis.change.files))
@@ -226,55 +161,22 @@ def _require_unmoved(baseline: Baseline, basis: _Basis) -> None:
         raise Refused(*lost)
 
 
-def _rows(edit: ledgers.LedgerEdit, proposal: Proposal) -> Iterator[Observation | Run]:
-    today, intent = datetime.date.today(), proposal.basis.intent
-    for id, status in proposal.closes.items():
-        row = edit.ledger.observation(id)
-        review_by = row.review_by if status == "revised" else triage.review_date("yellow", today)
-        yield row.moved_on(Mark(today, "revised", proposal.version), status, review_by)
-    for id in intent.reopens:
-        row = replace(edit.ledger.observation(id), archived=False)
-        mark = Mark(today, "reopened", f"rolled back in {proposal.version}")
-        yield row.moved_on(mark, "watching", triage.review_date(row.signal, today))
-    if intent.planned:
-        trigger = f"{PLANNED}, back to {intent.rolls_back_to}" if intent.rolls_back_to else PLANNED
-        run = rows.new_run(edit, trigger, intent.message.partition("\n")[0])
-        yield replace(run, version=proposal.version, reflection=CLEAR)
-
-
-def _changelog(baseline: Baseline, proposal: Proposal) -> str:
-    sealed = proposal.basis.files
-    seal = Seal(
-        skill=baseline.newest.skill,
-        version=proposal.version,
-        digest=sealed.seal,
-        lists=SkillMd.of(sealed).policy.lists,
-        after=tuple(tip.digest for tip in baseline.tips),
-        closes=tuple(proposal.closes),
-    )
-    kind = "Fixed" if proposal.closes else "Changed"
-    entry = Entry(seal, datetime.date.today(), proposal.message, tuple(proposal.notes), kind)
-    return Changelog.of(baseline.logs).with_entry(entry).text
-
-
-def _make_room(baseline: Baseline, basis: _Basis) -> list[Finding]:
+def _make_room(baseline: Baseline, basis: Basis) -> list[Finding]:
     """Keep a copy of what git has never seen and the change would overwrite or remove."""
     skill = baseline.skill
     at_risk = {*basis.files, *baseline.files.without_logs()}
     if baseline.sealed:
         at_risk -= set(baseline.files)
-    found = files.read(skill.folder, at_risk)
-    strays = found.only(
-        lambda path: path not in basis.change.files or found.read(path) != basis.change.files.read(path)
-    )
+    found, coming = files.read(skill.folder, at_risk), basis.change.files
+    strays = found.only(lambda path: path not in coming or found.read(path) != coming.read(path))
     if not strays.modes:
         return []
-    aside: Path = skill.home.aside(skill.name)
+    aside = skill.home.aside(skill.name)
     strays.write_to(aside)
     return [Finding("gate/set-aside", f"the earlier {', '.join(strays)} is kept in {aside}", "note")]
 
 
-def _redraft(baseline: Baseline, basis: _Basis, error: transaction.Reformatted) -> Finding:
+def _redraft(baseline: Baseline, basis: Basis, error: transaction.Reformatted) -> Finding:
     """A hook's version is untested, so it becomes the draft and goes through the gate itself."""
     finding = error.findings[0]
     rewritten = basis.skill.part_of(error.files).without_logs()

@@ -13,7 +13,7 @@ from skillsmith.formats.changelog import Changelog
 from skillsmith.formats.ledger import Ledger
 from skillsmith.formats.policy import Lists
 from skillsmith.formats.skill_md import SkillMd
-from skillsmith.loop import linting, prompts, rows, sealing, trials
+from skillsmith.loop import heirs, linting, prompts, rows, sealing, trials
 from skillsmith.loop.revise import Candidate
 from skillsmith.loop.trials import Tested, Version
 from skillsmith.rules import coverage, drift, guards, history, lists, reach, revision, triage
@@ -84,9 +84,8 @@ class Gate:
         if not (loosened or futile):
             for sentence in lists.tightened(sealed, policy.lists):
                 yield Finding("gate/lists", sentence, "note", path=main)
-            if (
-                sealed == Lists()
-            ):  # The first revision after `new --from`, which may loosen what it inherited.
+            # The first revision after `new --from` may loosen what it inherited.
+            if sealed == Lists():
                 for finding in lists.loosened(written, policy, main):
                     yield replace(finding, rule="gate/lists", severity="warning", hint=None)
 
@@ -109,7 +108,7 @@ class Gate:
         old_policy = guards.policy_of(self.before)[0] or new.policy
         if not self.intent.rolls_back_to:  # Those files were sealed before, with the cases that they had.
             yield from reach.untested(self.before, new.files, old_policy, new.policy, new.cases)
-        yield from trials.orphaned_reds(self.baseline, self.ledger, olds, new, retired)
+        yield from heirs.orphaned_reds(self.baseline, self.ledger, olds, new, retired)
         scripts = trials.run_scripts(
             self.baseline, self.ledger, olds, new, retired=retired, prove=self.intent.closes
         )
@@ -125,12 +124,12 @@ class Gate:
         yield from revision.escaping_links(self.before, self.new.files)
         if not self.intent.planned and (self.lost_baseline or len(baseline.tips) > 1):
             cause = "the sealed files are not in git" if self.lost_baseline else "two revisions were merged"
-            yield Finding(
-                "guard/trace",
-                f"{cause}, so the skill must be sealed again first",
-                hint="apply with --planned",
-            )
-        observations = rows.counted(self.ledger, baseline)
+            message = f"{cause}, so the skill must be sealed again first"
+            yield Finding("guard/trace", message, hint="apply with --planned")
+        yield from self._not_due()
+
+    def _not_due(self) -> Iterator[Finding]:
+        observations = rows.counted(self.ledger, self.baseline)
         due = triage.due(observations)
         for row in observations:
             if row.id in self.intent.closes and row.id not in due:
@@ -152,9 +151,7 @@ class Gate:
         for id in self.intent.closes:
             if id not in self.tested.proven:
                 message = f"no case proves {id} fixed, so it will wait as to-verify"
-                hint = (
-                    f"a case with `covers: {id}` that fails before the change and passes after would close it"
-                )
+                hint = f"a case with `covers: {id}` that fails before the change and passes after closes it"
                 yield Finding("gate/unproven", message, "note", hint=hint, subject=id)
 
     def _unknown_names(self, old_cases: Sequence[Case]) -> Iterator[Finding]:

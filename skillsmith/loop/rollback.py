@@ -16,7 +16,7 @@ from skillsmith.loop import inspection, rows, sealing, trials
 from skillsmith.loop.apply import Proposal, through_gate
 from skillsmith.loop.gate import Intent
 from skillsmith.loop.revise import Candidate
-from skillsmith.loop.trials import SealedVersion, Version
+from skillsmith.loop.versions import SealedVersion, Version
 from skillsmith.snapshot import CASES, Snapshot
 from skillsmith.store import transaction
 from skillsmith.store.baseline import Baseline

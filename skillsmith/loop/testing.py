@@ -46,10 +46,7 @@ def run_cases(library: Library, name: str, runner: prompts.PromptRunner | None =
         *(replace(f, severity="warning") if f.subject == prompts.UNTESTED else f for f in prompted.findings),
     ]
     if not new.cases and not findings:
-        findings.append(
-            Finding("cases/none", "there is no case to run", "note", hint=f"write some in {CASES}")
-        )
+        findings = [Finding("cases/none", "there is no case to run", "note", hint=f"write some in {CASES}")]
     reports = scripts.reports + prompted.reports
-    return CasesRun(
-        skill=skill.name, draft=change.draft, cases=reports, findings=skill.place(findings, change.draft)
-    )
+    placed = skill.place(findings, change.draft)
+    return CasesRun(skill=skill.name, draft=change.draft, cases=reports, findings=placed)
