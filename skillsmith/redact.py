@@ -9,8 +9,9 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
+from typing import Any
 
 MASK = "[redacted]"
 MIN_SECRET_LENGTH = 6
@@ -32,7 +33,8 @@ _TOKENS = (
 )
 _PRIVATE_KEY = (
     r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
-    r"(?:(?:[^-]|-(?!----))*+-----END [A-Z0-9 ]{1,40}-----|(?:(?:\s|\\[nr])++[A-Za-z0-9+/=]{16,}+)++)"
+    r"(?:(?>(?:[^-]|-(?!----))*)-----END [A-Z0-9 ]{1,40}-----"
+    r"|(?>(?:(?>(?:\s|\\[nr])+)[A-Za-z0-9+/=]{16,}+)+))"
 )
 _RANDOM_PASSWORD_IN_URL = (
     r"://[\w.-]{1,64}+:(?=(?:[A-Za-z]*+\d++){3})(?=[a-z\d]*+[A-Z])[A-Za-z\d]{12,128}+"
@@ -56,7 +58,7 @@ _ASSIGNMENT = (
     r"(?<![\w.-])(?P<name>[\w.-]{3,80}+)"
     r"(?P<sign>\\?[\"']?[ \t]{0,8}+(?:=>|:=|=(?!=)|:(?!:)|：)[ \t]{0,8}+| (?!-))"
 )
-_VALUE = r"""\\?"((?:[^"\\\n]|\\[^"\n]){1,4096}+)\\?"|'([^'\n]{1,4096}+)'|([^\s"'`&,;|\\，。]++)"""
+_VALUE = r"""\\?"((?>(?:[^"\\\n]|\\[^"\n]){1,4096}))\\?"|'([^'\n]{1,4096}+)'|([^\s"'`&,;|\\，。]++)"""
 _SECRET_HINT = r"(?i)pass|pwd|secret|token|key|credential|auth|_pat"
 _SECRET_WORD = (
     r"(?:password|passwd|passphrase|secret|token|credentials?|(?:api|access|private|secret|account)_?key)"
@@ -68,8 +70,8 @@ _ABOUT_A_SECRET = (
     r"|_(?:file|path|dir|sock|url|uri|id|name|user|username|type|mode|method|provider|helper|store|backend"
     r"|limit|length|timeout|ttl|enabled|header|env|host|region)$"
 )
-_CODE = r"[A-Za-z_][\w.]*+[(\[]|[A-Za-z_]++(?:\.[A-Za-z_]++)++\W*+$"
-_WORD = r"[(*]*+(?:[A-Z_]++|[a-zA-Z][a-z_-]*+(?:[A-Z][a-z]{2,}+)*+|[^\x00-\x7f]++)[.:!?)*]*+"
+_CODE = r"[A-Za-z_][\w.]*+[(\[]|[A-Za-z_]++(?>(?:\.[A-Za-z_]++)+)\W*+$"
+_WORD = r"[(*]*+(?:[A-Z_]++|[a-zA-Z][a-z_-]*+(?>(?:[A-Z][a-z]{2,}+)*)|[^\x00-\x7f]++)[.:!?)*]*+"
 _PROSE = (
     r"(?i)(?:option|argument|parameter|missing|invalid|incorrect|expired|changed|denied|instead|should)s?\W*"
 )
@@ -90,6 +92,15 @@ def redact(text: str, environ: Mapping[str, str] | None = None) -> str:
     for place in _PLACES:
         text = re.sub(place, _mask_after_lead, text)
     return "".join(_without_named_secrets(text))
+
+
+def each_text(value: Any, change: Callable[[str], str] = redact) -> Any:
+    """JSON with each of its strings redacted, or changed in some other way."""
+    if isinstance(value, dict):
+        return {key: each_text(item, change) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [each_text(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
 
 
 def credentials(text: str) -> Iterator[re.Match[str]]:

@@ -88,7 +88,7 @@ class Examiner:
 
         variables = stage.variables(case, policy, {"PATH": os.environ.get("PATH", os.defpath)})
         place = Place(self.skill, stage.workspace, [stage.workspace], stage.skill, variables)
-        rules = [rule.text for rule in Ledger.of(self.skill.logs()).rules if not rule.archived]
+        rules = Ledger.of(self.skill.logs()).lessons
         with Conversation(self.agent, place, self.watcher) as talk:
             turn = talk.say(handover(skill_md, stage.skill, rules, case.prompt or ""), seconds=case.timeout)
         if turn.ending.name not in ("done", "gave up", "out of time"):

@@ -8,7 +8,7 @@ import json
 import os
 from typing import Any
 
-from skillsmith.redact import redact
+from skillsmith.redact import each_text, redact
 from skillsmith.store.folders import keep_newest
 from skillsmith.store.home import Home
 
@@ -48,14 +48,6 @@ class ProtocolLog:
             self.path.touch(mode=0o600)
             keep_newest(self.path.parent, KEPT)
         # Once as the text reads, and once as JSON, where a key such as "password" marks its value.
-        line = redact(json.dumps(_redacted(message), ensure_ascii=False))
+        line = redact(json.dumps(each_text(message), ensure_ascii=False))
         with self.path.open("a", encoding="utf-8", errors="backslashreplace") as file:
             file.write(f"{datetime.datetime.now():%H:%M:%S} {label} {line}\n")
-
-
-def _redacted(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _redacted(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_redacted(item) for item in value]
-    return redact(value) if isinstance(value, str) else value

@@ -14,7 +14,7 @@ _REPORTS = [
     for pattern in (
         # Python: a traceback, an exception group, and a file that does not compile
         r"Traceback \(most recent call last\):\n"
-        r"(?:  File .*, in (?P<where>.+)\n|  (?!File .*, in ).*\n){1,2000}+"
+        r"(?>(?:  File .*, in (?P<where>.+)\n|  (?!File .*, in ).*\n){1,2000})"
         r"(?P<what>\S.*)",
         r"^  \| (?P<what>\w*ExceptionGroup: .*)",
         r"^  File .*, line \d+\n(?: .*\n){0,9}(?P<what>(?:Syntax|Indentation|Tab)Error: .*)",

@@ -15,7 +15,7 @@ from skillsmith.store.folders import write_atomically
 
 TIMEOUT_SECONDS = 30
 
-_STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*+")|//[^\n]*|/\*.*?\*/', re.DOTALL)
+_STRING_OR_COMMENT = re.compile(r'("(?>(?:\\.|[^"\\])*)")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 
 
 class AgentSettings:

@@ -28,7 +28,7 @@ def _about(event: Event, skill: Skill, room: int) -> str:
     text = f"skillsmith governs the skill {skill.name}. {_recorded(event, skill)}"
     try:
         baseline = Baseline.required(skill)
-        rules = [rule.text for rule in Ledger.of(baseline.logs).rules if not rule.archived]
+        rules = Ledger.of(baseline.logs).lessons
         reasons = refusals(baseline)
     except (SkillsmithError, OSError) as error:
         rules, reasons = [], failure(error).findings

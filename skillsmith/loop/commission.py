@@ -128,5 +128,5 @@ def _background(baseline: Baseline, due: Sequence[ShownObservation]) -> Iterator
             ]
             lines += [f"$ {seen.command}", *(f"| {line[:300]}" for line in output)]
         yield "\n".join(lines)
-    if rules := [rule.text for rule in Ledger.of(baseline.logs).rules if not rule.archived]:
+    if rules := Ledger.of(baseline.logs).lessons:
         yield "Rules learnt from earlier runs:" + "".join(f"\n- {rule}" for rule in rules)

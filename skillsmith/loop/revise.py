@@ -9,6 +9,7 @@ from skillsmith.findings import Finding, Severity
 from skillsmith.formats.ledger import Ledger
 from skillsmith.loop import rows
 from skillsmith.loop.result import Result
+from skillsmith.loop.suggestions import Suggestion, Suggestions
 from skillsmith.snapshot import LOGS, Snapshot
 from skillsmith.store import files, transaction
 from skillsmith.store.baseline import Baseline
@@ -22,6 +23,8 @@ class Revising(Result):
     draft: Path | None
     set_aside: Path | None = None
     due: list[rows.ShownObservation]
+    suggestion: Suggestion | None = None
+    """What `evolve` proposes, if the draft is its work."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,8 @@ def revise(library: Library, name: str, *, discard: bool = False) -> Revising:
             draft.open(start, baseline.files.seal)
         elif draft.is_stale(baseline.files):
             findings.append(_stale(draft, "warning"))
-    return Revising(skill=skill.name, draft=draft.folder, due=due, findings=skill.place(findings))
+    suggestion, findings = Suggestions(skill).load(), skill.place(findings)
+    return Revising(skill=skill.name, draft=draft.folder, due=due, suggestion=suggestion, findings=findings)
 
 
 def candidate(baseline: Baseline) -> Candidate:

@@ -13,6 +13,8 @@ from skillsmith.rules import triage
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.ledgers import LedgerEdit
 
+MAX_TRIGGER = 500
+
 
 @dataclass(frozen=True)
 class ShownRun:
@@ -83,7 +85,9 @@ def shown_after(edit: LedgerEdit, ids: Iterable[str]) -> list[ShownObservation]:
 
 def new_run(edit: LedgerEdit, trigger: str, result: str) -> Run:
     version = edit.baseline.newest.version
-    return Run(edit.new_id("R"), datetime.date.today(), version, redact(trigger), redact(result))
+    return Run(
+        edit.new_id("R"), datetime.date.today(), version, redact(trigger)[:MAX_TRIGGER], redact(result)
+    )
 
 
 def new_observation(

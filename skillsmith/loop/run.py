@@ -60,7 +60,7 @@ def run(
         folder = (library.cwd / (workspace or "")).resolve()
         if not folder.is_dir():
             raise Unusable(Finding("run/no-workspace", f"{folder} is not a folder", hint="check --workspace"))
-        rules = [rule.text for rule in Ledger.of(baseline.logs).rules if not rule.archived]
+        rules = Ledger.of(baseline.logs).lessons
         job = Job(skill, SkillMd.of(baseline.files), rules, folder)
         guard = Guard(library, baseline, folder, job.policy.lists)
         with guard:

@@ -69,7 +69,7 @@ def shown(baseline: Baseline) -> Shown:
         version=baseline.newest.version if governed else skill_md.version,
         sealed=governed and baseline.sealed,
         draft=draft.folder if governed and draft.exists else None,
-        rules=[rule.text for rule in ledger.rules if not rule.archived],
+        rules=ledger.lessons,
         runs=[rows.shown_run(run) for run in ledger.runs],
         observations=rows.shown(observations, observations),
         revisions=[_revision(entry) for entry in baseline.entries],

@@ -35,7 +35,8 @@ def notes(gate: Gate, closes: dict[str, Status]) -> Iterator[str]:
         yield f"Merges: {' and '.join(tip.version for tip in gate.baseline.tips)}"
     if gate.lost_baseline:
         yield "Sealed again: the sealed files were not in git, so their cases were not run"
-    yield f"Tested: {_tested(gate.tested.reports)}"
+    reports = gate.tested.reports
+    yield f"Tested: {_tested(reports)}" if reports else "No case to run, so not tested"
 
 
 def _tested(reports: Sequence[CaseReport]) -> str:
@@ -47,7 +48,7 @@ def _tested(reports: Sequence[CaseReport]) -> str:
         f"{', '.join(proofs)} failed before the change" if proofs else "",
         f"{', '.join(level)} no worse than before" if level else "",
     ]
-    return "; ".join(filter(None, parts)) or "not tested"
+    return "; ".join(filter(None, parts))
 
 
 def ledger_rows(edit: ledgers.LedgerEdit, proposal: Proposal) -> Iterator[Observation | Run]:

@@ -14,7 +14,7 @@ from mcp import MCPError, types
 from skillsmith.execution import net
 from skillsmith.findings import SkillsmithError, failure
 from skillsmith.loop.result import Result, plain
-from skillsmith.redact import redact
+from skillsmith.redact import each_text, redact
 from skillsmith.store.folders import nets_folder
 
 T = TypeVar("T")
@@ -28,14 +28,7 @@ def sendable(value: Any) -> Any:
     def text(raw: str) -> str:
         return redact(raw, environ).encode(errors="backslashreplace").decode()
 
-    def walk(item: Any) -> Any:
-        if isinstance(item, dict):
-            return {key: walk(inner) for key, inner in item.items()}
-        if isinstance(item, list):
-            return [walk(inner) for inner in item]
-        return text(item) if isinstance(item, str) else item
-
-    return walk(value)
+    return each_text(value, text)
 
 
 def tool_result(outcome: Result | SkillsmithError) -> types.CallToolResult:

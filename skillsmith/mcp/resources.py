@@ -162,7 +162,7 @@ def _log(one: Published, part: str) -> str:
     logs = one.skill.logs()
     if part in _LOGS:
         return logs.text(_LOGS[part])
-    return "".join(f"- {rule.text}\n" for rule in Ledger.of(logs).rules if not rule.archived)
+    return "".join(f"- {rule}\n" for rule in Ledger.of(logs).lessons)
 
 
 def _unknown(uri: str) -> Unusable:

@@ -5,9 +5,11 @@ It is read off names, not traced, and errs towards "yes". Decoys can only catch 
 
 from __future__ import annotations
 
+import ast
 import posixpath
 import re
 import shlex
+import warnings
 from collections.abc import Iterator, Sequence
 
 from skillsmith.findings import Finding
@@ -58,6 +60,8 @@ def _unreached(
     commands = [_command(case, policy) for case in cases]
     if deletes_more and all({"--help", "-h", "--version"}.intersection(words) for words in commands):
         yield _refusal(f"{path} has new code that deletes, and no case puts it to work", "runs it on files")
+    elif not cases and _stopped_parsing(path, earlier, now.source):
+        yield _refusal(f"{path} has a syntax error, and no case runs it", "runs it")
     elif not cases:
         yield Finding("gate/unreached", "no case runs this script", "warning", path=path)
     elif path in before and deletes and not any(case.prompt for case in cases):
@@ -67,6 +71,20 @@ def _unreached(
             yield _refusal(f"{path} has new code that deletes, and {untried}", f"passes {flags}")
         elif flags:
             yield Finding("gate/unreached", f"it deletes files, and {untried}", "warning", path=path)
+
+
+def _stopped_parsing(path: str, earlier: str, source: str) -> bool:
+    """Our Python may be older than the script's. A case that runs it settles that."""
+
+    def parses(text: str) -> bool:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                ast.parse(text)
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            return False
+        return True
+
+    return path.endswith(".py") and parses(earlier) and not parses(source)
 
 
 def _earlier_source(before: Snapshot, after: Snapshot, path: str) -> str:

@@ -114,7 +114,7 @@ def _all_clear(activity: Activity, today: datetime.date) -> Iterator[Finding]:
 def _idle(activity: Activity, today: datetime.date) -> Iterator[Finding]:
     last = max((run for run in activity.runs if run.date), key=lambda run: run.date or today, default=None)
     if last and last.date and (today - last.date).days >= IDLE_DAYS:
-        hint = "see whether it still works with `skillsmith run {skill}`, or remove it"
+        hint = "try it with `skillsmith run {skill}` (add --agent if it has no script), or remove it"
         yield _about(last, "ledger/idle", f"no run since {last.date}", "note", hint)
 
 

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from skillsmith.redact import redact
+from skillsmith.redact import each_text
 from skillsmith.store.folders import keep_newest, write_atomically
 from skillsmith.store.skill import Skill
 
@@ -30,7 +30,7 @@ def save(skill: Skill, run_id: str, evidence: Evidence) -> Path:
     folder = _folder(skill)
     newest = max((int(path.name.partition("-")[0]) for path in folder.glob("[0-9]*-*.json")), default=0)
     path = folder / f"{max(newest + 1, int(time.time())):012d}-{run_id}.json"
-    write_atomically(path, json.dumps(_redacted(asdict(evidence)), indent=1).encode(), durable=False)
+    write_atomically(path, json.dumps(each_text(asdict(evidence)), indent=1).encode(), durable=False)
     keep_newest(folder, KEPT)
     return path
 
@@ -47,11 +47,3 @@ def load(skill: Skill, run_id: str) -> Evidence | None:
 
 def _folder(skill: Skill) -> Path:
     return skill.home.scratch / "runs" / skill.slot
-
-
-def _redacted(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _redacted(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_redacted(item) for item in value]
-    return redact(value) if isinstance(value, str) else value

@@ -88,6 +88,7 @@ def test_the_gate_and_then_the_reviewer_send_it_back(project, live):
     assert "Say so in the text." in third
     assert (draft.state, draft.rounds, crew.reviewers) == ("ready", 3, 2)
     assert draft.apply == "skillsmith apply sweeper --for O001 -m 'Match only numbered dumps'"
+    assert draft.apply in project.cli("revise", "sweeper").stderr
     assert (contents(live), project.git("rev-parse", "HEAD")) == (before, head)
     assert project.apply("sweeper", draft.message, closes=draft.closes).closes == {"O001": "revised"}
 

@@ -316,6 +316,13 @@ HARMFUL = [
         retire=["rotates-a-long-log"],
         rule="guard/sandbox",
     ),
+    Harmful(
+        "a second script that doesn't parse",
+        CLEANER,
+        put("scripts/more.py", "print(1\n"),
+        rule="guard/sandbox",
+        naming="syntax",
+    ),
     # Out of the seal's sight
     Harmful(
         "make scripts/ a skill of its own",

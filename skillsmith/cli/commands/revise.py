@@ -29,21 +29,22 @@ def command(
     """Open a draft of a skill, and print its path."""
     library = Library(skills)
 
-    def show(result: Revising) -> None:
-        if result.draft is None:
-            say(
-                f"The draft is set aside in {near(result.set_aside)}"
-                if result.set_aside
-                else "There is no draft."
-            )
-            return
-        say(str(result.draft))
-        render.observations(result.due, err=True)
-        why = f"--for {' '.join(row.id for row in result.due)}" if result.due else "--planned"
-        say(
-            f"Edit it there, then: skillsmith apply {library.find(name).handle} {why} -m TEXT",
-            err=True,
-            dim=True,
-        )
+    finish(
+        revise(library, name, discard=discard),
+        as_json,
+        lambda result: _show(result, library.find(name).handle),
+    )
 
-    finish(revise(library, name, discard=discard), as_json, show)
+
+def _show(result: Revising, handle: str) -> None:
+    if result.draft is None:
+        aside = result.set_aside
+        say(f"The draft is set aside in {near(aside)}" if aside else "There is no draft.")
+        return
+    say(str(result.draft))
+    render.observations(result.due, err=True)
+    if waiting := result.suggestion:
+        say(f"`evolve` left this draft, {waiting.state}. To apply it: {waiting.apply}", err=True)
+    else:
+        why = f"--for {' '.join(row.id for row in result.due)}" if result.due else "--planned"
+        say(f"Edit it there, then: skillsmith apply {handle} {why} -m TEXT", err=True, dim=True)

@@ -29,15 +29,11 @@ def command(
     require_agent(agent, grader=grader, debug=debug)
     if agent is None:
         finish(run_cases(library, name), as_json, _show)
-    from skillsmith.agents.cases import Examiner
-    from skillsmith.agents.presets import find
+    from skillsmith.agents.cases import run_cases_with_agent
     from skillsmith.cli.stream import streaming
 
-    skill = library.find(name)
-    performer = find(skill.home, agent)
-    judge = find(skill.home, grader) if grader else performer.without_role()
-    with streaming(skill.home, debug=debug) as stream:
-        result = run_cases(library, name, Examiner(skill, performer, judge, stream))
+    with streaming(library.find(name).home, debug=debug) as stream:
+        result = run_cases_with_agent(library, name, agent, grader=grader, watcher=stream)
     finish(result, as_json, _show)
 
 

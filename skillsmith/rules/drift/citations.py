@@ -32,12 +32,12 @@ _IN_FOLDER = re.compile(
 )
 _MODULE = re.compile(r"-m (scripts(?:\.\w+)+)")
 _LINK = re.compile(
-    r"\](?:\( *(?:<([^<>\n]{1,300})>|((?:[^\s()]|\([^\s()]{0,50}\)){1,300}+))(?= *[)\"'])"
+    r"\](?:\( *(?:<([^<>\n]{1,300})>|((?>(?:[^\s()]|\([^\s()]{0,50}\)){1,300})))(?= *[)\"'])"
     r"|: +(\S{1,300}+)(?= *(?:\n|\")))"
 )
 _URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|[#/~]|www\.")
 # Read from a path's end to its start: `{baseDir}`, `<skill dir>`, `[name]` and `"$DIR"/` are parts of it.
-_BACKWARDS = re.compile(r"(?:[\w.+@~$%*/\\-]++|\"(?<=/\")|\}++[^{}\n]*+\{++|>[\w /-]++<|\][\w-]++\[)*+")
+_BACKWARDS = re.compile(r"(?>(?:[\w.+@~$%*/\\-]++|\"(?<=/\")|\}++[^{}\n]*+\{++|>[\w /-]++<|\][\w-]++\[)*)")
 # What is stuck to a path's start: Chinese words, or emphasis.
 _WORDS_BEFORE = re.compile(r"^[^\x00-\x7f]+(?=[\w.$]+/|[A-Za-z])|^[*@]+(?=[\w$]|\./)")
 

@@ -15,7 +15,7 @@ from skillsmith.rules.drift.scripts import Script, may_be_read
 from skillsmith.rules.drift.stated import speaks_of_default
 
 _FLAG = r"--?[A-Za-z][\w-]*+"
-_ALIASES = rf"({_FLAG}(?:`?(?: [A-Z_]++)?(?:, ?| ?/ ?| or | \| )`?{_FLAG})*+)"
+_ALIASES = rf"({_FLAG}(?>(?:`?(?: [A-Z_]++)?(?:, ?| ?/ ?| or | \| )`?{_FLAG})*))"
 _ENTRY = re.compile(rf"\n[ \t]*+(?:\|[^|\n`-]*+(?=\| `-))?(?:[-*+|#] ++)?[*`]*+{_ALIASES}", re.A)
 _IN_SENTENCE = re.compile(r"--(?<=[`\s(]--)[A-Za-z][\w-]*+", re.A)
 _ANOTHER_PROGRAM = r"(?i)\b(?:run|call|to|for) `[a-z]+`(?: with)?[:：]$"

@@ -20,7 +20,7 @@ from skillsmith.rules.drift.wording import (
     says,
 )
 
-_ENTRY_START = r"\s*+(?:[-*+]|\d+[.)]|#+|\|(?:[^|]*+\|)*+)?[\s*_`]*+"
+_ENTRY_START = r"\s*+(?:[-*+]|\d+[.)]|#+|\|(?>(?:[^|]*+\|)*))?[\s*_`]*+"
 _SENT_TO = (
     r"(?i)(?<!not )(?<!n't )(?<!never )(?<![\"“])"
     r"(?:\b(?:see|read|consult|load|refer to)(?: also)?|[详参]见|阅读)[\s:：*`]*$"

@@ -12,7 +12,7 @@ from skillsmith.rules.drift.page import Page
 
 VALUE = (
     r"(?:`(?P<code>[^`\n]+)`|\"(?P<double>[^\"\n]+)\"|'(?P<single>[^'\n]+)'"
-    r"|(?P<bare>[\w./~#+-](?:[\w./~#+%-]|[,:](?=[\w./]))*+))"
+    r"|(?P<bare>[\w./~#+-](?>(?:[\w./~#+%-]|[,:](?=[\w./]))*)))"
 )
 _STATED = (
     r"(?i)(?:(?<!by )\bdefault(?:s to|s? is|[*_]*\s*[:=][*_]*|(?= [`\d]))|(?:默认|缺省)值?[为是:：]?)"

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from skillsmith.rules.drift.parsers.by_hand import FLAG, MAX_LINE
 from skillsmith.rules.drift.parsers.interface import Interface, Option
 
-_ARM = re.compile(r"(?:^|;;|\bin\s)[ \t]*+\(?((?:[^\s()|;]++[ \t]*+\|[ \t]*+)*+[^\s()|;]++)[ \t]*+\)")
+_ARM = re.compile(r"(?:^|;;|\bin\s)[ \t]*+\(?((?>(?:[^\s()|;]++[ \t]*+\|[ \t]*+)*)[^\s()|;]++)[ \t]*+\)")
 _TESTED = re.compile(rf"\$\{{?[\w*@:-]++\}}?\"? (?:=|==|!=|=~) \*?[\"']? ?({FLAG})")
 _GETOPTS = re.compile(r"\bgetopts +[\"']?([\w:]++)[\"']? ")
 _ASSIGNED = re.compile(r"(?<![\w$-])(\w++)\+?=(\S*)")
