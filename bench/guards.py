@@ -38,9 +38,9 @@ def _net(bench: Bench) -> None:
         2.1
     )  # Files that changed just now are compared by content, which a real workspace seldom needs.
 
-    def link_all() -> Timing:
+    def cp(option: str) -> Timing:
         shutil.rmtree(copy, ignore_errors=True)
-        return run(bench.scratch, "cp", "-al", workspace, copy)
+        return run(bench.scratch, "cp", option, workspace, copy)
 
     def guard(protect: str) -> None:
         policy = Lists((protect,), (), ("*.tmp",))
@@ -51,11 +51,23 @@ def _net(bench: Bench) -> None:
 
     shares = {"1%": "docs/", "10%": "*.md", "all": "*"}
     times = race(
-        5, {"cp": link_all, **{share: partial(timed, partial(guard, p)) for share, p in shares.items()}}
+        5,
+        {
+            "cp": partial(cp, "-al"),
+            "copy": partial(cp, "-a"),
+            **{share: partial(timed, partial(guard, p)) for share, p in shares.items()},
+        },
     )
     for share in shares:
         work = f"the net, 20,000 files, {share} protected"
         row(work, ms(times[share]), f"`cp -al` {ms(times['cp'])}", *ratio(times[share], times["cp"], 4))
+    row(
+        "`cp -a` of the same files",
+        ms(times["copy"]),
+        f"`cp -al` {ms(times['cp'])}",
+        ratio(times["copy"], times["cp"], 4)[0],
+        "",
+    )
 
 
 def _containment(bench: Bench) -> None:

@@ -23,7 +23,7 @@ COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 SIGNALS = {"red": "🔴", "yellow": "🟡"}
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _HAN = "\u3000-\u9fff"
-_PIECE = re.compile(rf" *(?:[{_HAN}]|(?:`[^`]*`|[^ {_HAN}])+)[，。、；：！？）”]*")
+_PIECE = rf" *(?:[{_HAN}]|(?:`[^`]*`|[^ {_HAN}])+)[，。、；：！？）”]*"
 """What a line may not break within: a word, a `command`, or one Chinese character with its punctuation."""
 _YES = ("y", "yes", "是", "是的", "有", "对", "好")
 _NO = ("n", "no", "否", "不", "不是", "没有", "无")
@@ -77,7 +77,7 @@ def wrapped(text: str, width: int, hang: str) -> str:
     from rich.cells import cell_len
 
     lines = [""]
-    for piece in _PIECE.findall(re.sub("[\t\n]", " ", safe(text))):
+    for piece in re.findall(_PIECE, re.sub("[\t\n]", " ", safe(text))):
         if lines[-1] and cell_len(lines[-1] + piece) > width:
             lines.append(hang + piece.lstrip(" "))
         else:

@@ -12,7 +12,7 @@ from skillsmith.loop.result import Progress, Result
 from skillsmith.loop.spread import spread
 from skillsmith.store import transaction
 from skillsmith.store.git import find_root
-from skillsmith.store.home import Home
+from skillsmith.store.home import SETTINGS, Home
 from skillsmith.store.library import Library
 
 
@@ -47,7 +47,7 @@ def check(
 def settings_faults(homes: Iterable[Home]) -> list[Finding]:
     """A typo there stops every command that writes, so it is a fault of the library."""
     faults = []
-    for home in homes:
+    for home in (home for home in homes if (home.root / SETTINGS).exists()):
         try:
             home.settings  # noqa: B018 (reading them is the check)
         except Unusable as error:

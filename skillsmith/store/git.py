@@ -36,11 +36,12 @@ _UNDER_WAY = {
 
 def find_root(folder: Path) -> Path | None:
     """The top of the work tree around `folder`, found without starting git."""
-    return next((above for above in (folder, *folder.parents) if _is_root(above)), None)
+    return next((above for above in (folder, *folder.parents) if is_root(above)), None)
 
 
-def _is_root(folder: Path) -> bool:
-    return os.path.exists(f"{folder}/.git/HEAD") or os.path.isfile(f"{folder}/.git")
+def is_root(folder: Path) -> bool:
+    git = f"{folder}/.git"
+    return os.path.exists(git) and (os.path.isfile(git) or os.path.exists(f"{git}/HEAD"))
 
 
 def joined(prefix: str, path: str) -> str:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from skillsmith.findings import Finding, Unusable
 from skillsmith.store import files
-from skillsmith.store.git import find_root
+from skillsmith.store.git import find_root, is_root
 from skillsmith.store.home import AGENT_FOLDERS, Home
 from skillsmith.store.skill import Skill
 
@@ -144,19 +144,19 @@ class Library:
     def _skills(self, folders: Iterable[Path], *, by_name: bool) -> list[Skill]:
         folders = sorted(folders, key=str)
         names = Counter(folder.name for folder in folders)
-        roots: dict[Path, Path | None] = {}
         homes: dict[Path, Home] = {}
+
+        @cache
+        def home_of(place: str) -> Home:
+            root = find_root(folder := Path(place))
+            top = root or (self.folder if folder.is_relative_to(self.folder) else folder)
+            return homes.setdefault(top, Home(top, in_git=root is not None))
+
         skills = []
         for folder in folders:
-            parent = folder.parent
-            if parent not in roots:
-                roots[parent] = find_root(parent)
-            root = find_root(folder) if os.path.exists(f"{folder}/.git") else roots[parent]
-            top = root or (self.folder if parent.is_relative_to(self.folder) else parent)
-            if top not in homes:
-                homes[top] = Home(top, in_git=root is not None)
+            home = home_of(str(folder) if is_root(folder) else os.path.dirname(folder))
             name_will_do = by_name and names[folder.name] == 1 and not folder.name.startswith("-")
-            skills.append(Skill(folder, homes[top], self.cwd, name_will_do))
+            skills.append(Skill(folder, home, self.cwd, name_will_do))
         return skills
 
 

@@ -41,7 +41,9 @@ class Memo:
         self._parts: dict[str, Any] = {}
         self._changed = False
         if self._stamps is not None:
-            self._path = f"{_folder(cache_folder())}/{key_of(skill.folder)}"
+            self._path = (
+                f"{_folder(os.environ.get('XDG_CACHE_HOME'), os.environ.get('HOME'))}/{key_of(skill.folder)}"
+            )
             with suppress(Exception), open(self._path, "rb") as file:  # A damaged entry is no entry.
                 stamps, parts = pickle.load(file)
                 self._parts = parts if stamps == self._stamps else {}
@@ -87,10 +89,13 @@ def _stamps(folder: Path) -> dict[str, tuple[int, ...]] | None:
 
 
 @cache
-def _folder(root: Path) -> Path:
-    """One folder for each state of our code. Those that have long had no new entry go."""
+def _folder(*_environment: str | None) -> Path:
+    """One folder for each state of our code. Those that have long had no new entry go.
+
+    The arguments are what the cache's place depends on, so that it is looked up once and not for each skill.
+    """
     code = repr((__version__, sys.version, sorted(_code_stamps())))
-    folder = root / "skills" / hashlib.sha256(code.encode(errors="replace")).hexdigest()[:20]
+    folder = cache_folder() / "skills" / hashlib.sha256(code.encode(errors="replace")).hexdigest()[:20]
     if not folder.exists():
         with suppress(OSError):
             folder.mkdir(mode=0o700, parents=True)
