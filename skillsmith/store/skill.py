@@ -137,11 +137,11 @@ class Skill:
         return [path for path in files.own(paths) if self._may_own(path)]
 
     def nearby(self, path: str, but: Container[str] = ()) -> bool:
-        """Whether a path exists from this folder, or from one above it in its home.
+        """Whether a path exists from this folder, or from one above it in its project.
 
         `but` holds files of the skill that don't count, because the version being judged has lost them.
         """
-        targets = (os.path.normpath(os.path.join(folder, path)) for folder in self.up_to_home())
+        targets = (os.path.normpath(os.path.join(folder, path)) for folder in self._project_folders())
         return any(os.path.exists(t) and t.removeprefix(f"{self.folder}/") not in but for t in targets)
 
     def up_to_home(self) -> list[str]:
@@ -150,6 +150,13 @@ class Skill:
         for _ in self.prefix.split("/") if self.prefix else ():
             folders.append(os.path.dirname(folders[-1]))
         return folders
+
+    def _project_folders(self) -> list[str]:
+        """A downloaded copy has no git to say where it starts, so all below the user's home folder counts."""
+        if self.home.repository:
+            return self.up_to_home()
+        outside = {Path.home(), *Path.home().parents}
+        return [str(self.folder), *(str(above) for above in self.folder.parents if above not in outside)]
 
     def _walked(self) -> list[str]:
         return files.walk(self.folder) if self.folder.is_dir() else []

@@ -38,3 +38,12 @@ def test_an_unknown_setting_is_a_fault_of_the_library(project):
 
     assert rules(skillsmith.check(project.library).findings) == ["settings/invalid"]
     assert "settings/invalid" in rules(skillsmith.audit(project.library).findings)
+
+
+def test_a_downloaded_repository_still_has_its_own_scripts(tmp_path):
+    skill_md = "---\nname: tool\ndescription: x\n---\n```sh\n./scripts/install.sh --tool codex\n```\n"
+    write(tmp_path, {"download/plugins/a/tool/SKILL.md": skill_md})
+    library = skillsmith.Library(cwd=tmp_path)
+    assert rules(skillsmith.check(library, ["download"]).findings) == ["drift/missing-file"]
+    write(tmp_path, {"download/scripts/install.sh": ""})
+    assert skillsmith.check(library, ["download"]).findings == []
