@@ -141,7 +141,11 @@ class Skill:
 
         `but` holds files of the skill that don't count, because the version being judged has lost them.
         """
-        targets = (os.path.normpath(os.path.join(folder, path)) for folder in self._project_folders())
+        places = [os.path.join(folder, path) for folder in self._project_folders()]
+        if os.path.islink(main := f"{self.folder}/SKILL.md"):  # Its paths were written for where it leads.
+            written_in = os.path.dirname(os.path.realpath(main))
+            places.append(os.path.join(written_in, path.removeprefix(f"../{self.name}/")))
+        targets = map(os.path.normpath, places)
         return any(os.path.exists(t) and t.removeprefix(f"{self.folder}/") not in but for t in targets)
 
     def up_to_home(self) -> list[str]:

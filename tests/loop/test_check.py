@@ -47,3 +47,12 @@ def test_a_downloaded_repository_still_has_its_own_scripts(tmp_path):
     assert rules(skillsmith.check(library, ["download"]).findings) == ["drift/missing-file"]
     write(tmp_path, {"download/scripts/install.sh": ""})
     assert skillsmith.check(library, ["download"]).findings == []
+
+
+def test_a_linked_skill_md_cites_from_where_it_really_is(project):
+    links = "[a](peer.md), [b](../team/lead.md), [c](../team/gone.md)"
+    text = f"---\nname: helper\ndescription: x\n---\nSee {links}.\n"
+    write(project.root, {"agents/own/helper.md": text, "agents/own/peer.md": "", "agents/team/lead.md": ""})
+    project.folder("helper").mkdir(parents=True)
+    (project.folder("helper") / "SKILL.md").symlink_to("../../agents/own/helper.md")
+    assert [finding.subject for finding in project.check()] == ["../team/gone.md"]
