@@ -10,7 +10,7 @@ from typing import Literal
 Language = Literal["en", "zh"]
 Signal = Literal["red", "yellow"]
 Status = Literal["watching", "to-verify", "revised", "dropped"]
-MarkKind = Literal["same-as", "holds", "fixed", "extended", "dropped", "revised", "reopened", "again"]
+MarkKind = Literal["same-as", "holds", "fixed", "extended", "dropped", "revised", "reopened"]
 
 RED_CATEGORIES = ("data-loss", "crash", "guardrail", "security")
 YELLOW_CATEGORIES = (
