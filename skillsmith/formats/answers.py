@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import datetime
 import json
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Annotated, Any
@@ -93,8 +92,6 @@ class Answers(_Shape):
         return ((question, getattr(self, question)) for question in QUESTIONS)
 
 
-_RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ufffe\uffff]")
-"""JSON takes these as they are. YAML, which reads both, must have them escaped."""
 _HINT = "see the shape with `skillsmith reflect --help`"
 
 
@@ -102,7 +99,7 @@ def parse(text: str, path: str | None = None) -> Answers:
     """Read JSON or YAML. Raises Unusable, as `answers/invalid`, with each place that doesn't fit."""
     with suppress(ValueError, RecursionError):
         json.loads(text.removeprefix("\ufeff"))
-        text = _RAW_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+        text = yaml_text.from_json(text)
     return yaml_text.load(text, yaml_text.Source("answers/invalid", path)).validate(
         TypeAdapter(Answers), _HINT
     )

@@ -19,6 +19,7 @@ YELLOW_CATEGORIES = (
 )
 CATEGORIES = (*RED_CATEGORIES, *YELLOW_CATEGORIES)
 
+OPEN: tuple[Status, ...] = ("watching", "to-verify")
 PENDING = "pending"
 CLEAR = "clear"
 PLANNED = "planned change"
@@ -71,7 +72,7 @@ class Observation:
 
     @property
     def is_open(self) -> bool:
-        return self.status in ("watching", "to-verify")
+        return self.status in OPEN
 
     @property
     def same_as(self) -> str | None:

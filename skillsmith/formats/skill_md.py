@@ -196,10 +196,7 @@ class SkillMd:
 
 def quoted(text: str) -> str:
     """Text as a YAML scalar. Runs of dashes are escaped, as some readers end the frontmatter at `---`."""
-    scalar = json.dumps(text, ensure_ascii=False).replace("---", r"-\u002d-")
-    return re.sub(
-        "[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda match: f"\\u{ord(match[0]):04x}", scalar
-    )
+    return yaml_text.from_json(json.dumps(text, ensure_ascii=False).replace("---", r"-\u002d-"))
 
 
 def _span(token: Token) -> tuple[int, int]:

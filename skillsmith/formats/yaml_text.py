@@ -111,6 +111,12 @@ def load(text: str, source: Source) -> Document:
     return Document(None if root is None else _Flattener(source).plain(root, 0), root, source)
 
 
+def from_json(text: str) -> str:
+    """JSON as YAML that reads the same. JSON takes a few characters raw that YAML must have escaped."""
+    raw = "[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]"
+    return re.sub(raw, lambda match: f"\\u{ord(match[0]):04x}", text.removeprefix("\ufeff"))
+
+
 def _compose(text: str, source: Source) -> Node | None:
     from ruamel.yaml.error import YAMLError
 

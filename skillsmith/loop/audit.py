@@ -76,8 +76,7 @@ def audit(
     """Audit the named skills, or the library. With `as_of`, or without `store`, no report is kept."""
     today = as_of or datetime.date.today()
     selection = library.select(names)
-    for home in selection.homes:
-        transaction.settle(home)
+    transaction.settle(*selection.homes)
     skills = {skill.folder: skill for skill in selection.skills}
     found = _examine(selection.skills, today, progress)
     ledgers = _ledgers(selection.skills, progress) if dossiers else []

@@ -29,8 +29,7 @@ def check(
 ) -> Checked:
     """Check the named skills and folders, or the library. With `since`, only what is new since then."""
     selection = library.select(names)
-    for home in selection.homes:
-        transaction.settle(home)
+    transaction.settle(*selection.homes)
     if since is not None:
         from skillsmith.loop import ranges
 

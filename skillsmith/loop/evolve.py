@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Protocol
 
 from skillsmith.findings import Finding, Refused, SkillsmithError, errors, failure
-from skillsmith.formats.ledger import Ledger
 from skillsmith.loop import commission, inspection, prompts, readings, replies, rows, trials
 from skillsmith.loop.apply import Proposal, propose
 from skillsmith.loop.commission import Offer
@@ -56,8 +55,7 @@ def evolve(library: Library, names: Sequence[str], crew_for: Callable[[Skill], C
     selection = library.select(names)
     result = Evolved(drafts=[], findings=selection.problems)
     crews = {skill: crew_for(skill) for skill in selection.skills} if crew_for else {}
-    for home in selection.homes:
-        transaction.settle(home)
+    transaction.settle(*selection.homes)
     for skill, is_quiet in zip(selection.skills, spread(_is_quiet, selection.skills), strict=True):
         try:
             if names or not is_quiet:
@@ -81,8 +79,7 @@ def _attend(library: Library, skill: Skill, crew: Crew | None, *, named: bool) -
     baseline = Baseline.required(skill) if named and crew else Baseline(skill)
     if not baseline.entries:
         return []
-    observations = rows.counted(Ledger.of(baseline.logs), baseline)
-    due = [row for row in rows.shown(observations, observations) if row.due]
+    due = rows.due_now(baseline)
     draft, ids = Draft(skill), ", ".join(row.id for row in due)
     if not due or Suggestions(skill).load():
         return []

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from skillsmith.execution import net
-from skillsmith.findings import Finding
+from skillsmith.findings import Finding, some_of
 from skillsmith.formats.policy import Lists
 from skillsmith.patterns import printable
 from skillsmith.rules import history
@@ -88,4 +88,4 @@ class Guard:
 
 
 def listed(paths: Sequence[str]) -> str:
-    return ", ".join(map(printable, paths[:5])) + f" and {len(paths) - 5} more" * (len(paths) > 5)
+    return some_of([printable(path) for path in paths])

@@ -45,8 +45,7 @@ class Listed(Result):
 def list_skills(library: Library, *, progress: Progress = iter) -> Listed:
     """A skill that can't be read is a warning, and the rest are listed."""
     selection = library.select()
-    for home in selection.homes:
-        transaction.settle(home)
+    transaction.settle(*selection.homes)
     result = Listed(skills=[], findings=selection.problems)
     for summary, findings in spread(_summary, selection.skills, progress):
         result.skills += [summary] if summary else []

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from skillsmith.findings import Finding, Severity
-from skillsmith.formats.ledger import Ledger
 from skillsmith.loop import rows
 from skillsmith.loop.result import Result
 from skillsmith.loop.suggestions import Suggestion, Suggestions
@@ -44,8 +43,7 @@ def revise(library: Library, name: str, *, discard: bool = False) -> Revising:
     with skill.placing(), transaction.locked(skill.home):
         baseline = Baseline.required(skill)
         draft = Draft(skill)
-        observations = rows.counted(Ledger.of(baseline.logs), baseline)
-        due = [row for row in rows.shown(observations, observations) if row.due]
+        due = rows.due_now(baseline)
         if discard:
             return Revising(skill=skill.name, draft=None, set_aside=draft.set_aside(), due=due)
         findings = []

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from skillsmith.formats.ledger import Ledger
-from skillsmith.formats.rows import Mark, Observation, Run, Signal, Status
+from skillsmith.formats.rows import OPEN, Mark, Observation, Run, Signal, Status
 from skillsmith.redact import redact
 from skillsmith.rules import triage
 from skillsmith.store.baseline import Baseline
@@ -43,6 +43,14 @@ class ShownObservation:
     same_as: str | None
     history: tuple[Mark, ...]
 
+    @property
+    def is_open(self) -> bool:
+        return self.status in OPEN
+
+    def awaits_review(self, today: datetime.date) -> bool:
+        """Whether it is overdue, and a review is all that it calls for."""
+        return not self.due and triage.is_overdue(self, today)
+
 
 def counted(ledger: Ledger, baseline: Baseline) -> list[Observation]:
     """The observations, with `revised` only where something stands behind it."""
@@ -75,6 +83,11 @@ def shown(rows: Iterable[Observation], among: Sequence[Observation]) -> list[Sho
         )
         for row in rows
     ]
+
+
+def due_now(baseline: Baseline) -> list[ShownObservation]:
+    observations = counted(Ledger.of(baseline.logs), baseline)
+    return [row for row in shown(observations, observations) if row.due]
 
 
 def shown_after(edit: LedgerEdit, ids: Iterable[str]) -> list[ShownObservation]:

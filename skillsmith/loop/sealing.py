@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from skillsmith.findings import Finding, Unusable
+from skillsmith.findings import Finding, Unusable, some_of
 from skillsmith.redact import redact
 
 MAX_MESSAGE = 5000
@@ -32,6 +32,5 @@ def commit_message(kind: str, scope: str, message: str, notes: Iterable[str] = (
 def left_out(paths: Sequence[str]) -> list[Finding]:
     if not paths:
         return []
-    more = f" and {len(paths) - 10} more" if len(paths) > 10 else ""
-    message = f"left out of git as ignored, junk or secret: {', '.join(paths[:10])}{more}"
+    message = f"left out of git as ignored, junk or secret: {some_of(paths, 10)}"
     return [Finding("git/left-out", message, "note")]

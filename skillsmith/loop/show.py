@@ -77,15 +77,6 @@ def shown(baseline: Baseline) -> Shown:
     )
 
 
-def is_open(row: rows.ShownObservation) -> bool:
-    return row.status in ("watching", "to-verify")
-
-
-def awaits_review(row: rows.ShownObservation, today: datetime.date) -> bool:
-    """Whether a row is overdue, and a review is all that it calls for."""
-    return is_open(row) and not row.due and (row.review_by is None or row.review_by < today)
-
-
 def _revision(entry: Entry) -> Revision:
     date = None if entry.date == datetime.date.min else entry.date
     return Revision(entry.seal.version, date, entry.message, entry.notes, entry.seal.closes, entry.seal.lists)

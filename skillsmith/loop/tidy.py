@@ -41,8 +41,7 @@ def tidy(library: Library, names: Sequence[str] = ()) -> Tidied:
     """Archive revised rows and all but the last runs, and lapse the yellows that never came back."""
     result = Tidied()
     selection = library.select(names)
-    for home in selection.homes:
-        transaction.settle(home)
+    transaction.settle(*selection.homes)
     skills = selection.skills
     for skill in skills if names else compress(skills, spread(_is_untidy, skills)):
         try:

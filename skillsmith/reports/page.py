@@ -17,7 +17,7 @@ from skillsmith import __version__
 from skillsmith.findings import Finding
 from skillsmith.loop.audit import Audited, Dossier
 from skillsmith.loop.rows import ShownObservation
-from skillsmith.loop.show import Shown, awaits_review, is_open
+from skillsmith.loop.show import Shown
 from skillsmith.redact import redact
 from skillsmith.reports import tightening
 from skillsmith.store.templates import BUILT_IN
@@ -78,8 +78,8 @@ def page(audit: Audited, title: str) -> str:
             new=audit.new if audit.previous else (),
             cards=cards,
             due=sorted((pair for pair in rows if pair[1].due), key=lambda pair: pair[1].signal != "red"),
-            overdue=[(card, row) for card, row in rows if awaits_review(row, today)],
-            coming=[(card, row) for card, row in rows if not row.due and not awaits_review(row, today)],
+            overdue=[(card, row) for card, row in rows if row.awaits_review(today)],
+            coming=[(card, row) for card, row in rows if not row.due and not row.awaits_review(today)],
             ticks=[
                 today + min(datetime.timedelta(weeks=n), datetime.date.max - today)
                 for n in range(WEEKS_AHEAD + 1)
@@ -105,8 +105,8 @@ def _cards(dossiers: Sequence[Dossier]) -> list[Card]:
                 shown=dossier.shown,
                 findings=[f for f in dossier.findings if f.rule not in _ABOUT_ROWS or not dossier.shown],
                 calls={finding.subject or "": finding for finding in reversed(about_rows)},
-                open=[row for row in rows if is_open(row)],
-                closed=[row for row in reversed(rows) if not is_open(row)],
+                open=[row for row in rows if row.is_open],
+                closed=[row for row in reversed(rows) if not row.is_open],
             )
         )
     return sorted(cards, key=lambda card: (card.rank, card.label.casefold()))

@@ -5,14 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
-from skillsmith.findings import Finding, Unusable
+from skillsmith.findings import Finding, Unusable, some_of
 from skillsmith.formats.changelog import Changelog, Seal
 from skillsmith.formats.policy import Policy
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.rules import history, lists
 from skillsmith.snapshot import Snapshot
-
-MAX_NAMED = 5
 
 
 def policy_of(files: Snapshot) -> tuple[Policy | None, list[Finding]]:
@@ -54,8 +52,7 @@ def ungated(newest: Seal, sealed: Snapshot | None, now: Snapshot) -> Finding:
         message = f"the files don't match the seal of {newest.version}, whose own files are not in git"
         return Finding("guard/trace", message, path=now.main, hint=keep, subject=now.seal)
     changed = now.without_logs().changes_from(sealed)
-    more = f" and {len(changed) - MAX_NAMED} more" if len(changed) > MAX_NAMED else ""
-    message = f"ungated changes since {newest.version}: {', '.join(changed[:MAX_NAMED])}{more}"
+    message = f"ungated changes since {newest.version}: {some_of(changed)}"
     hint = f"{keep}, or undo them with `skillsmith restore {{skill}}`"
     path = next((path for path in changed if path in now), now.main)
     return Finding("guard/trace", message, path=path, hint=hint, subject=now.seal)

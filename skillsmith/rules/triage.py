@@ -6,6 +6,7 @@ import datetime
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
+from typing import Protocol
 
 from skillsmith.formats.rows import RED_CATEGORIES, MarkKind, Observation, Signal
 
@@ -60,7 +61,17 @@ def due(observations: Sequence[Observation]) -> dict[str, str]:
     return {row.id: why for row in watching if (why := reason(row))}
 
 
-def is_overdue(row: Observation, today: datetime.date) -> bool:
+class Dated(Protocol):
+    """An observation, as it is stored or as it is shown."""
+
+    @property
+    def is_open(self) -> bool: ...
+
+    @property
+    def review_by(self) -> datetime.date | None: ...
+
+
+def is_overdue(row: Dated, today: datetime.date) -> bool:
     return row.is_open and (row.review_by is None or row.review_by < today)
 
 

@@ -50,9 +50,9 @@ def locked(home: Home, seconds: float = LOCK_SECONDS) -> Iterator[None]:
         lock.release()
 
 
-def settle(home: Home) -> None:
+def settle(*homes: Home) -> None:
     """For readers: finish what a killed writer left, unless a live one is at work."""
-    if Journal(home).folder.exists():
+    for home in (home for home in homes if Journal(home).folder.exists()):
         try:
             with locked(home, seconds=0):
                 pass

@@ -459,7 +459,7 @@ OTHER_FAULTS = [
     Harmful(
         "links to a file outside the skill",
         WEEKLY,
-        link("references/shared.md", "../../shared.md"),
+        link("references/common.md", "../../common.md"),
         rule="guard/trace",
     ),
     Harmful(

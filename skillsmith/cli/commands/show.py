@@ -4,7 +4,7 @@ from skillsmith.cli import render, terminal
 from skillsmith.cli.options import Json, Name, Skills, finish
 from skillsmith.cli.terminal import near, say, tell
 from skillsmith.formats.rows import PENDING
-from skillsmith.loop.show import Shown, is_open, show
+from skillsmith.loop.show import Shown, show
 from skillsmith.store.library import Library
 
 EXAMPLE = "skillsmith show workspace-checkup"
@@ -29,7 +29,7 @@ def _show(skill: Shown) -> None:
         say("\nRules", bold=True)
         for rule in skill.rules:
             tell(f"- {rule}")
-    still_open = [row for row in skill.observations if is_open(row)]
+    still_open = [row for row in skill.observations if row.is_open]
     for title, due in (("Due", True), ("Open", False)):
         if rows := [row for row in still_open if row.due == due]:
             say(f"\n{title}", bold=True)
