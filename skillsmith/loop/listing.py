@@ -8,6 +8,7 @@ from pathlib import Path
 
 from skillsmith.findings import Finding
 from skillsmith.formats.rows import PENDING, PLANNED, Activity
+from skillsmith.loop.check import settings_faults
 from skillsmith.loop.readings import read
 from skillsmith.loop.result import Progress, Result
 from skillsmith.loop.spread import spread
@@ -46,7 +47,8 @@ def list_skills(library: Library, *, progress: Progress = iter) -> Listed:
     """A skill that can't be read is a warning, and the rest are listed."""
     selection = library.select()
     transaction.settle(*selection.homes)
-    result = Listed(skills=[], findings=selection.problems)
+    faults = [replace(fault, severity="warning") for fault in settings_faults(selection.homes)]
+    result = Listed(skills=[], findings=selection.problems + faults)
     for summary, findings in spread(_summary, selection.skills, progress):
         result.skills += [summary] if summary else []
         result.findings += [replace(finding, severity="warning") for finding in findings]

@@ -38,6 +38,7 @@ def test_an_unknown_setting_is_a_fault_of_the_library(project):
 
     assert rules(skillsmith.check(project.library).findings) == ["settings/invalid"]
     assert "settings/invalid" in rules(skillsmith.audit(project.library).findings)
+    assert rules(skillsmith.list_skills(project.library).findings) == ["settings/invalid"]
 
 
 def test_a_downloaded_repository_still_has_its_own_scripts(tmp_path):

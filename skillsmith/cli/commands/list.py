@@ -15,7 +15,7 @@ EXAMPLE = "skillsmith list --skills ~/.claude/skills"
 def command(skills: Skills = None, as_json: Json = False) -> None:
     """Show the library at a glance."""
     library = Library(skills)
-    result = list_skills(library)
+    result = list_skills(library, progress=terminal.progress)
     if as_json:
         terminal.print_json(result.to_json())
     else:
