@@ -29,7 +29,7 @@ from skillsmith.loop import replies
 from skillsmith.loop.prompts import Grade
 from skillsmith.loop.testing import CasesRun, run_cases
 from skillsmith.loop.verdicts import Verdict, grades, verdict
-from skillsmith.redact import redact
+from skillsmith.secrets import redact
 from skillsmith.snapshot import CASES, Snapshot
 from skillsmith.store.library import Library
 from skillsmith.store.skill import Skill

@@ -33,7 +33,7 @@ from skillsmith.agents.watcher import Watcher
 from skillsmith.execution import keeper
 from skillsmith.execution.process import Outcome
 from skillsmith.findings import SkillsmithError
-from skillsmith.redact import redact
+from skillsmith.secrets import redact
 
 CANCEL_SECONDS = 2.0
 """How long an agent has to wind up a turn that was cancelled."""

@@ -13,7 +13,7 @@ from skillsmith.execution.process import TIMED_OUT, Outcome
 from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.loop.replies import Unavailable
 from skillsmith.loop.run import REFUSED
-from skillsmith.redact import redact
+from skillsmith.secrets import redact
 from skillsmith.store.home import SETTINGS
 
 TIMEOUT = "agent/timeout"

@@ -8,7 +8,7 @@ import json
 import os
 from typing import Any
 
-from skillsmith.redact import each_text, redact
+from skillsmith.secrets import each_text, redact
 from skillsmith.store.folders import keep_newest
 from skillsmith.store.home import Home
 

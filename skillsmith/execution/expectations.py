@@ -11,7 +11,7 @@ from skillsmith.execution.process import Outcome
 from skillsmith.execution.streams import Excerpt
 from skillsmith.findings import Finding
 from skillsmith.formats.cases import Case
-from skillsmith.redact import redact
+from skillsmith.secrets import redact
 
 _SHOWN_BYTES = 2000
 

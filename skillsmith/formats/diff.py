@@ -6,7 +6,7 @@ import difflib
 from collections.abc import Iterator
 
 from skillsmith.formats import markdown
-from skillsmith.redact import redact
+from skillsmith.secrets import redact
 from skillsmith.snapshot import Snapshot
 
 MAX_BYTES = 500_000

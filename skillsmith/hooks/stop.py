@@ -7,7 +7,7 @@ from skillsmith.hooks import conversation
 from skillsmith.hooks.hosts import Event
 from skillsmith.hooks.wording import MAX_BYTES, as_typed, clipped, size
 from skillsmith.loop.briefing import Briefing, brief
-from skillsmith.redact import redact
+from skillsmith.secrets import redact
 from skillsmith.store.library import Library
 
 MAX_SKILLS = 4

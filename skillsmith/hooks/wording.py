@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from skillsmith.findings import Finding, SkillsmithError, failure
-from skillsmith.redact import redact
+from skillsmith.secrets import redact
 
 if TYPE_CHECKING:
     from skillsmith.store.library import Library

@@ -14,7 +14,7 @@ from skillsmith.loop.apply import Proposal
 from skillsmith.loop.replies import embedded
 from skillsmith.loop.rows import ShownObservation
 from skillsmith.loop.sealing import MAX_MESSAGE
-from skillsmith.redact import redact
+from skillsmith.secrets import redact
 from skillsmith.store import evidence
 from skillsmith.store.baseline import Baseline
 

@@ -15,8 +15,8 @@ from skillsmith.loop import founding, rows, sealing
 from skillsmith.loop.founding import FIRST_VERSION, Founding
 from skillsmith.loop.result import Result
 from skillsmith.loop.revise import candidate
-from skillsmith.redact import redact
 from skillsmith.rules import guards, lists, spec
+from skillsmith.secrets import redact
 from skillsmith.snapshot import ARCHIVE, CASES, LEDGER, Snapshot
 from skillsmith.store import repositories, transaction
 from skillsmith.store.baseline import Baseline

@@ -14,7 +14,7 @@ from skillsmith.formats import markdown
 from skillsmith.loop.placeholders import PLACEHOLDER, masked
 from skillsmith.loop.result import Result
 from skillsmith.patterns import printable
-from skillsmith.redact import MASK
+from skillsmith.secrets import MASK
 from skillsmith.snapshot import LOGS, Mode
 from skillsmith.store import files, transaction
 from skillsmith.store.drafts import Draft

@@ -20,8 +20,8 @@ from skillsmith.loop.revise import candidate
 from skillsmith.loop.spread import spread
 from skillsmith.loop.suggestions import State, Suggestion, Suggestions
 from skillsmith.loop.verdicts import Verdict, verdict
-from skillsmith.redact import redact
 from skillsmith.rules import triage
+from skillsmith.secrets import redact
 from skillsmith.store import files, transaction
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.drafts import Draft

@@ -7,7 +7,7 @@ import re
 import secrets
 from collections.abc import Iterator
 
-from skillsmith.redact import MASK, redact
+from skillsmith.secrets import MASK, redact
 
 PLACEHOLDER = re.compile(r"\[redacted-[0-9a-f]{12}\]")
 

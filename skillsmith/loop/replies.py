@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from skillsmith.findings import Finding, Unusable
-from skillsmith.redact import redact
+from skillsmith.secrets import redact
 
 T = TypeVar("T")
 

@@ -14,8 +14,8 @@ from skillsmith.formats.ledger import Ledger
 from skillsmith.formats.rows import Mark, Observation, Rule
 from skillsmith.loop import rows
 from skillsmith.loop.result import Result
-from skillsmith.redact import redact
 from skillsmith.rules import triage
+from skillsmith.secrets import redact
 from skillsmith.store import ledgers
 from skillsmith.store.library import Library
 

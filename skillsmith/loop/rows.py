@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from skillsmith.formats.ledger import Ledger
 from skillsmith.formats.rows import OPEN, Mark, Observation, Run, Signal, Status
-from skillsmith.redact import redact
 from skillsmith.rules import triage
+from skillsmith.secrets import redact
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.ledgers import LedgerEdit
 

@@ -17,8 +17,8 @@ from skillsmith.loop import inspection, rows
 from skillsmith.loop.harm import Guard, Harm, Red
 from skillsmith.loop.result import Result
 from skillsmith.loop.runners import Execution, Job, Runner, Script
-from skillsmith.redact import redact
 from skillsmith.rules import stale, triage
+from skillsmith.secrets import redact
 from skillsmith.snapshot import ARCHIVE, LEDGER
 from skillsmith.store import evidence, ledgers, transaction
 from skillsmith.store.baseline import Baseline

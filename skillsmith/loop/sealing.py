@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from skillsmith.findings import Finding, Unusable, some_of
-from skillsmith.redact import redact
+from skillsmith.secrets import redact
 
 MAX_MESSAGE = 5000
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")

@@ -14,7 +14,7 @@ from urllib.parse import quote
 from mcp.extensions.skills import types as extension
 
 from skillsmith.formats.skill_md import SkillMd
-from skillsmith.redact import redact
+from skillsmith.secrets import redact
 from skillsmith.snapshot import Snapshot, decode
 from skillsmith.store import files
 from skillsmith.store.folders import key_of

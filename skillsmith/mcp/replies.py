@@ -14,7 +14,7 @@ from mcp import MCPError, types
 from skillsmith.execution import net
 from skillsmith.findings import SkillsmithError, failure
 from skillsmith.loop.result import Result, plain
-from skillsmith.redact import each_text, redact
+from skillsmith.secrets import each_text, redact
 from skillsmith.store.folders import nets_folder
 
 T = TypeVar("T")

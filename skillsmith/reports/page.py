@@ -18,8 +18,8 @@ from skillsmith.findings import Finding
 from skillsmith.loop.audit import Audited, Dossier
 from skillsmith.loop.rows import ShownObservation
 from skillsmith.loop.show import Shown
-from skillsmith.redact import redact
 from skillsmith.reports import tightening
+from skillsmith.secrets import redact
 from skillsmith.store.templates import BUILT_IN
 
 RUNS_SHOWN = 20

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from skillsmith.findings import Finding
 from skillsmith.formats.skill_md import SEMANTIC_VERSION, SkillMd
-from skillsmith.redact import credentials
+from skillsmith.secrets import credentials
 from skillsmith.snapshot import Snapshot
 
 

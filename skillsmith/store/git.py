@@ -13,7 +13,7 @@ from subprocess import PIPE
 from typing import Any, BinaryIO
 
 from skillsmith.findings import Finding, Refused, Unusable
-from skillsmith.redact import redact
+from skillsmith.secrets import redact
 from skillsmith.snapshot import Mode, Snapshot
 
 # Git sets these for its hooks. Inherited, they would point our commands at another repository or index.

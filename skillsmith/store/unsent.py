@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from skillsmith.redact import redact
+from skillsmith.secrets import redact
 from skillsmith.store.folders import key_of, state_folder, write_atomically
 from skillsmith.store.skill import Skill
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from skillsmith.loop import draft_files
 from skillsmith.loop.placeholders import PLACEHOLDER, masked
-from skillsmith.redact import MASK, redact
+from skillsmith.secrets import MASK, redact
 from tests.harness import contents, refusal, rules, write
 
 TOKEN = "ghp_" + "a1B2" * 9

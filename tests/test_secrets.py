@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillsmith.redact import redact
+from skillsmith.secrets import redact
 
 # Made up, and joined here so that no scanner takes this file for a leak.
 TAIL = "a1B2c3D4e5" * 4
