@@ -10,6 +10,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -85,13 +86,41 @@ _MADE_UP = (
 _STAND_IN = rf"{_SWITCH_OR_PATH}|(?i:[*x.…]+|your[_ -].*|\$[{{(].*|\$[a-z_]+|[<{{\[].*|%\w*%?)"
 
 
+@dataclass(frozen=True)
+class Secret:
+    start: int
+    end: int
+    kind: str
+    """A few words for a message, such as "a GitHub token"."""
+    certain: bool
+
+
+def scan(text: str, environ: Mapping[str, str] | None = None) -> Iterator[Secret]:
+    """The secrets in the text, in order and without overlap."""
+    found = [
+        Secret(*match.span(), "a token or key", _looks_live(match[0]))
+        for shape in _certain(environ)
+        for match in shape.finditer(text)
+    ]
+    found += [
+        Secret(match.end(1), match.end(), "a password or token", False)
+        for place in _PLACES
+        for match in re.finditer(place, text)
+        if not re.fullmatch(_STAND_IN, text[match.end(1) : match.end()])
+    ]
+    found += _named_secrets(text)
+    done = 0
+    for secret in sorted(found, key=lambda secret: (secret.start, -secret.end, not secret.certain)):
+        if secret.start >= done and text[secret.start : secret.end] != MASK:
+            yield secret
+            done = secret.end
+
+
 def redact(text: str, environ: Mapping[str, str] | None = None) -> str:
-    """The text with each secret replaced by `[redacted]`. Doing it twice changes nothing more."""
-    for shape in _certain(environ):
-        text = shape.sub(MASK, text)
-    for place in _PLACES:
-        text = re.sub(place, _mask_after_lead, text)
-    return "".join(_without_named_secrets(text))
+    """The text with each secret that `scan` finds replaced by `[redacted]`."""
+    for secret in reversed(list(scan(text, environ))):
+        text = text[: secret.start] + MASK + text[secret.end :]
+    return text
 
 
 def each_text(value: Any, change: Callable[[str], str] = redact) -> Any:
@@ -127,13 +156,8 @@ def _certain(environ: Mapping[str, str] | None) -> Iterator[re.Pattern[str]]:
     yield re.compile(rf"(?=[ALSGgsrxhnpdlwye]){_START}(?:{'|'.join(_TOKENS)})", re.ASCII)
 
 
-def _mask_after_lead(match: re.Match[str]) -> str:
-    return match[0] if re.fullmatch(_STAND_IN, match[0][len(match[1]) :]) else match[1] + MASK
-
-
-def _without_named_secrets(text: str) -> Iterator[str]:
-    """The text in pieces, with the values of `password=...`, `"apiKey": "..."` and `--token ...` masked."""
-    done = 0
+def _named_secrets(text: str) -> Iterator[Secret]:
+    """The values of `password=...`, `"apiKey": "..."` and `--token ...`."""
     looked_at = 0
     hint, value_at = re.compile(_SECRET_HINT).search, re.compile(_VALUE).match
     for match in re.finditer(_ASSIGNMENT, text, re.ASCII) if hint(text) else ():
@@ -144,9 +168,7 @@ def _without_named_secrets(text: str) -> Iterator[str]:
             looked_at = value.end()
             start, end = value.span(value.lastindex or 0)
             if _is_secret(name, sign, value):
-                yield text[done:start] + MASK
-                done = end
-    yield text[done:]
+                yield Secret(start, end, "a password or token", False)
 
 
 def _names_a_secret(name: str) -> bool:
