@@ -28,6 +28,8 @@ class Seal:
     """The digests of the versions that it follows."""
     closes: tuple[str, ...] = ()
     """The IDs of the observations that it closes."""
+    stored: str | None = None
+    """Where git converts some of the files, the digest of them all as git stores them."""
 
     def to_line(self, entry: str = "") -> str:
         """The seal as an HTML comment. `entry` is the tag on its entry's message."""
@@ -37,6 +39,7 @@ class Seal:
             "skill": self.skill,
             "version": self.version,
             "digest": self.digest,
+            **({"stored": self.stored} if self.stored else {}),
             "after": self.after,
             "closes": self.closes,
             "protect": self.lists.protect,
@@ -68,6 +71,7 @@ class Seal:
             Lists(_texts(data, "protect"), _texts(data, "append_only"), delete),
             _texts(data, "after"),
             _texts(data, "closes"),
+            _field(data, "stored", str) if "stored" in data else None,
         )
 
 

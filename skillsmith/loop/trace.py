@@ -76,6 +76,7 @@ def changelog(baseline: Baseline, proposal: Proposal) -> str:
         lists=SkillMd.of(sealed).policy.lists,
         after=tuple(tip.digest for tip in baseline.tips),
         closes=tuple(proposal.closes),
+        stored=baseline.skill.stored_seal(sealed),
     )
     kind = "Fixed" if proposal.closes else "Changed"
     entry = Entry(seal, datetime.date.today(), proposal.message, tuple(proposal.notes), kind)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cached_property
 
-from skillsmith.findings import Finding, Refused
+from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.formats.changelog import Changelog, Entry, Seal
 from skillsmith.formats.recover import recovered
 from skillsmith.snapshot import CHANGELOG, LOGS, Snapshot
+from skillsmith.store import filters
 from skillsmith.store.git import joined
 from skillsmith.store.governed import SEAL_MARK, may_be_governed
 from skillsmith.store.seals import Sealing
@@ -62,9 +64,9 @@ class Baseline:
     def newest(self) -> Seal:
         return self.entries[0].seal
 
-    @property
+    @cached_property
     def sealed(self) -> bool:
-        return self.files.seal == self.newest.digest
+        return self._covers(self.newest, self.files)
 
     @cached_property
     def closed(self) -> set[str]:
@@ -112,18 +114,39 @@ class Baseline:
 
     def files_of(self, seal: Seal) -> Snapshot | None:
         """The files that a seal covers, or None where a squash or a shallow clone has lost them."""
-        if self.files.seal == seal.digest:
+        if self._covers(seal, self.files):
             return self.files.without_logs().frozen()
         places = [(s.commit, s.prefix) for s in self._sealings if s.seal.digest == seal.digest]
         if self._commit:
             places.append((self._commit, self.skill.prefix))
         versions = (self.skill.in_commit(commit, prefix).without_logs() for commit, prefix in places)
-        return next((version for version in versions if version.seal == seal.digest), None)
+        return next((version for version in versions if self._covers(seal, version)), None)
 
     @property
     def earlier_prefixes(self) -> list[str]:
         """Where the skill has been in its repository."""
         return list(dict.fromkeys(sealing.prefix for sealing in self._sealings))
+
+    def _covers(self, seal: Seal, files: Snapshot) -> bool:
+        """Whether these are the sealed files, in the form that this checkout or any other gives them."""
+        digests = {seal.digest, seal.stored or seal.digest}
+        if files.seal in digests:
+            return True
+        try:
+            stored = self.skill.stored_seal(files)
+        except Unusable:  # Git won't take one of the files, so it is not what was committed.
+            return False
+        return stored is not None and (stored in digests or stored in self._vouched_for(seal, files))
+
+    def _vouched_for(self, seal: Seal, files: Snapshot) -> Iterator[str]:
+        """For a seal with no stored digest, that of its commit, if this checkout can't test it otherwise."""
+        git = self.skill.home.git
+        if seal.stored is None and filters.hides_content(git, self.skill.prefix, files.without_logs()):
+            first = next((s for s in reversed(self._sealings) if s.seal == seal), None)
+            # Where a shallow history ends, every seal looks new.
+            if first and first.commit.encode() not in git.horizon:
+                tree = git.tree(first.commit, first.prefix, stored=True)
+                yield tree.only(set(self.skill.own(tree.modes)).__contains__).seal
 
     @property
     def _commit(self) -> str | None:

@@ -6,11 +6,11 @@ import os
 import shutil
 import time
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping
-from functools import cache, cached_property
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from subprocess import PIPE
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple, NoReturn
 
 from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.secrets import redact
@@ -22,7 +22,7 @@ _INHERITED = (
     *("GIT_OBJECT_DIRECTORY", "GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF", "GIT_LITERAL_PATHSPECS"),
     *("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_QUARANTINE_PATH"),
 )
-_FILTERS = ("filter", "ident", "working-tree-encoding")
+_ATTRIBUTES = ("filter", "ident", "working-tree-encoding", "text", "eol")
 INDEX_SECONDS = 2
 _MODES: dict[str, Mode] = {"100644": "file", "100755": "executable", "120000": "link"}
 _UNDER_WAY = {
@@ -32,6 +32,20 @@ _UNDER_WAY = {
     "CHERRY_PICK_HEAD": "cherry-pick",
     "REVERT_HEAD": "revert",
 }
+
+
+class Attributes(NamedTuple):
+    """What .gitattributes asks git to do to a file's content."""
+
+    filter: str | None
+    ident: bool
+    encoded: bool
+    force_text: bool
+    """Line ends are converted even if the file looks binary."""
+
+    @property
+    def rewrite(self) -> bool:
+        return self.filter is not None or self.ident or self.encoded
 
 
 def find_root(folder: Path) -> Path | None:
@@ -52,6 +66,24 @@ def nul_separated(paths: Iterable[str]) -> bytes:
     return b"".join(os.fsencode(path) + b"\0" for path in paths)
 
 
+def _may_be_sparse(root: Path) -> bool:
+    """Told without starting git: an index of version 2 has no room for the mark skip-worktree."""
+    folder = root / ".git"
+    if folder.is_file():
+        folder = root / os.fsdecode(folder.read_bytes()).removeprefix("gitdir: ").rstrip("\r\n")
+    try:
+        with open(folder / "index", "rb") as index:
+            return index.read(8) != b"DIRC\0\0\0\2" or any(folder.glob("sharedindex.*"))
+    except OSError:
+        return False
+
+
+def _holds(paths: list[str], path: str) -> bool:
+    """Whether some sorted paths have this one."""
+    place = bisect_left(paths, path)
+    return paths[place : place + 1] == [path]
+
+
 def _below(paths: list[str], prefix: str) -> list[str]:
     """Those of some sorted paths that lie in a folder, relative to it."""
     if not prefix:
@@ -60,12 +92,18 @@ def _below(paths: list[str], prefix: str) -> list[str]:
     return [path[len(prefix) + 1 :] for path in paths[start:end]]
 
 
+def _failure(command: str, output: bytes) -> Unusable:
+    said = redact(output.decode(errors="replace").strip()[-4000:])
+    hint = "mend what git reports, then run the command again"
+    return Unusable(Finding("git/failed", f"git {command} failed", hint=hint, detail=said or None))
+
+
 class Repository:
     """Paths are relative to `root`. What is read stays cached until `forget`."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._readers: dict[int, Any] = {}
+        self._helpers: dict[tuple[int, str], Any] = {}
         self._folders: dict[tuple[str, str], dict[str, str]] = {}
 
     def run(
@@ -79,9 +117,7 @@ class Repository:
         process = self._start(args, PIPE if isinstance(stdin, bytes) else stdin, env)
         out, err = process.communicate(stdin if isinstance(stdin, bytes) else None)
         if process.returncode not in ok:
-            said = redact((err + out).decode(errors="replace").strip()[-4000:])
-            hint = "mend what git reports, then run the command again"
-            raise Unusable(Finding("git/failed", f"git {args[0]} failed", hint=hint, detail=said or None))
+            raise _failure(args[0], err + out)
         return os.fsdecode(out)
 
     def names(self, *args: str, **options: Any) -> list[str]:
@@ -89,9 +125,9 @@ class Repository:
         return self.run(*args, **options).split("\0")[:-1]
 
     def forget(self) -> None:
-        self._readers.clear()
+        self._helpers.clear()
         self._folders.clear()
-        for name in ("head", "horizon", "_index", "_head_paths"):
+        for name in ("head", "horizon", "_index", "_skipped", "_head_paths"):
             self.__dict__.pop(name, None)
 
     @cached_property
@@ -112,6 +148,16 @@ class Repository:
     @cached_property
     def keeps_modes(self) -> bool:
         return self.run("config", "--type=bool", "--default=true", "core.filemode").strip() == "true"
+
+    @cached_property
+    def keeps_links(self) -> bool:
+        return self.run("config", "--type=bool", "--default=true", "core.symlinks").strip() == "true"
+
+    @cached_property
+    def filters(self) -> set[str]:
+        """The names of the filters that are set up."""
+        keys = self.names("config", "-z", "--name-only", "--get-regexp", r"^filter\.", ok=(0, 1))
+        return {key.removeprefix("filter.").rpartition(".")[0] for key in keys}
 
     @cached_property
     def folder(self) -> Path:
@@ -135,6 +181,34 @@ class Repository:
         """The same, in HEAD."""
         return _below(self._head_paths, prefix)
 
+    def left_out(self, prefix: str) -> Snapshot:
+        """The files below a folder that a sparse checkout has in the index, and not on disk."""
+        paths = (joined(prefix, path) for path in _below(self._skipped, prefix))
+        absent = {path for path in paths if not os.path.lexists(f"{self.root}/{path}")}
+        staged = (
+            self.names("ls-files", "-z", "--stage", "--", f":(literal){prefix or '.'}/") if absent else ()
+        )
+        records = (record.partition("\t") for record in staged)
+        entries = {path: facts.split()[:2] for facts, _, path in records if path in absent}
+        return self._checked_out(prefix, entries)
+
+    def is_left_out(self, path: str) -> bool:
+        """Whether a sparse checkout leaves out this file, or files in this folder."""
+        return _holds(self._skipped, path) or bool(_below(self._skipped, path))
+
+    def attributes(self, path: str) -> Attributes:
+        asker = self._helper("check-attr", "-z", "--stdin", *_ATTRIBUTES)
+        asker.stdin.write(nul_separated([path]))
+        asker.stdin.flush()
+        answer = b""
+        while answer.count(0) < 3 * len(_ATTRIBUTES):
+            answer += asker.stdout.read1() or self._ended("check-attr")
+        name, ident, encoding, text, eol = os.fsdecode(answer).split("\0")[2::3]
+        absent = ("unspecified", "unset")
+        force_text = text == "set" or (text == "unspecified" and eol not in absent)
+        name_or_none = None if name in (*absent, "set") else name
+        return Attributes(name_or_none, ident == "set", encoding not in absent, force_text)
+
     def is_submodule(self, path: str) -> bool:
         if not (self.root / path).is_dir():
             return False
@@ -143,7 +217,7 @@ class Repository:
 
     def ignored(self, paths: Iterable[str]) -> set[str]:
         """Those of `paths` that are ignored and not tracked. They need not exist."""
-        asked = {path: f"./{self._up_to_link(path)}" for path in paths if not self._is_tracked(path)}
+        asked = {path: f"./{self._up_to_link(path)}" for path in paths if not _holds(self._index, path)}
         given = nul_separated(asked.values())
         check = ("check-ignore", "--no-index", "-z", "--stdin")  # Or git would read the index on each call.
         found = set(self.names(*check, stdin=given, ok=(0, 1)) if given else ())
@@ -153,10 +227,10 @@ class Repository:
         """A blob, by its ID or as `COMMIT:PATH`. None where there is none."""
         if "\n" in name:
             return None
-        reader = self._reader
+        reader = self._helper("cat-file", "--batch")
         reader.stdin.write(os.fsencode(name) + b"\n")
         reader.stdin.flush()
-        header = reader.stdout.readline().split()
+        header = (reader.stdout.readline() or self._ended("cat-file")).split()
         if len(header) != 3 or not header[2].isdigit():
             return None
         data: bytes = reader.stdout.read(int(header[2]) + 1)[:-1]
@@ -167,28 +241,16 @@ class Repository:
         return self._subtrees(commit, prefix.rpartition("/")[0]).get(prefix) if prefix else commit
 
     def files(self, commit: str, prefix: str, names: Iterable[str]) -> Snapshot:
-        """A few named files of a folder in a commit."""
+        """A few named files of a folder in a commit, as a checkout gives them."""
         tree = self.tree_id(commit, prefix)
-        found = {name: self.read(f"{tree}:{name}") for name in names if tree}
+        found = {name: self._smudged(joined(prefix, name), f"{tree}:{name}") for name in names if tree}
         return Snapshot.of({name: data for name, data in found.items() if data is not None})
 
-    def tree(self, commit: str, prefix: str) -> Snapshot:
-        """All files of a folder in a commit or tree, as a checkout's filters (LFS, say) give them."""
-        modes, blobs = {}, {}
-        for record in self.names("ls-tree", "-r", "-z", commit, "--", f":(literal){prefix or '.'}/"):
-            facts, _, path = record.partition("\t")
-            mode, _, blob = facts.split()
-            if mode in _MODES:
-                path = path.removeprefix(f"{prefix}/")
-                modes[path], blobs[path] = _MODES[mode], blob
-        filtered = cache(lambda: self._filtered(joined(prefix, path) for path in modes))
-
-        def load(path: str) -> bytes:
-            if modes[path] != "link" and (full := joined(prefix, path)) in filtered():
-                return os.fsencode(self.run("cat-file", "--filters", f"--path={full}", blobs[path]))
-            return self.read(blobs[path]) or b""
-
-        return Snapshot(modes, load)
+    def tree(self, commit: str, prefix: str, *, stored: bool = False) -> Snapshot:
+        """All files of a folder in a commit or tree: as a checkout gives them, or as they are `stored`."""
+        listed = self.names("ls-tree", "-r", "-z", commit, "--", f":(literal){prefix or '.'}/")
+        records = (record.partition("\t") for record in listed)
+        return self._checked_out(prefix, {path: facts.split()[::2] for facts, _, path in records}, stored)
 
     def require_committable(self) -> None:
         """Raise unless a commit made now would land on a branch, under somebody's name."""
@@ -215,34 +277,59 @@ class Repository:
             hint = "run `git config --global user.name NAME` and `git config --global user.email EMAIL`"
             raise Unusable(Finding("git/no-identity", "git has no identity to commit under", hint=hint))
 
-    def _is_tracked(self, path: str) -> bool:
-        place = bisect_left(self._index, path)
-        return self._index[place : place + 1] == [path]
-
     def _up_to_link(self, path: str) -> str:
         """Git won't speak of a path behind a link, which a draft has if it turns the link into a folder."""
         folders = (path[:end] for end, character in enumerate(path) if character == "/")
         return next((folder for folder in folders if os.path.islink(f"{self.root}/{folder}")), path)
 
-    def _filtered(self, paths: Iterable[str]) -> set[str]:
-        found = self.names("check-attr", "-z", "--stdin", *_FILTERS, stdin=nul_separated(paths))
-        values = zip(found[::3], found[2::3], strict=True)
-        return {path for path, value in values if value not in ("unspecified", "unset")}
+    def _checked_out(self, prefix: str, entries: Mapping[str, Sequence[str]], raw: bool = False) -> Snapshot:
+        """`entries` gives git's mode and the blob for each path."""
+        modes = {
+            path.removeprefix(f"{prefix}/"): _MODES[mode]
+            for path, (mode, _) in entries.items()
+            if mode in _MODES
+        }
+
+        def load(path: str) -> bytes:
+            blob = entries[full := joined(prefix, path)][1]
+            data = self.read(blob) if raw or modes[path] == "link" else self._smudged(full, blob)
+            if data is None:
+                raise _failure("cat-file", os.fsencode(f"this clone lacks {full}, and could not fetch it"))
+            return data
+
+        return Snapshot(modes, load)
+
+    def _smudged(self, path: str, blob: str) -> bytes | None:
+        data = self.read(blob)
+        if data is not None and self.attributes(path).rewrite:
+            return os.fsencode(self.run("cat-file", "--filters", f"--path={path}", blob))
+        return data
 
     @cached_property
     def _index(self) -> list[str]:
         return sorted(set(self.names("ls-files", "-z")))
 
     @cached_property
+    def _skipped(self) -> list[str]:
+        """The paths that are marked skip-worktree."""
+        if not _may_be_sparse(self.root):
+            return []
+        return sorted(entry[2:] for entry in self.names("ls-files", "-z", "-t") if entry[0] == "S")
+
+    @cached_property
     def _head_paths(self) -> list[str]:
         return sorted(self.names("ls-tree", "-r", "-z", "--name-only", self.head)) if self.head else []
 
-    @property
-    def _reader(self) -> Any:
-        """One for each process: a forked worker must not share its parent's pipe."""
-        if os.getpid() not in self._readers:
-            self._readers[os.getpid()] = self._start(("cat-file", "--batch"), PIPE, None)
-        return self._readers[os.getpid()]
+    def _helper(self, *args: str) -> Any:
+        """A git that answers one question after another. A forked worker must not share its parent's."""
+        key = os.getpid(), args[0]
+        if key not in self._helpers:
+            self._helpers[key] = self._start(args, PIPE, {"GIT_FLUSH": "1"})
+        return self._helpers[key]
+
+    def _ended(self, command: str) -> NoReturn:
+        """A helper has given up, as it does where a partial clone can't reach its remote."""
+        raise _failure(command, self._helpers.pop((os.getpid(), command)).stderr.read())
 
     def _subtrees(self, commit: str, parent: str) -> dict[str, str]:
         """Asked for `COMMIT:PATH`, git would read the whole library's tree again for each skill."""

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import os
 import shlex
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from skillsmith.findings import Finding, SkillsmithError
-from skillsmith.snapshot import LOGS, Snapshot
-from skillsmith.store import files
+from skillsmith.snapshot import LOGS, Mode, Snapshot
+from skillsmith.store import files, filters
 from skillsmith.store.git import joined
 from skillsmith.store.home import SETTINGS, Home
 
@@ -67,16 +67,17 @@ class Skill:
             raise
 
     def logs(self) -> Snapshot:
-        return files.read(self.folder, LOGS).frozen()
+        return self._read(LOGS).frozen()
 
     def on_disk(self) -> Snapshot:
-        """All of its files but junk, whatever git knows of them."""
-        return files.read(self.folder, [path for path in self.own(self._walked()) if not files.is_junk(path)])
+        """All of its files but junk, whatever git knows of them, with those that are not checked out."""
+        paths = self.own([*self._walked(), *self._left_out()])
+        return self._read([path for path in paths if not files.is_junk(path)])
 
     def tracked(self) -> Snapshot:
         """The files that a seal covers, and the logs. Untracked droppings are left out."""
         if paths := set(self._in_index()).difference(LOGS):
-            return files.read(self.folder, paths.union(LOGS))
+            return self._read(paths.union(LOGS))
         return self.committable()[0]
 
     def committable(self, source: Path | None = None) -> tuple[Snapshot, list[str]]:
@@ -90,7 +91,7 @@ class Skill:
         new = [
             path for path in paths if path not in known and not path.startswith(inner) and self._may_own(path)
         ]
-        found = files.read(source or self.folder, [*known, *new])
+        found = files.read(source, [*known, *new]) if source else self._read([*known, *new])
         left_out = {*clones, *filter(files.is_junk, new)}
         if repository := self.home.repository:
             ignored = repository.ignored(joined(self.prefix, path) for path in new if path not in left_out)
@@ -106,10 +107,14 @@ class Skill:
         tree = self.home.git.tree(commit, self.prefix if prefix is None else prefix)
         tree = tree.only(set(self.own(tree.modes)).__contains__)
         live = files.read(self.folder, tree.modes).modes
-        flipped = {path: mode for path, mode in live.items() if {mode, tree.modes[path]} == _REGULAR}
-        if flipped and not self.home.git.keeps_modes:  # Then git's modes say nothing, and the disk's count.
-            return Snapshot({**tree.modes, **flipped}, tree.read)
-        return tree
+        kept = {path: mode for path, mode in live.items() if not self._can_check_out(tree.modes[path], mode)}
+        return Snapshot({**tree.modes, **kept}, tree.read)
+
+    def stored_seal(self, contents: Snapshot) -> str | None:
+        """The seal of these files as git stores them. None where it converts none of them."""
+        repository = self.home.repository
+        stored = filters.as_stored(repository, self.prefix, contents.without_logs()) if repository else None
+        return stored.seal if stored else None
 
     def from_root(self, contents: Snapshot) -> Snapshot:
         """The same files under the paths that they have from the top of the home."""
@@ -146,7 +151,7 @@ class Skill:
             written_in = os.path.dirname(os.path.realpath(main))
             places.append(os.path.join(written_in, path.removeprefix(f"../{self.name}/")))
         targets = map(os.path.normpath, places)
-        return any(os.path.exists(t) and t.removeprefix(f"{self.folder}/") not in but for t in targets)
+        return any(self._exists(t) and t.removeprefix(f"{self.folder}/") not in but for t in targets)
 
     def up_to_home(self) -> list[str]:
         """The skill's folder, and each above it as far as the top of its home."""
@@ -161,6 +166,25 @@ class Skill:
             return self.up_to_home()
         outside = {Path.home(), *Path.home().parents}
         return [str(self.folder), *(str(above) for above in self.folder.parents if above not in outside)]
+
+    def _read(self, paths: Collection[str]) -> Snapshot:
+        """These files from the disk or, where a sparse checkout leaves them out, from git's index."""
+        found = files.read(self.folder, paths)
+        missing = {path for path in paths if path not in found}
+        return found.overlaid(self._left_out().only(missing.__contains__)) if missing else found
+
+    def _left_out(self) -> Snapshot:
+        return self.home.repository.left_out(self.prefix) if self.home.repository else Snapshot.of({})
+
+    def _exists(self, path: str) -> bool:
+        repository, inside = self.home.repository, path.removeprefix(f"{self.home.root}/")
+        return os.path.exists(path) or (repository is not None and repository.is_left_out(inside))
+
+    def _can_check_out(self, wanted: Mode, found: Mode) -> bool:
+        """Where git is set to keep no modes or no links, the disk's mode is the one that counts."""
+        if {wanted, found} == _REGULAR:
+            return self.home.git.keeps_modes
+        return wanted != "link" or found == "link" or self.home.git.keeps_links
 
     def _walked(self) -> list[str]:
         return files.walk(self.folder) if self.folder.is_dir() else []

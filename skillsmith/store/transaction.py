@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from skillsmith.findings import Finding, Refused
 from skillsmith.snapshot import LOGS, Snapshot
-from skillsmith.store import files
+from skillsmith.store import files, filters
 from skillsmith.store.commits import Commit
 from skillsmith.store.home import Home
 from skillsmith.store.journal import Journal, Plan
@@ -93,6 +94,7 @@ def commit(
 
 def _commit(home: Home, new: Snapshot, message: str, removed: list[str], spent: Sequence[Path]) -> str:
     home.git.require_committable()
+    new = new.without(_as_committed(home, new))
     journal = Journal(home)
     git = Commit(home.git, journal.folder)
     with _undone_on_error(journal):
@@ -101,6 +103,8 @@ def _commit(home: Home, new: Snapshot, message: str, removed: list[str], spent: 
         plan.spent = {str(folder): _seal_of(folder) for folder in spent}
         journal.save(plan)
         journal.roll_forward(plan)
+        home.forget()  # The change may hold a .gitattributes.
+        filters.require_filters(home.git, plan.written)
         plan.tree = git.stage(plan.parent, list(plan.written), plan.removed)
         plan.users_work = git.users_work()
         journal.save(plan)
@@ -123,6 +127,20 @@ def _commit(home: Home, new: Snapshot, message: str, removed: list[str], spent: 
         hint = "commit or stash that work first, or let the hook stage only the files that it is given"
         raise Refused(Finding("git/commit", message, hint=hint))
     raise refusal if refusal and not rewritten.modes else Reformatted(rewritten, journal.set_aside)
+
+
+def _as_committed(home: Home, new: Snapshot) -> set[str]:
+    """The files that a sparse checkout leaves out and the change leaves alone. They stay off the disk."""
+    absent = {path for path in new if home.git.is_left_out(path) and not os.path.lexists(home.root / path)}
+    if not absent or home.git.head is None:
+        return set()
+    committed = home.git.tree(home.git.head, "").only(absent.__contains__)
+    same = absent.difference(new.only(absent.__contains__).changes_from(committed))
+    # Git may not read attributes that are left out, and would then pass over a neighbour's filter.
+    needed = {
+        str(above / ".gitattributes") for path in new if path not in same for above in Path(path).parents
+    }
+    return same - needed
 
 
 def _same_log(path: str, ours: Snapshot, theirs: Snapshot) -> bool:
