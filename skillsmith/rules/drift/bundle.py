@@ -127,11 +127,21 @@ class Bundle:
         values = (cited for cited in found if cited.file and "=" in page.text[cited.start - 2 : cited.start])
         for citation in {cited.file: cited for cited in values}.values():
             found += citations.through_variable(page, citation)
+        if "skillsmith run " in page.text and self._started:
+            found += citations.through_skillsmith(page, self.name, self._started)
         if page.path == self.files.main and "─ SKILL.md" in page.text:
             from skillsmith.rules.drift import trees
 
             found += (drawn for drawn in trees.find(page, self.name) if drawn.written not in self.files)
         return sorted(found, key=lambda citation: citation[:4])
+
+    @cached_property
+    def _started(self) -> str | None:
+        """The script that gets the arguments of `skillsmith run`, if the policy's `run` ends in one."""
+        words = [word for word in self.policy.run.split() if word[0] != "-"] if self.policy.run else []
+        last = words[-1].replace('"', "").replace("'", "") if words else ""
+        scripts = [word for word in words if "SKILL_DIR" in word]
+        return self.resolve(last, self.files.main, loosely=False) if scripts == words[-1:] else None
 
     def _run_line(self, command: str) -> tuple[Page, list[Citation]]:
         """The policy's `run` as a page, on its own line. It starts in the workspace, not in the skill."""

@@ -46,8 +46,9 @@ class Citation(NamedTuple):
     start: int
     end: int
     written: str
-    form: Literal["link", "path", "tree", "run"]
-    """A link's target, a path in the text, a file in a drawn tree, or a path in the policy's `run`."""
+    form: Literal["link", "path", "tree", "run", "command"]
+    """A link's target, a path in the text, a file in a drawn tree, a path in the policy's `run`, or a
+    `skillsmith run` that starts the file."""
     file: str | None = None
     """The skill's own file that it names, if there is one."""
 
@@ -76,6 +77,13 @@ def through_variable(page: Page, citation: Citation) -> Iterator[Citation]:
     if variable and len(set(re.findall(rf"\b{variable[1]}=(\S+)", page.text))) == 1:
         for use in re.finditer(rf"\$(?:{variable[1]}\b|\{{{variable[1]}\}})", page.text):
             yield Citation(*use.span(), use[0], "path", citation.file)
+
+
+def through_skillsmith(page: Page, name: str, script: str) -> Iterator[Citation]:
+    """Each `skillsmith run NAME --` cites the script that it starts. What follows is the script's."""
+    own_options = r"(?: +(?!--\s)[^\s`#|;&]+){0,12}?"
+    for command in re.finditer(rf"skillsmith run {re.escape(name)}{own_options} +--(?=\s)", page.text):
+        yield Citation(*command.span(), command[0], "command", script)
 
 
 def _ending_at(text: str, tail: int, end: int) -> Citation | None:

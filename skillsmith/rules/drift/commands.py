@@ -33,7 +33,7 @@ class Word(NamedTuple):
 def is_run(page: Page, citation: Citation) -> bool:
     """Whether the path stands where a shell takes a program, and not as a word about one."""
     before = page.before(citation.start)
-    if _INTERPRETER.search(before[-80:]):
+    if citation.form == "command" or _INTERPRETER.search(before[-80:]):
         return True
     if fence := page.fence(citation.start):
         return fence.language in SHELLS and bool(_LINE_START.search(before)) and _looks_run(page, citation)

@@ -57,7 +57,7 @@ def _had(script: Script, name: str) -> bool:
 
 def _is_mentioned(option: Option, path: str, docs: str) -> bool:
     """A short flag counts only on its own or after the script's name: `rm -f` documents nothing."""
-    own = rf"(?:`|^[ \t|*-]*|{re.escape(posixpath.basename(path))}\b.*[ \[])"
+    own = rf"(?:`|^[ \t|*-]*|(?:{re.escape(posixpath.basename(path))}|skillsmith run)\b.*[ \[])"
     return any(
         re.search(
             (r"(?<![\w-])" if name.startswith("--") else own) + rf"{re.escape(name)}(?![\w-])",
