@@ -8,6 +8,7 @@ from typing import Any
 
 from acp import schema
 
+from skillsmith.agents.modes import Modes
 from skillsmith.agents.permissions import Permissions, ToolCall
 from skillsmith.agents.tokens import Meter
 from skillsmith.agents.watcher import Watcher
@@ -26,6 +27,8 @@ class Client:
         self.unasked: list[ToolCall] = []
         """What the agent did without asking, and would not simply have been allowed."""
         self.has_worked = False
+        self.modes: Modes | None = None
+        """Those of the open session."""
         self._meter, self._watcher = meter, watcher
         self._one_question = asyncio.Lock()
         self._question: asyncio.Future[bool | None] | None = None
@@ -58,6 +61,8 @@ class Client:
                 self._meter.saw_text(text)
             case schema.ToolCallStart() | schema.ToolCallProgress():
                 self._follow(self._merged(update), update.status)
+            case schema.CurrentModeUpdate() | schema.ConfigOptionUpdate() if self.modes:
+                self.modes.saw_update(session_id, update)
             case schema.UsageUpdate(used=used, cumulative_usage=total):
                 self._meter.saw_context(used, total.total_tokens if total else None)
 
@@ -137,3 +142,5 @@ class Client:
             self._meter.saw_tool_end()
         if status == "completed" and call.permitted is None and self.permissions.rule(call).answer != "allow":
             self.unasked.append(call)
+            if self.permissions.place.writable is not None:  # A real run has a finding for it.
+                self._watcher.note(f"The agent did not ask first, so only the sandbox limited it: {call}")

@@ -13,6 +13,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, cast
 
@@ -25,6 +26,8 @@ from skillsmith.agents import endings
 from skillsmith.agents.child import Child
 from skillsmith.agents.client import Client
 from skillsmith.agents.endings import Ending
+from skillsmith.agents.login import Login
+from skillsmith.agents.modes import Modes
 from skillsmith.agents.permissions import Permissions
 from skillsmith.agents.place import Place
 from skillsmith.agents.presets import Agent
@@ -62,6 +65,7 @@ class Conversation:
         self._child: Child | None = None
         self._connection: ClientSideConnection
         self._session: str | None = None
+        self._login: Login | None = None
         self._prompted = False
         self._signals: list[int] = []
 
@@ -130,6 +134,8 @@ class Conversation:
             return endings.interrupted(self._signals[0])
         if cap := self.meter.over():
             return endings.capped(cap)
+        if self.client.modes and self.client.modes.failure:
+            return endings.out_of_hand(self.client.modes.failure)
         if now >= deadline:
             return endings.out_of_time(self.agent)
         if now - max(child.heard_at, self.client.held_until) >= self.agent.settings.timeout:
@@ -151,6 +157,8 @@ class Conversation:
         except SkillsmithError:
             await self._end()
             raise
+        if self.client.modes and self.client.modes.failure:
+            return endings.out_of_hand(self.client.modes.failure)
         cap = self.meter.over()
         return endings.capped(cap) if cap else endings.stopped(self.agent, reason)
 
@@ -167,10 +175,15 @@ class Conversation:
         if self._session is None:
             self._session = await self._open_session()
             text = f"{self.agent.settings.prompt}\n\n{text}".strip()
+        modes = cast(Modes, self.client.modes)
+        await modes.hold()
+        if modes.failure:
+            raise endings.out_of_hand(modes.failure).error()
         self._prompted = True
         self.meter.saw_text(text)
         block = schema.TextContentBlock(type="text", text=redact(text))
         response = await self._connection.prompt(self._session, [block])
+        await modes.hold()
         return str(response.stop_reason)
 
     async def _open_session(self) -> str:
@@ -186,7 +199,8 @@ class Conversation:
             for n, v in agent.environment().items()
             if n in _SERVER_VARIABLES
         ]
-        session = await self._connection.new_session(
+        new_session = partial(
+            self._connection.new_session,
             str(place.cwd),
             additional_directories=[str(place.bundle)] if place.bundle and takes_folders else None,
             mcp_servers=[
@@ -194,11 +208,17 @@ class Conversation:
                 for name, (program, *args) in place.servers.items()
             ],
         )
+        self._login = Login(agent, self._connection, hello)
+        session = await self._login.around(new_session)
+        modes = self.client.modes = Modes(agent, self._connection, session, self.watcher)
         if agent.settings.model and not agent.preset.model_variable:
             choice = next((o for o in session.config_options or () if "model" in (o.category, o.id)), None)
             if choice is None:
                 raise endings.no_choice_of_model(agent)
-            await self._connection.set_config_option(choice.id, session.session_id, agent.settings.model)
+            now = await self._connection.set_config_option(
+                choice.id, session.session_id, agent.settings.model
+            )
+            modes.saw_options(now.config_options)
         return str(session.session_id)
 
     async def _cancel(self, work: asyncio.Task[str]) -> None:
@@ -215,6 +235,11 @@ class Conversation:
             return None
         child, self._child, self._session = self._child, None, None
         self.client.cancel_turn()
+        modes, login, self.client.modes, self._login = self.client.modes, self._login, None, None
+        if modes:
+            await modes.close()
+        if login:
+            await login.undo()
         try:
             return await child.end()
         finally:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -18,8 +19,10 @@ from skillsmith.store.home import SETTINGS
 
 TIMEOUT = "agent/timeout"
 LOGIN = "agent/login"
+MODE = "agent/mode"
 
 _DEBUG = "run it again with --debug, and read the log"
+_NAME_THE_MODE = f"if it has a mode that asks, name that as its `mode` in {SETTINGS}"
 _NEEDS_LOGIN = re.compile(
     r"(?i)authentication required|not logged in|/login|api.key (is )?(not valid|missing)"
 )
@@ -36,7 +39,7 @@ class Ending:
         """For a caller that can do nothing with a turn that ended so."""
         if self.finding is None:
             return KeyboardInterrupt()
-        if self.finding.rule in (LOGIN, DAILY_CAP):
+        if self.finding.rule in (LOGIN, MODE, DAILY_CAP):
             return Unavailable(self.finding)
         return Refused(self.finding) if self.name == "capped" else Unusable(self.finding)
 
@@ -111,6 +114,25 @@ def no_choice_of_model(agent: Agent) -> Unavailable:
     message = f"{agent.name} offers no choice of model through the protocol"
     hint = f"in {SETTINGS}, take out its `model` and name the model in its `command`"
     return Unavailable(Finding("agent/model", message, hint=hint))
+
+
+def out_of_hand(failure: Finding) -> Ending:
+    """The agent is in a mode in which the tool lists do not bind it."""
+    return Ending("error", Outcome(REFUSED), failure)
+
+
+def will_not_ask(agent: Agent, mode: str, why: str) -> Finding:
+    message = f"{agent.name} was stopped: it is in {mode}, where it may act without asking, and {why}"
+    return Finding(MODE, message, hint=f"turn off automatic approval in its own settings; {_NAME_THE_MODE}")
+
+
+def no_such_mode(agent: Agent, offered: Sequence[str]) -> Finding:
+    mend = f"set its `mode` to one of {', '.join(offered)}" if offered else "take out its `mode`"
+    return Finding(MODE, f"{agent.name} has no mode `{agent.settings.mode}`", hint=f"in {SETTINGS}, {mend}")
+
+
+def unknown_mode(agent: Agent, mode: str) -> str:
+    return f"{agent.name} is in {mode}, which is not known to ask before it acts: {_NAME_THE_MODE}"
 
 
 def _login(agent: Agent, said: str | None) -> Finding:

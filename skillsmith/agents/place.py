@@ -30,8 +30,11 @@ class Place:
         if self.bundle and agent.preset.folder_option:
             argv += [agent.preset.folder_option, str(self.bundle)]
         # A case's variables are set inside the sandbox, and cannot send the agent's key elsewhere.
-        own = {*agent.preset.passes, *agent.preset.sets, *agent.environment()} - {"PATH"}
-        variables = {name: value for name, value in self.variables.items() if name not in own}
+        variables = {
+            name: value
+            for name, value in self.variables.items()
+            if name == "PATH" or not agent.is_steered_by(name)
+        }
         if self.writable is not None:
             variables["TMPDIR"] = str(temporary)
         argv = ["/usr/bin/env", "--", *map("=".join, variables.items()), *argv]
@@ -44,7 +47,7 @@ class Place:
         folder, home = self.skill.folder, self.skill.home
         skills = folder if folder == home.root or folder.parent == home.root else folder.parent
         barred = [skills, home.scratch, home.root / ".git", home.root / SETTINGS]
-        for written in (*agent.preset.state, *agent.settings.writes):
+        for written in (*(state.path() for state in agent.preset.state), *agent.settings.writes):
             path = agent.path(written)
             if written.endswith("/"):
                 path.mkdir(parents=True, exist_ok=True)

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import shlex
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from skillsmith.findings import Finding, Unusable
@@ -21,6 +22,35 @@ _ORDINARY_VARIABLES = (
     *("SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"),
 )
 _MODEL_KEYS = ("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY", "GOOGLE_API_KEY")
+_AWS = ("AWS_*",)
+_GOOGLE_CLOUD = ("GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_CLOUD_*", "GCLOUD_PROJECT", "CLOUDSDK_CONFIG")
+
+
+@dataclass(frozen=True)
+class State:
+    """A path where an agent keeps its login or its sessions, and the variable that moves it."""
+
+    variable: str
+    default: str
+    inside: str = ""
+    """The path from there on. That of a folder is empty or ends in `/`."""
+
+    def moved_to(self) -> str | None:
+        """Absolute, since the agent starts in another folder."""
+        value = os.environ.get(self.variable)
+        return os.path.abspath(os.path.expanduser(value)) if value else None
+
+    def path(self) -> str:
+        return f"{self.moved_to() or self.default}/{self.inside}"
+
+
+def _xdg_state(program: str) -> tuple[State, ...]:
+    folders = {
+        "XDG_DATA_HOME": "~/.local/share",
+        "XDG_STATE_HOME": "~/.local/state",
+        "XDG_CACHE_HOME": "~/.cache",
+    }
+    return tuple(State(variable, default, f"{program}/") for variable, default in folders.items())
 
 
 @dataclass(frozen=True)
@@ -29,14 +59,27 @@ class Preset:
     install: str = f"install it, or correct its `command` in {SETTINGS}"
     login: str = f"log in with the agent's own command, or name its key under `env` in {SETTINGS}"
     passes: tuple[str, ...] = ()
-    """The user's variables that it gets."""
+    """The user's variables that it gets. `*` stands for any text."""
+    providers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Each variable that turns on a provider of models, and those that it gets only then."""
     sets: Mapping[str, str] = field(default_factory=dict)
     """Variables that make it ask before it acts."""
-    state: tuple[str, ...] = ()
-    """Where it keeps its login and its sessions. A folder ends in `/`."""
+    mode: str | None = None
+    """The mode in which it asks."""
+    logs_in_by_key: bool = True
+    """If it wants a login, it may be told to use the API key that it was given."""
+    state: tuple[State, ...] = ()
     model_variable: str | None = None
     folder_option: str | None = None
     """How to let it read a second folder, if not through the protocol."""
+
+    def variables(self) -> Iterator[str]:
+        """The patterns of all the variables that steer it, with the providers that are on now."""
+        yield from (*self.passes, *self.providers, *(one.variable for one in self.state))
+        yield from filter(None, [self.model_variable])
+        for switch, needed in self.providers.items():
+            if os.environ.get(switch, "").lower() in ("1", "true", "yes", "on"):
+                yield from needed
 
 
 PRESETS = {
@@ -44,24 +87,46 @@ PRESETS = {
         "claude-agent-acp",
         install="install it with `npm install -g @agentclientprotocol/claude-agent-acp`",
         login="log in with `claude /login`, or set ANTHROPIC_API_KEY",
-        passes=("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL", "CLAUDE_CODE_OAUTH_TOKEN"),
-        state=("~/.claude/", "~/.claude.json"),
+        passes=(
+            *("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"),
+            *("ANTHROPIC_*BASE_URL", "ANTHROPIC_CUSTOM_HEADERS", "CLAUDE_CODE_SKIP_*_AUTH"),
+            *("ANTHROPIC_DEFAULT_*MODEL", "ANTHROPIC_SMALL_FAST_MODEL*", "CLAUDE_CODE_EXECUTABLE"),
+        ),
+        providers={
+            "CLAUDE_CODE_USE_BEDROCK": (*_AWS, "ANTHROPIC_BEDROCK_*"),
+            "CLAUDE_CODE_USE_MANTLE": (*_AWS, "ANTHROPIC_BEDROCK_*"),
+            "CLAUDE_CODE_USE_ANTHROPIC_AWS": (*_AWS, "ANTHROPIC_AWS_*"),
+            "CLAUDE_CODE_USE_VERTEX": (
+                *_GOOGLE_CLOUD,
+                "ANTHROPIC_VERTEX_*",
+                "CLOUD_ML_REGION",
+                "VERTEX_REGION_*",
+            ),
+            "CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD": (*_GOOGLE_CLOUD, "ANTHROPIC_GOOGLE_CLOUD_*"),
+            "CLAUDE_CODE_USE_FOUNDRY": ("ANTHROPIC_FOUNDRY_*", "AZURE_*"),
+        },
+        mode="default",
+        state=(State("CLAUDE_CONFIG_DIR", "~/.claude"), State("CLAUDE_CONFIG_DIR", "~", ".claude.json")),
         model_variable="ANTHROPIC_MODEL",
     ),
     "codex": Preset(
         "codex-acp",
         install="install it with `npm install -g @agentclientprotocol/codex-acp`",
         login="log in with `codex login`, or set OPENAI_API_KEY",
-        passes=("CODEX_API_KEY", "OPENAI_API_KEY"),
+        passes=("CODEX_API_KEY", "OPENAI_API_KEY", "CODEX_PATH", "CODEX_CONFIG", "MODEL_PROVIDER"),
         sets={"INITIAL_AGENT_MODE": "read-only"},
-        state=("~/.codex/",),
+        mode="read-only",
+        state=(State("CODEX_HOME", "~/.codex"),),
     ),
     "gemini": Preset(
         "gemini --acp",
         install="install it with `npm install -g @google/gemini-cli`",
         login="run `gemini` once and log in, or set GEMINI_API_KEY",
         passes=("GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_CLOUD_PROJECT", "GOOGLE_GEMINI_BASE_URL"),
-        state=("~/.gemini/",),
+        providers={"GOOGLE_GENAI_USE_VERTEXAI": (*_GOOGLE_CLOUD, "GOOGLE_VERTEX_BASE_URL")},
+        mode="default",
+        logs_in_by_key=False,  # It uses its key unasked, and a login would rewrite the user's settings.
+        state=(State("GEMINI_CLI_HOME", "~", ".gemini/"),),
         model_variable="GEMINI_MODEL",
         folder_option="--include-directories",
     ),
@@ -71,7 +136,8 @@ PRESETS = {
         login="log in with `opencode auth login`",
         passes=_MODEL_KEYS,
         sets={"OPENCODE_PERMISSION": '{"edit": "ask", "bash": "ask", "webfetch": "ask"}'},
-        state=("~/.local/share/opencode/", "~/.local/state/opencode/", "~/.cache/opencode/"),
+        mode="build",
+        state=_xdg_state("opencode"),
     ),
     "goose": Preset(
         "goose acp",
@@ -79,7 +145,8 @@ PRESETS = {
         login="choose a provider with `goose configure`",
         passes=(*_MODEL_KEYS, "GOOSE_PROVIDER"),
         sets={"GOOSE_MODE": "approve"},
-        state=("~/.local/share/goose/", "~/.local/state/goose/"),
+        mode="approve",
+        state=_xdg_state("goose"),
         model_variable="GOOSE_MODEL",
     ),
 }
@@ -114,11 +181,27 @@ class Agent:
     def environment(self) -> dict[str, str]:
         """All that the agent gets. A secret of the user's is in it only if something names it."""
         preset, model = self.preset, self.settings.model
-        names = (*_ORDINARY_VARIABLES, *preset.passes, preset.model_variable or "", *self.settings.env)
-        env = {**preset.sets, **{name: os.environ[name] for name in names if name in os.environ}}
+        names = (*_ORDINARY_VARIABLES, *preset.variables())
+        env = dict(preset.sets)
+        env |= {
+            name: os.environ[name] for name in os.environ if name in self.settings.env or _among(name, names)
+        }
+        for state in preset.state:
+            if folder := state.moved_to():
+                env[state.variable] = folder
+            else:
+                env.pop(state.variable, None)
         if model and preset.model_variable:
             env[preset.model_variable] = model
         return env | {"SKILLSMITH_AGENT_RUN": "1"}
+
+    def is_steered_by(self, variable: str) -> bool:
+        """Whether the variable is the agent's own, set or not, so that no skill may set it."""
+        return variable in self.environment() or _among(variable, self.preset.variables())
+
+
+def _among(name: str, patterns: Iterable[str]) -> bool:
+    return any(fnmatchcase(name, pattern) for pattern in patterns)
 
 
 def find(home: Home, name: str) -> Agent:

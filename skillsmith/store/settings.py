@@ -27,6 +27,8 @@ class AgentSettings:
     """The agent's role, said before anything else."""
     model: str | None = None
     """The model, as the agent names it."""
+    mode: str | None = None
+    """The mode to hold it in, as the agent names it. By default, one in which it asks before it acts."""
     env: tuple[str, ...] = ()
     """The names of further environment variables to pass on."""
     writes: tuple[str, ...] = ()

@@ -46,6 +46,22 @@ def verdict(**answer):
     return f"Here it is:\n```json\n{json.dumps(answer)}\n```\nWarning: {{something}} of the host's own"
 
 
+def modes(current, *others):
+    """Its modes, as keys of the answer to `new`."""
+    offered = [{"id": mode, "name": mode} for mode in (current, *others)]
+    return {"modes": {"currentModeId": current, "availableModes": offered}}
+
+
+def option(name, current, *others, **more):
+    """One of its `configOptions`."""
+    if isinstance(current, bool):
+        return {"id": name, "name": name, "type": "boolean", "currentValue": current}
+    offered = [{"value": value, "name": value} for value in (current, *others)]
+    return {"id": name, "name": name, "type": "select", "currentValue": current, "options": offered, **more}
+
+
+LISTEN = step("listen")
+"""Take one request in the middle of a turn."""
 HANG = step("hang", deaf=False)
 """Do nothing until the turn is cancelled."""
 FREEZE = step("hang", deaf=True)
@@ -63,7 +79,11 @@ class Scripted:
         configure(project, agents={**agents, name: entry})
 
     def will(self, *turns, **opening):
-        """`opening` replaces its answer to `initialize` or `new`, by a step or by keys to add."""
+        """`opening` replaces its answer to `initialize` or `new`, by a step or by keys to add.
+
+        `set` is the steps that it takes when told to change a mode, in place of obeying. With `locked`, it
+        opens no session before `authenticate`.
+        """
         self._starts.append({"turns": turns, **opening})
         (self.folder / "script").write_text(json.dumps(self._starts))
         return self
@@ -143,11 +163,18 @@ class _Agent:
             match message.get("method"):
                 case "initialize":
                     self.open("initialize", {"protocolVersion": 1})
+                case "authenticate":
+                    self.script["locked"] = False
+                    self.open("authenticate", {})
+                case "logout":
+                    self.open("logout", {})
+                case "session/new" if self.script.get("locked"):
+                    self.do_error(-32000, "Authentication required")
                 case "session/new":
                     self.servers = message["params"]["mcpServers"]
                     self.open("new", {"sessionId": "s"})
-                case "session/set_config_option":
-                    self.send(id=self.id, result={"configOptions": []})
+                case "session/set_mode" | "session/set_config_option":
+                    self.set(message)
                 case "session/prompt":
                     for one in [*(self.script["turns"].pop(0) if self.script["turns"] else ()), step("end")]:
                         if not self.ended:
@@ -156,6 +183,25 @@ class _Agent:
     def open(self, stage, result):
         given = self.script.get(stage, {})
         self.take(given) if "do" in given else self.send(id=self.id, result=result | given)
+
+    def set(self, message):
+        turn, self.id, params = (self.id, self.ended), message["id"], message["params"]
+        options = self.script.get("new", {}).get("configOptions", [])
+        now = [
+            one | {"currentValue": params["value"]} for one in options if one["id"] == params.get("configId")
+        ]
+        for one in self.script.get("set", [step("result", configOptions=now)]):
+            self.take(dict(one))
+        self.id, self.ended = turn
+
+    def do_result(self, **result):
+        self.send(id=self.id, result=result)
+
+    def do_update(self, what, **fields):
+        self.update(what, **fields)
+
+    def do_listen(self):
+        self.set(self.hear())
 
     def take(self, one):
         if isinstance(one, str):
