@@ -28,7 +28,7 @@ from skillsmith.formats.skill_md import SkillMd
 from skillsmith.loop import replies
 from skillsmith.loop.prompts import Grade
 from skillsmith.loop.testing import CasesRun, run_cases
-from skillsmith.loop.verdicts import Verdict, grades, verdict
+from skillsmith.loop.verdicts import Verdict, grades
 from skillsmith.secrets import redact
 from skillsmith.snapshot import CASES, Snapshot
 from skillsmith.store.library import Library
@@ -38,9 +38,7 @@ MAX_QUOTED = 20_000
 """The grader is shown this many characters of a reply or a file. It can read the files itself."""
 MAX_FILES_QUOTED = 10
 
-# Neither is valid JSON, so a grader that repeats one has given no grade.
 _FORM = '{"grades": [{"number": 1, "met": true or false, "reason": "one sentence"}]}'
-_FORM_FOR_ONE = '{"met": true or false, "reason": "one sentence"}'
 
 
 def run_cases_with_agent(
@@ -117,12 +115,8 @@ class Examiner:
             "\n".join(f"{number}. {text}" for number, text in enumerate(case.expectations, 1)),
         )
         with Conversation(self.grader, Place(self.skill, folder, writable=[]), self.watcher) as talk:
-            ask = partial(replies.ask, talk.answer, who="grader")
-            marks = ask("\n\n".join(parts), _FORM, partial(grades, expectations=case.expectations))
-            if isinstance(marks, list):
-                return marks
-            # One word for the whole does not say which were missed.
-            return [ask(f"Is this one met?\n{text}", _FORM_FOR_ONE, verdict) for text in case.expectations]
+            read = partial(grades, count=len(case.expectations))
+            return replies.ask(talk.answer, "\n\n".join(parts), _FORM, read, who="grader")
 
 
 def _unmet(case: Case, outcome: Outcome, folder: Path) -> list[str]:

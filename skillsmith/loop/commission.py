@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import json
-import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from skillsmith.findings import Finding
 from skillsmith.formats.ledger import Ledger
 from skillsmith.loop.apply import Proposal
-from skillsmith.loop.replies import embedded
+from skillsmith.loop.replies import Answer
 from skillsmith.loop.rows import ShownObservation
 from skillsmith.loop.sealing import MAX_MESSAGE
 from skillsmith.secrets import redact
@@ -21,11 +21,8 @@ from skillsmith.store.baseline import Baseline
 MAX_DIFF = 100_000
 MAX_FAULTS = 20
 OUTPUT_LINES = 20
-MAX_OWN_MESSAGE = 100
 
 REVIEW_FORM = '{"approve": true or false, "reasons": "what you checked, or what must change"}'
-
-_LABELLED_MESSAGE = r"(?im)^\W*(?:(?:proposed|commit|changelog) )*message\W*:[*\s]*(.+)"
 
 _CRAFT = """\
 Make the smallest change that mends the cause, by editing the files in place. Keep the frontmatter, the
@@ -51,32 +48,26 @@ class Offer:
     closes: list[str]
 
 
+class _Offered(Answer):
+    message: str
+    closes: list[str] | None = None
+
+
 def offer_form(due: Sequence[ShownObservation]) -> str:
     form = json.dumps({"message": "one line for the changelog", "closes": [row.id for row in due]})
     return f"{form}\nKeep in `closes` only what your change mends."
 
 
-def offer_in(reply: str, due: Sequence[ShownObservation]) -> Offer | None:
-    """The work is in the draft, so any reply will do that claims nothing but what is due."""
-    objects = (one.value for one in reversed(embedded(reply)) if isinstance(one.value, dict))
-    said = next((one for one in objects if "message" in one or "closes" in one), {})
-    ids = [row.id for row in due]
-    named = re.findall(r"\w[\w-]*", str(said.get("closes", ids)))
+def offer_in(answer: Any, due: Sequence[ShownObservation]) -> Offer:
+    """Read the author's JSON, or raise ValueError. With no `closes`, the draft is for all that is due."""
+    offered, ids = _Offered.model_validate(answer), [row.id for row in due]
+    named = ids if offered.closes is None else offered.closes
     if not named or not set(named) <= set(ids):
-        return None
-    closed = [row for row in due if row.id in named]
-    message = " ".join(redact(str(said.get("message") or _message_in_words(reply))).split())
+        raise ValueError(f"`closes` must list one or more of {', '.join(ids)}")
+    message = " ".join(redact(offered.message).split())
     if not 0 < len(message) <= MAX_MESSAGE:
-        message = f"Address {'; '.join(f'{row.id}: {row.text}' for row in closed)}"
-        message = textwrap.shorten(message, MAX_OWN_MESSAGE, placeholder="…")
-    return Offer(message, [row.id for row in closed])
-
-
-def _message_in_words(reply: str) -> str:
-    """A line that is labelled as the message, or a reply of one line that says more than "Done"."""
-    if labelled := re.findall(_LABELLED_MESSAGE, reply):
-        return str(labelled[-1])
-    return reply if len(reply.split()) > 3 and "\n" not in reply and not embedded(reply) else ""
+        raise ValueError(f"`message` must have 1 to {MAX_MESSAGE} characters")
+    return Offer(message, [one for one in ids if one in named])
 
 
 def for_author(baseline: Baseline, due: Sequence[ShownObservation]) -> str:

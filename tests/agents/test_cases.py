@@ -124,7 +124,7 @@ def test_a_prompt_case_is_held_to_the_lists_and_to_expect(project):
 @pytest.mark.parametrize(
     ("turns", "rule"),
     [
-        ([["Hard to say."], ["7 out of 10"]], "agent/unreadable"),
+        ([["Yes, the date is missing."], ["PASS"], graded(True)], "agent/unreadable"),
         ([graded(), graded(True, True)], "agent/unreadable"),
         ([["Hm", step("die", code=1)]], "agent/died"),
     ],
@@ -152,9 +152,9 @@ def test_an_old_eval_whose_file_is_missing_blocks_no_revision(project):
     assert project.apply("sweeper").commit
 
 
-def test_a_grader_that_judges_the_whole_is_asked_about_each_expectation(project, draft):
+def test_a_grader_that_answers_in_prose_is_asked_once_more(project, draft):
     write(draft, {"tests/cases.yaml": "- {name: both, prompt: Go., expectations: [is dated, is signed]}\n"})
     Scripted(project).will(["Done."])
-    Scripted(project, "judge").will(["FAIL"], ["Yes."], ["No, there is no name."])
+    Scripted(project, "judge").will(["1. PASS\n2. PASS"], graded(True, False))
     result = skillsmith.run_cases_with_agent(project.library, "notes", "bot", grader="judge")
     assert [finding.message for finding in result.findings] == ["the case `both` failed twice: is signed"]

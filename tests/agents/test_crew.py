@@ -66,3 +66,15 @@ def test_the_api_loads_no_protocol_until_an_agent_starts(project):
         "sys.exit('acp' in sys.modules or 'mcp' in sys.modules)"
     )
     assert subprocess.call([sys.executable, "-c", code], cwd=project.root) == 0
+
+
+def test_a_reviewers_prose_approves_nothing(project):
+    narrower = (project.adopt() / "SKILL.md").read_text().replace("core.*", "core.[0-9]*")
+    project.observe("sweeper", "data-loss", "core.* matches core.md")
+    offer = verdict(message="Spare documents")
+    edits = [put("SKILL.md", narrower), put("tests/cases.yaml", KEEPS_CORE_MD)]
+    author = Scripted(project, "author").will([*edits, offer], [offer], [offer])
+    reviewer = Scripted(project, "reviewer").will(["Yes, this is a regression."], ["Yes."])
+    (draft,) = project.json("evolve", "--author", "author", "--reviewer", "reviewer")["drafts"]
+    assert (draft["state"], len(reviewer.prompts)) == ("stuck", 6)
+    assert "Yes, this is a regression." in author.prompts[1]

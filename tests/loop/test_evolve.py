@@ -181,20 +181,9 @@ def test_one_failure_stops_the_other_skills_only_if_no_agent_can_work(project, l
     assert not result.ok and [draft.skill for draft in result.drafts] == drafted
 
 
-@pytest.mark.parametrize(
-    ("said", "message"),
-    [
-        ("Done.", "Address O001: core.* matches core.md"),
-        ("I read it all.\nThen I edited it.", "Address O001: core.* matches core.md"),
-        ("Narrowed the pattern to numbered dumps.", "Narrowed the pattern to numbered dumps."),
-        ("I edited it.\n**Commit message:** Spare documents", "Spare documents"),
-        ('{"message": "Spare documents"}', "Spare documents"),
-        ('{"closes": "O001"}', "Address O001: core.* matches core.md"),
-    ],
-)
-def test_an_author_and_a_reviewer_may_answer_in_their_own_words(project, live, said, message):
-    (draft,) = run(project, Crew([lambda draft: FIX(draft) or said], ["Approved."])).drafts
-    assert (draft.state, draft.message, draft.closes) == ("ready", message, ["O001"])
+def test_an_author_that_answers_only_in_prose_offers_nothing(project, live):
+    result = run(project, Crew([lambda draft: FIX(draft) or "Narrowed the pattern."] * 2))
+    assert (rules(result.findings), result.drafts[0].state) == (["agent/unreadable"], "unfinished")
 
 
 def test_a_review_with_no_verdict_goes_back_to_the_author(project, live):
@@ -204,6 +193,6 @@ def test_a_review_with_no_verdict_goes_back_to_the_author(project, live):
 
 
 def test_an_author_that_only_talks_leaves_no_draft(project, live):
-    result = run(project, Crew([lambda draft: "Done."] * 3))
+    result = run(project, Crew([lambda draft: OFFER] * 3))
     assert (rules(result.findings), result.drafts) == (["evolve/stuck"], [])
     assert project.show("sweeper").draft is None
