@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, NoReturn, TypeVar
@@ -19,11 +20,15 @@ R = TypeVar("R", bound=Result)
 
 
 def _complete_name(ctx: typer.Context, incomplete: str) -> list[str]:
+    """Skills that share a name are offered by their paths too."""
     try:
-        skills = Library(ctx.params.get("skills")).select().skills
+        library = Library(ctx.params.get("skills"), user=bool(ctx.params.get("users_own")))
+        skills = library.select().skills
     except (SkillsmithError, OSError):
         return []
-    return [skill.name for skill in skills if skill.name.startswith(incomplete)]
+    names = Counter(skill.name for skill in skills)
+    paths = (library.shown(skill.folder) for skill in skills if names[skill.name] > 1)
+    return [word for word in (*names, *paths) if word.startswith(incomplete)]
 
 
 def _or_before_the_command(ctx: typer.Context, param: typer.CallbackParam, value: Any) -> Any:
@@ -42,10 +47,11 @@ Skills = Annotated[
     typer.Option(
         "--skills",
         metavar="DIR",
-        help="The library, if not the nearest one.",
+        help="Only the skills in this folder.",
         callback=_or_before_the_command,
     ),
 ]
+UsersOwn = Annotated[bool, typer.Option("--user", help="Your own skills, instead of the project's.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.", callback=_or_before_the_command)]
 Lang = Annotated[Literal["en", "zh"] | None, typer.Option("--lang", help="The templates' language.")]
 Message = Annotated[str, typer.Option("--message", "-m", metavar="TEXT", help="What changed, and why.")]

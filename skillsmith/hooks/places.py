@@ -1,14 +1,9 @@
-"""Where hosts keep skills and we keep conversations, found with a few system calls and no imports."""
+"""Where hosts keep skills and we keep conversations, found with a few system calls and next to no imports."""
 
 import os
 
-_OWN_FOLDER = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME"}
-
-
-def user_folder(host: str) -> str:
-    """Where a host keeps the user's settings."""
-    home = (host == "gemini" and os.environ.get("GEMINI_CLI_HOME")) or os.path.expanduser("~")
-    return os.environ.get(_OWN_FOLDER.get(host, "")) or f"{home}/.{host}"
+from skillsmith.store.hosts import search_order
+from skillsmith.store.hosts import user_folder as user_folder
 
 
 def conversation_folder(host: str, conversation: str) -> str:
@@ -19,24 +14,48 @@ def conversation_folder(host: str, conversation: str) -> str:
 
 def libraries(host: str, cwd: str) -> list[str]:
     """The folders of skills that a conversation has to do with. Of two namesakes, the first counts."""
+    project = _project(cwd)
+    shared = [f"{folder}/.agents/skills" for folder in (*project, os.path.expanduser("~"))]
+    ours = [os.environ.get("SKILLSMITH_SKILLS", ""), *(f"{folder}/skills" for folder in project)]
+    folders = dict.fromkeys([*search_order(host, project), *shared, *ours])
+    return [folder for folder in folders if os.path.isdir(folder)]
+
+
+def named(names: list[str], host: str, cwd: str) -> list[str]:
+    """The folders of the skills with these names."""
+    names = [name for name in dict.fromkeys(names) if name and not name.startswith(".")]
+    folders = libraries(host, cwd) if names else []
+    found = []
+    for name in names:
+        places = [] if "/" in name else [f"{folder}/{name}" for folder in folders]
+        if folder := next(filter(_main, places), None) or (host == "claude" and _in_package(name, cwd)):
+            found.append(folder)
+    return found
+
+
+def _in_package(name: str, cwd: str) -> str | None:
+    """A package's skill. Claude Code calls it `deploy` or, if that is taken, `apps/web:deploy`."""
+    package, colon, own = name.rpartition(":")
+    project = _project(cwd)
+    if "/" in own or not project:
+        return None
+    if colon:
+        return next(filter(_main, (f"{top}/{package}/.claude/skills/{own}" for top in project)), None)
+    from skillsmith.store.library import Library
+
+    places = (f"{top}/{own}" for top in Library(cwd=cwd).surroundings().below if top.parent.name == ".claude")
+    found = list(filter(_main, places))
+    return found[0] if len(found) == 1 else None
+
+
+def _project(cwd: str) -> list[str]:
+    """The working folder and those above it, up to the repository's root."""
     project = []
     for folder in _upwards(os.path.realpath(cwd)):
         project.append(folder)
         if os.path.exists(f"{folder}/.git"):
             break
-    shared = [f"{folder}/.agents/skills" for folder in (*project, os.path.expanduser("~"))]
-    own, users = [f"{folder}/.{host}/skills" for folder in project], f"{user_folder(host)}/skills"
-    loaded = [users, *own, *shared] if host == "claude" else [*shared[:-1], *own, shared[-1], users]
-    ours = [os.environ.get("SKILLSMITH_SKILLS", ""), *(f"{folder}/skills" for folder in project)]
-    return [folder for folder in dict.fromkeys([*loaded, *ours]) if os.path.isdir(folder)]
-
-
-def named(names: list[str], host: str, cwd: str) -> list[str]:
-    """The folders of the skills with these names."""
-    names = [name for name in dict.fromkeys(names) if name and "/" not in name and not name.startswith(".")]
-    folders = libraries(host, cwd) if names else []
-    found = (next((f"{f}/{name}" for f in folders if _main(f"{f}/{name}")), "") for name in names)
-    return [folder for folder in found if folder]
+    return project
 
 
 def governed(folder: str) -> str | None:

@@ -16,7 +16,7 @@ from skillsmith.hooks.wording import bullets
 from skillsmith.loop.spread import spread
 from skillsmith.rules import stale, triage
 from skillsmith.store.governed import looks_governed
-from skillsmith.store.library import Library, discover
+from skillsmith.store.library import Library
 from skillsmith.store.memo import Memo
 from skillsmith.store.skill import Skill
 
@@ -27,7 +27,9 @@ _KINDS = (("ledger/due", "error"), ("ledger/due", "warning"), ("ledger/overdue",
 
 def agenda(event: Event, folders: list[str]) -> str:
     library = Library(cwd=event.cwd)
-    found = {folder for top in folders for folder in discover(Path(top), [])}
+    around = library.surroundings()
+    tops = (*library.folders(around), *map(Path, folders))
+    found = {folder for top in tops for folder in around.scanner.below(top, [])}
     skills = library.skills_at(found)
     items = dict(zip((str(skill.folder) for skill in skills), spread(_items, skills), strict=True))
     pressing = sorted((min(own), folder) for folder, own in items.items() if own)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from skillsmith.findings import Finding, SkillsmithError
 from skillsmith.formats.rows import Activity
+from skillsmith.loop import layout
 from skillsmith.loop.check import settings_faults
 from skillsmith.loop.readings import read
 from skillsmith.loop.result import Progress, Result
@@ -56,8 +57,9 @@ class Audited(Result):
 
     @property
     def news(self) -> list[Finding]:
-        """What is new and calls for action: all that cron should hear of."""
-        return [finding for finding in self.findings if finding in self.new and calls_for_action(finding)]
+        """All that cron should hear of: what is new, and calls for action or concerns a skill's trace."""
+        new = (finding for finding in self.findings if finding in self.new)
+        return [finding for finding in new if calls_for_action(finding) or finding.rule == "guard/trace"]
 
     def to_json(self) -> dict[str, Any]:
         findings = [{**finding.to_json(), "new": finding in self.new} for finding in self.findings]
@@ -75,29 +77,34 @@ def audit(
 ) -> Audited:
     """Audit the named skills, or the library. With `as_of`, or without `store`, no report is kept."""
     today = as_of or datetime.date.today()
-    selection = library.select(names)
+    selection, removed = layout.select_with_gone(library, names)
     transaction.settle(*selection.homes)
     skills = {skill.folder: skill for skill in selection.skills}
     found = _examine(selection.skills, today, progress)
     ledgers = _ledgers(selection.skills, progress) if dossiers else []
+    for skill, own in (*layout.clashes(library, selection).items(), *removed.items()):
+        found.setdefault(skill.folder, []).extend(own)
+        skills.setdefault(skill.folder, skill)
     placed = {folder: skills[folder].place(own) for folder, own in found.items()}
     for problem in (*selection.problems, *settings_faults(() if names else selection.homes)):
         path = library.cwd / (problem.path or "")
         found.setdefault(path, []).append(replace(problem, path="."))
         placed.setdefault(path, []).append(problem)
 
-    home = _home(library, selection)
+    home = _home(library, selection, named=bool(names))
     last = reports.newest(home)
     earlier = last.findings if last else {}
     current = {path: reports.storable(own) for path, own in found.items()}
-    beyond = _beyond(earlier, current, None if names else library.folder)
+    beyond = _beyond(earlier, current, selection.folders)
     new = {
         placed[path][index] for path, own in current.items() for index in _lacking(own, earlier.get(path, ()))
     }
     kept = {path: [*current.get(path, ()), *beyond.get(path, ())] for path in {*current, *beyond}}
+    unresolved = {skill.folder for skill in removed}  # Their findings went with them, and were not mended.
     gone = [
         finding
         for path, own in earlier.items()
+        if path not in unresolved
         for finding in (skills.get(path) or Skill(path, home, library.cwd)).place(
             own[index] for index in _lacking(own, kept.get(path, ()))
         )
@@ -108,7 +115,7 @@ def audit(
         findings += _save(home, reports.Report(today, kept))
     return Audited(
         date=today,
-        audited=len(skills),
+        audited=len(selection.skills),
         previous=last.date if last else None,
         findings=sorted(findings, key=urgency),
         new=new,
@@ -165,23 +172,27 @@ def _ledgers(skills: Sequence[Skill], progress: Progress) -> list[Shown | None]:
     return spread(ledger, skills, progress)
 
 
-def _home(library: Library, selection: Selection) -> Home:
+def _home(library: Library, selection: Selection, *, named: bool) -> Home:
     """Where the reports are kept: with the library, or with the named skills if there is none."""
-    return library.home if library.folder.is_dir() else selection.skills[0].home
+    home = library.home
+    is_there = library.folder.is_dir() or (home.repository and not named)
+    return home if is_there or not selection.skills else selection.skills[0].home
 
 
 def _beyond(
-    earlier: Mapping[Path, Sequence[Finding]], current: Mapping[Path, Sequence[Finding]], whole: Path | None
+    earlier: Mapping[Path, Sequence[Finding]],
+    current: Mapping[Path, Sequence[Finding]],
+    whole: Sequence[Path],
 ) -> dict[Path, list[Finding]]:
     """The earlier findings that this audit did not look for. They are carried over, and are not gone.
 
-    `whole` is the library's folder if all of it was audited.
+    `whole` holds the library's folders if all of it was audited.
     """
     beyond = {}
     for path, own in earlier.items():
         if path in current and not whole:
             beyond[path] = [own[i] for i in _lacking(own, current[path]) if stale.is_shared(own[i])]
-        elif path not in current and os.path.lexists(path) and not (whole and path.is_relative_to(whole)):
+        elif path not in current and os.path.lexists(path) and not any(map(path.is_relative_to, whole)):
             beyond[path] = list(own)
     return beyond
 

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from skillsmith.findings import Finding, Unusable
-from skillsmith.loop.readings import read
+from skillsmith.loop import layout
+from skillsmith.loop.readings import read, standing
 from skillsmith.loop.result import Progress, Result
 from skillsmith.loop.spread import spread
 from skillsmith.store import transaction
 from skillsmith.store.git import find_root
 from skillsmith.store.home import SETTINGS, Home
-from skillsmith.store.library import Library
+from skillsmith.store.library import Library, Selection
 
 
 @dataclass(kw_only=True)
@@ -28,19 +29,34 @@ def check(
     library: Library, names: Sequence[str] = (), *, since: str | None = None, progress: Progress = iter
 ) -> Checked:
     """Check the named skills and folders, or the library. With `since`, only what is new since then."""
-    selection = library.select(names)
+    selection, gone = layout.select_with_gone(library, names)
     transaction.settle(*selection.homes)
     if since is not None:
-        from skillsmith.loop import ranges
-
-        findings = ranges.check_since(library, selection.skills, since, whole=not names, progress=progress)
+        findings = _since(library, selection, since, whole=not names, progress=progress)
     else:
         found = spread(lambda skill: skill.place(read(skill).faults), selection.skills, progress)
         findings = [*(finding for own in found for finding in own), *selection.problems]
+        findings += layout.placed({**layout.clashes(library, selection), **gone})
     findings += settings_faults(() if names else selection.homes)
     roots = (find_root(library.cwd), *(home.root for home in selection.homes if home.repository))
     root = next(filter(None, roots), library.cwd)
     return Checked(checked=len(selection.skills), root=root, findings=findings)
+
+
+def _since(
+    library: Library, selection: Selection, ref: str, *, whole: bool, progress: Progress
+) -> list[Finding]:
+    """A library may span repositories. Skills in one that lacks `ref` are held to their seals instead."""
+    from skillsmith.loop import ranges
+
+    homes = selection.homes
+    knowing = [home for home in homes if home.repository and home.repository.commit_of(ref)] or homes
+    inside = [skill for skill in selection.skills if skill.home in knowing]
+    outside = (skill for skill in selection.skills if skill.home not in knowing)
+    return [
+        *ranges.check_since(library, inside, ref, whole=whole, progress=progress),
+        *(finding for skill in outside for finding in skill.place(standing(skill).faults)),
+    ]
 
 
 def settings_faults(homes: Iterable[Home]) -> list[Finding]:

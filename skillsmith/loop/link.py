@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from skillsmith.findings import Finding, Refused
 from skillsmith.loop.result import Result
+from skillsmith.store import hosts, links
+from skillsmith.store.discovery import Scanner
 from skillsmith.store.git import find_root
-from skillsmith.store.home import AGENT_FOLDERS
 from skillsmith.store.library import Library, drafted
+from skillsmith.store.names import package_of
+from skillsmith.store.skill import Skill
 
 
 @dataclass(kw_only=True)
@@ -22,12 +26,18 @@ class Linked(Result):
 
 def link(library: Library, names: Sequence[str], *, user: bool = False) -> Linked:
     """Link skills into the project's agent folders, or the user's. Nothing that is there is replaced."""
-    top = Path.home() if user else _project(library)
+    project = _project(library)
+    # A name means the main folder's skill, whatever agents load so far. Any other is in its way.
+    scanner = Scanner()
+    names = [str(scanner.entry(library.folder, name) or name) for name in names]
+    skills = library.skills_at(drafted(one.folder) or one.folder for one in library.select(names).skills)
+    counts = Counter(skill.name for skill in skills)
     wanted: dict[Path, Path] = {}
     taken = []
-    for skill in library.skills_at(drafted(one.folder) or one.folder for one in library.select(names).skills):
-        for folder in AGENT_FOLDERS:
-            path = top / folder / skill.name
+    for skill in skills:
+        package = _package(skill, project, has_namesake=counts[skill.name] > 1)
+        for folder in _users_folders() if user else (package / name for name in hosts.AGENT_FOLDERS):
+            path = folder / skill.name
             other = wanted.setdefault(path, skill.folder) != skill.folder
             if other or (path.exists() and path.resolve() != skill.folder):
                 message = f"another `{skill.name}` is in the way"
@@ -40,13 +50,31 @@ def link(library: Library, names: Sequence[str], *, user: bool = False) -> Linke
             path.parent.mkdir(parents=True, exist_ok=True)
             path.unlink(missing_ok=True)  # A link that leads nowhere.
             # Within a project the link is relative, so that it can be committed.
-            inside = not user and target.is_relative_to(top)
+            inside = not user and target.is_relative_to(project)
             path.symlink_to(os.path.relpath(target, path.parent.resolve()) if inside else target)
+    links.remember(wanted)
     return Linked(links=list(wanted))
+
+
+def _users_folders() -> list[Path]:
+    """One folder that each host reads."""
+    return sorted({Path(hosts.user_skill_folders(host)[0]) for host in hosts.HOSTS})
+
+
+def _package(skill: Skill, project: Path, *, has_namesake: bool) -> Path:
+    """Where a skill's links go. One that agents load in a single package stays that package's."""
+    loaded_from = hosts.host_folder_around(str(skill.folder))
+    if loaded_from and loaded_from.endswith(hosts.HOST_FOLDERS):
+        package = package_of(Path(loaded_from))
+    elif has_namesake and skill.folder.parent.name == "skills":
+        package = package_of(skill.folder.parent)
+    else:
+        return project
+    return package if package.is_relative_to(project) and package != Path.home() else project
 
 
 def _project(library: Library) -> Path:
     root = find_root(library.cwd)
     if root == library.folder and root.name == "skills":  # A repository that holds only the library.
-        return find_root(root.parent) or next(p for p in root.parents if p.name not in (".agents", ".claude"))
+        return find_root(root.parent) or package_of(root)
     return root or library.cwd

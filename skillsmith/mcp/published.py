@@ -77,7 +77,7 @@ class Published:
 
 
 def published(library: Library) -> list[Published]:
-    skills = library.select().skills if library.folder.is_dir() else []
+    skills = library.select(required=False).skills
     names = Counter(skill.name for skill in skills)
     return [
         Published(skill, skill.name if names[skill.name] == 1 else f"{key_of(skill.folder)[:8]}/{skill.name}")

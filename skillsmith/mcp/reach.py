@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from skillsmith.findings import Finding, Unusable
-from skillsmith.store.home import AGENT_FOLDERS
-from skillsmith.store.library import Library, discover
+from skillsmith.store.hosts import HOST_FOLDERS
+from skillsmith.store.library import Library
 from skillsmith.store.skill import Skill
 
 
@@ -21,11 +21,20 @@ def find(library: Library, name: str) -> Skill:
     except (OSError, ValueError):
         pass
     else:
-        agents = (top / folder for top in (library.home.root, Path.home()) for folder in AGENT_FOLDERS)
-        if any(skill.folder in discover(top, []) for top in (library.folder, *agents)):
+        if _is_in_reach(library, skill):
             return skill
-    message = f"`{name}` is no skill in {library.folder} or in an agent's skill folder"
+    message = f"`{name}` is no skill in the library or in an agent's skill folder"
     raise Unusable(Finding("skill/not-found", message, hint="see the names with `skillsmith list`"))
+
+
+def _is_in_reach(library: Library, skill: Skill) -> bool:
+    around = library.surroundings()
+
+    def holds(tops: Iterable[Path]) -> bool:
+        return any(skill.folder in around.scanner.below(top, []) for top in tops)
+
+    agents = (library.home.root / name for name in HOST_FOLDERS)
+    return holds((library.folder, *agents, *around.users)) or holds(library.folders(around))
 
 
 def checked(library: Library, name: str) -> str:

@@ -24,7 +24,11 @@ def may_be_governed(skill: Skill) -> bool:
 def has_attributes(skill: Skill) -> bool:
     """Whether a .gitattributes in or above the skill has our lines."""
     folders = skill.up_to_home() if skill.home.repository else ()
-    return any(_holds(f"{folder}/.gitattributes", ATTRIBUTES_MARK) for folder in folders)
+    return any(map(has_our_attributes, folders))
+
+
+def has_our_attributes(folder: str | os.PathLike[str]) -> bool:
+    return _holds(f"{folder}/.gitattributes", ATTRIBUTES_MARK)
 
 
 def _holds(path: str, mark: str) -> bool:

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING
 from skillsmith.findings import Finding, Unusable
 from skillsmith.store.folders import key_of, state_folder, write_atomically
 from skillsmith.store.git import Repository
+from skillsmith.store.hosts import host_folder_around
 
 if TYPE_CHECKING:
     from skillsmith.store.seals import SealHistory
     from skillsmith.store.settings import Settings
 
 SETTINGS = "skillsmith.yaml"
-AGENT_FOLDERS = (".agents/skills", ".claude/skills")
 
 
 class Home:
@@ -52,8 +52,7 @@ class Home:
     @cached_property
     def unseen(self) -> Path:
         """Where copies of skills go. Some agents search their skill folders to any depth."""
-        in_sight = any(f"/{folder}/" in f"{self.root}/" for folder in AGENT_FOLDERS)
-        if in_sight or (self.root / "SKILL.md").exists():
+        if host_folder_around(str(self.root)) or (self.root / "SKILL.md").exists():
             return state_folder() / "libraries" / key_of(self.root)
         return self.scratch
 

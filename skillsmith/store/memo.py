@@ -71,6 +71,11 @@ class Memo:
         return result
 
 
+def is_settled(changed: int, now: int) -> bool:
+    """Whether a change time, in nanoseconds, is old enough that the next change will get another."""
+    return now - changed >= (_TICK_NS if changed % 10**7 else _COARSE_TICK_NS)
+
+
 def _stamps(folder: Path) -> dict[str, tuple[int, ...]] | None:
     """None if a file changed so lately that it could change again, and keep its stamp."""
     stamps: dict[str, tuple[int, ...]] = {}
@@ -80,7 +85,7 @@ def _stamps(folder: Path) -> dict[str, tuple[int, ...]] | None:
             if not path.endswith("/"):
                 status = (os.stat if files.is_main(path) else os.lstat)(f"{top}/{path}")
                 changed = status.st_ctime_ns
-                if now - changed < (_TICK_NS if changed % 10**7 else _COARSE_TICK_NS):
+                if not is_settled(changed, now):
                     return None
                 stamps[path] = (status.st_ino, status.st_size, status.st_mode, status.st_mtime_ns, changed)
     except (OSError, SkillsmithError):

@@ -14,6 +14,7 @@ from skillsmith.store import files
 from skillsmith.store.git import Repository, joined
 from skillsmith.store.governed import ATTRIBUTES_MARK
 from skillsmith.store.home import SETTINGS
+from skillsmith.store.hosts import host_folder_around
 from skillsmith.store.skill import Skill
 
 _OWN_SETTINGS = """\
@@ -26,7 +27,11 @@ def library_of(skill: Skill, library: Path) -> Path:
     """The folder that holds the skill and its fellows; or the skill's own, if it stands alone."""
     if skill.folder.is_relative_to(library):
         return library
-    return skill.folder.parent if skill.folder.parent.name == "skills" else skill.folder
+    if loaded_from := host_folder_around(str(skill.folder)):
+        return Path(loaded_from)
+    above = skill.up_to_home()[1:] if skill.home.repository else []
+    folders = (skill.folder.parent, *map(Path, above))
+    return next((folder for folder in folders if folder.name == "skills"), skill.folder)
 
 
 def place_for(skill: Skill, library: Path) -> Path:

@@ -104,6 +104,7 @@ def test_a_namesake_that_the_host_loads_instead_is_not_ours(project, sweeper, ho
 
 def test_a_skill_that_its_name_would_not_find_is_named_by_its_path(project, sweeper):
     write(project.root / ".claude/skills/broom", SWEEPER)
+    write(project.folder("broom"), SWEEPER)
     skillsmith.adopt(project.library, [".claude/skills/broom"])
     answer(project, use("claude", "broom"))
     assert "skillsmith reflect ./.claude/skills/broom --run" in answer(project, stop("claude"))

@@ -34,3 +34,20 @@ def test_links_go_beside_a_library_that_is_its_own_repository(tmp_path):
     folder = project.prose()
     skillsmith.link(skillsmith.Library(cwd=folder), ["notes"])
     assert (project.root / ".agents/skills/notes").resolve() == folder
+
+
+def test_a_user_link_goes_where_each_host_looks(project, home, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(home / "work"))
+    monkeypatch.setenv("GEMINI_CLI_HOME", str(home / "g"))
+    project.prose()
+    links = skillsmith.link(project.library, ["notes"], user=True).links
+    assert links == [home / top / "skills/notes" for top in (".agents", "g/.agents", "work")]
+
+
+def test_linking_all_keeps_a_packages_skill_in_its_package(project):
+    folders = ("skills/deploy", ".claude/skills/own", "web/.claude/skills/deploy", "api/skills/deploy")
+    write(project.root, {f"{folder}/SKILL.md": "text" for folder in folders})
+    skillsmith.link(project.library, [])
+    for folder in folders:
+        package, name = folder.replace(".claude/", "").split("skills/")
+        assert {(project.root / package / top / name).resolve() for top in FOLDERS} == {project.root / folder}

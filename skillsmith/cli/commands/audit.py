@@ -8,7 +8,7 @@ import typer
 
 from skillsmith.cli import terminal
 from skillsmith.cli.digest import print_audit
-from skillsmith.cli.options import Json, Names, Skills, day, usage
+from skillsmith.cli.options import Json, Names, Skills, UsersOwn, day, usage
 from skillsmith.loop.audit import audit
 from skillsmith.store.folders import write_atomically
 from skillsmith.store.library import Library
@@ -29,13 +29,14 @@ def command(
         Path | None, typer.Option("--html", metavar="FILE", help="Also write it as one web page.")
     ] = None,
     skills: Skills = None,
+    users_own: UsersOwn = False,
     as_json: Json = False,
 ) -> None:
     """Say what is due, overdue or stale, and what is new.
 
     Exits with 1 on an error, a due item or an overdue one.
     """
-    library, date = Library(skills), day(as_of) if as_of else None
+    library, date = Library(skills, user=users_own), day(as_of) if as_of else None
     if html:
         _require_replaceable(html)
     result = audit(library, names or (), as_of=date, dossiers=bool(html), progress=terminal.progress)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from skillsmith.cli import terminal
-from skillsmith.cli.options import Json, Names, Skills
+from skillsmith.cli.options import Json, Names, Skills, UsersOwn
 from skillsmith.cli.terminal import plural, say
 from skillsmith.loop.check import Checked, check
 from skillsmith.reports import github, sarif
@@ -25,13 +25,14 @@ def command(
         typer.Option("--format", help="How to print the findings."),
     ] = "text",
     skills: Skills = None,
+    users_own: UsersOwn = False,
     as_json: Json = False,
 ) -> None:
     """Find spec errors, drift and broken guardrails.
 
     It runs nothing and writes nothing, and works on any skill, governed or not.
     """
-    library = Library(skills)
+    library = Library(skills, user=users_own)
     result = check(library, names or (), since=since, progress=terminal.progress)
     if as_json or form == "json":
         terminal.print_json(result.to_json())

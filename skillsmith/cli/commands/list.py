@@ -4,17 +4,17 @@ from collections import Counter
 
 from skillsmith.cli import terminal
 from skillsmith.cli.digest import Digest
-from skillsmith.cli.options import Json, Skills
+from skillsmith.cli.options import Json, Skills, UsersOwn
 from skillsmith.cli.terminal import near, say
 from skillsmith.loop.listing import Listed, Summary, list_skills
 from skillsmith.store.library import Library
 
-EXAMPLE = "skillsmith list --skills ~/.claude/skills"
+EXAMPLE = "skillsmith list --user"
 
 
-def command(skills: Skills = None, as_json: Json = False) -> None:
+def command(skills: Skills = None, users_own: UsersOwn = False, as_json: Json = False) -> None:
     """Show the library at a glance."""
-    library = Library(skills)
+    library = Library(skills, user=users_own)
     result = list_skills(library, progress=terminal.progress)
     if as_json:
         terminal.print_json(result.to_json())

@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from skillsmith.cli.options import Skills, usage
+from skillsmith.cli.options import Skills, UsersOwn, usage
 from skillsmith.cli.terminal import say
 from skillsmith.store.folders import NO_CACHE
 from skillsmith.store.library import Library
@@ -46,6 +46,7 @@ def command(
     ] = None,
     ticket: Annotated[Path | None, typer.Option("--ticket", hidden=True)] = None,
     skills: Skills = None,
+    users_own: UsersOwn = False,
 ) -> None:
     """Serve the loop to an agent, over MCP.
 
@@ -53,7 +54,7 @@ def command(
     """
     from skillsmith.mcp import stdio
 
-    library = Library(skills)
+    library = Library(skills, user=users_own)
     if ticket:
         from skillsmith.mcp.ticket import server as for_one_run
 
@@ -77,7 +78,8 @@ def command(
     token = given or secrets.token_hex(24)
 
     def announce(url: str) -> None:
-        say(f"Serving {library.folder} ({profile}) at {url}", err=True)
+        folders = ", ".join(map(str, library.folders() or [library.folder]))
+        say(f"Serving {folders} ({profile}) at {url}", err=True)
         say(f"Authorization: Bearer {f'${TOKEN_VARIABLE}' if given else token}", err=True)
 
     return http.serve(served, port, token, announce)

@@ -4,6 +4,7 @@ from skillsmith.cli.options import (
     Json,
     Names,
     Skills,
+    UsersOwn,
     finish,
 )
 from skillsmith.cli.terminal import plural, say, tell
@@ -13,12 +14,14 @@ from skillsmith.store.library import Library
 EXAMPLE = "skillsmith tidy"
 
 
-def command(names: Names = None, skills: Skills = None, as_json: Json = False) -> None:
+def command(
+    names: Names = None, skills: Skills = None, users_own: UsersOwn = False, as_json: Json = False
+) -> None:
     """Archive closed rows and old runs.
 
     A yellow that is not due lapses 30 days after its review date. A red never does.
     """
-    finish(tidy(Library(skills), names or ()), as_json, _show)
+    finish(tidy(Library(skills, user=users_own), names or ()), as_json, _show)
 
 
 def _show(result: Tidied) -> None:
