@@ -48,7 +48,7 @@ def staged_removals(library: Library, index: str | None = None) -> list[Finding]
 def removed_since(library: Library, home: Home, start: str, present: Sequence[Skill]) -> list[Finding]:
     """The governed skills that a commit had and the library lacks. A reviewer sees the confirmed ones too."""
     gone: BySkill = {}
-    for removal in removals.from_disk(home, present, since=start):
+    for removal in _removals(home, present, since=start):
         skill = _former(library, home, removal)
         hint = "if that is a mistake: `skillsmith restore {skill}`"
         message = f"the governed skill {removal.prefix or '.'} was removed"
@@ -109,7 +109,7 @@ def _replaced(library: Library, link: Path) -> Finding:
 def _shadowed(library: Library, name: str, others: list[Path], loaded: Mapping[str, list[Path]]) -> Finding:
     message = f"`{name}` is also the name of {' and '.join(map(library.shown, others))}"
     message += "".join(f"; {choice}" for choice in _choices(library, loaded))
-    hint = "rename one; or keep one, and put `skillsmith link {skill}` in the other's place"
+    hint = "rename one; or remove one, and show the other to every host with `skillsmith link`"
     return Finding("library/shadowed", message, "warning", path=".", hint=hint, subject=name)
 
 
@@ -135,11 +135,19 @@ def _gone(library: Library, selection: Selection) -> BySkill:
         is_ours = home.scratch.exists() or any(map(has_our_attributes, (home.root, *tops)))
         if is_ours or not selection.skills:
             with suppress(SkillsmithError):  # What ails git is reported with each skill that is left.
-                for removal in removals.from_disk(home, selection.skills):
+                for removal in _removals(home, selection.skills):
                     skill = _former(library, home, removal)
                     if home.root == project or any(map(skill.folder.is_relative_to, tops)):
                         gone[skill] = [_removal(removal)]
     return gone
+
+
+def _removals(home: Home, present: Sequence[Skill], since: str | None = None) -> list[Removal]:
+    """`present` may be only a part of the repository's skills, and one that moved to the rest is not gone."""
+    if not removals.from_disk(home, present, since=since):
+        return []
+    everywhere = Library(cwd=home.root).select(required=False).skills
+    return removals.from_disk(home, [*present, *everywhere], since=since)
 
 
 def _former(library: Library, home: Home, removal: Removal) -> Skill:

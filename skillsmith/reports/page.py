@@ -119,7 +119,7 @@ def _kinds(
     owners = {finding: card for card in cards for finding in card.findings}
     kinds = defaultdict(list)
     for finding in findings:
-        if finding in owners or not finding.skill:
+        if finding in owners or finding.rule not in _ABOUT_ROWS:
             kinds[finding.severity, finding.rule].append((owners.get(finding), finding))
     return {(severity, rule): alike for (severity, rule), alike in kinds.items()}
 

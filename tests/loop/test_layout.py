@@ -142,6 +142,12 @@ def test_a_fresh_clone_names_a_whole_library_that_is_gone(project, tmp_path):
     assert removals(project.clone(tmp_path / "clone").check()) == ["skills/notes"]
 
 
+def test_the_audit_page_names_a_removed_skill(monorepo):
+    shutil.rmtree(monorepo.root / "skills/a")
+    monorepo.cli("audit", "--html", "audit.html")
+    assert "the governed skill skills/a is gone" in (monorepo.root / "audit.html").read_text()
+
+
 def test_a_deliberate_removal_is_confirmed_or_lapses(monorepo):
     monorepo.git("rm", "-rq", "skills/a", ".agents/skills/b", "apps")
     monorepo.commit_all("Drop three skills\n\nRemoved-skill: a")
@@ -155,6 +161,8 @@ def test_a_deliberate_removal_is_confirmed_or_lapses(monorepo):
 def test_a_move_and_a_sparse_checkout_remove_nothing(monorepo):
     monorepo.git("mv", "skills/a", ".agents/skills/renamed")
     assert removals([*monorepo.check(), *layout.staged_removals(monorepo.library)]) == []
+    narrowed = skillsmith.Library("skills", cwd=monorepo.root)
+    assert removals(skillsmith.check(narrowed).findings) == []
     monorepo.commit_all()
     monorepo.git("sparse-checkout", "set", ".agents")
     assert not (monorepo.root / "apps").exists()
