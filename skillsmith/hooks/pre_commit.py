@@ -86,13 +86,16 @@ class PreCommit:
 
 def check(library: Library) -> Result:
     """What the commit that git is making would bring in."""
+    from skillsmith.loop.layout import staged_removals
     from skillsmith.loop.ranges import check_staged
 
     if find_root(library.cwd) is None:
         raise Unusable(Finding("git/no-repository", f"{library.cwd} is in no git repository"))
     index = os.environ.get("GIT_INDEX_FILE")
-    findings = check_staged(library, os.path.abspath(index) if index else None)
-    return Result(findings=[_for_a_merge(finding) for finding in findings])
+    index = os.path.abspath(index) if index else None
+    return Result(
+        findings=[*map(_for_a_merge, check_staged(library, index)), *staged_removals(library, index)]
+    )
 
 
 def _for_a_merge(finding: Finding) -> Finding:

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from skillsmith.findings import Finding, SkillsmithError, Unusable, errors, failure
 from skillsmith.formats.changelog import Changelog
-from skillsmith.loop import inspection, linting
+from skillsmith.loop import inspection, layout, linting
 from skillsmith.loop.readings import once, standing
 from skillsmith.loop.result import Progress
 from skillsmith.loop.spread import spread
 from skillsmith.rules import guards, history, revision
-from skillsmith.snapshot import CHANGELOG, Snapshot
+from skillsmith.snapshot import Snapshot
 from skillsmith.store import files
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.git import Repository, find_root
-from skillsmith.store.home import Home
 from skillsmith.store.library import Library
 from skillsmith.store.skill import Skill
 
@@ -39,7 +37,7 @@ def check_since(
 
     findings = [finding for own in spread(new_in, skills, progress) for finding in own]
     for root, home in homes.items() if whole else ():
-        findings += _removed(home, starts[root], skills)
+        findings += layout.removed_since(library, home, starts[root], skills)
     return findings
 
 
@@ -131,19 +129,3 @@ def _as_at(baseline: Baseline, commit: str) -> Snapshot:
     skill = baseline.skill
     versions = (skill.in_commit(commit, prefix) for prefix in (skill.prefix, *baseline.earlier_prefixes))
     return next((version for version in versions if version.modes), Snapshot.of({}))
-
-
-def _removed(home: Home, start: str, skills: Iterable[Skill]) -> list[Finding]:
-    """Removing a skill is the owner's right, and a reviewer should see it."""
-    present = {skill.name for skill in skills}
-    return [
-        Finding(
-            "guard/trace",
-            f"the governed skill {prefix} was removed",
-            "warning",
-            hint=f"if that is a mistake: `skillsmith restore {shlex.quote(Path(prefix).name)}`",
-        )
-        for prefix in home.seals(start).prefixes()
-        if Path(prefix).name not in present and not (home.root / prefix / "SKILL.md").exists()
-        if home.git.files(start, prefix, [CHANGELOG]).modes
-    ]

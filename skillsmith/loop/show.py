@@ -47,7 +47,7 @@ class Shown(Result):
 
 
 def show(library: Library, name: str) -> Shown:
-    skill = library.find(name)
+    skill = library.find(name, to_read=True)
     with skill.placing():
         transaction.settle(skill.home)
         return shown(Baseline(skill))

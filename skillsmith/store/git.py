@@ -307,7 +307,8 @@ class Repository:
 
     @cached_property
     def _index(self) -> list[str]:
-        return sorted(set(self.names("ls-files", "-z")))
+        names = dict.fromkeys(self.names("ls-files", "-z"))  # Git's order is kept, so the sort is quick.
+        return sorted(names)
 
     @cached_property
     def _skipped(self) -> list[str]:

@@ -2,6 +2,7 @@ import datetime
 import json
 import shlex
 import shutil
+import subprocess
 
 import pytest
 from freezegun import freeze_time
@@ -182,3 +183,31 @@ def test_outside_git_both_folders_are_adopted(tmp_path):
     assert skillsmith.adopt(project.library).adopted == ["a", "b"]
     shutil.rmtree(project.root / ".claude/skills/b")
     assert removals(project.check()) == [".claude/skills/b"]
+
+
+def test_adopt_and_evolve_take_the_users_own(project, home):
+    make(project.root, "skills/a", home / ".claude/skills/mine")
+    assert project.json("adopt", "--all", "--user")["adopted"] == ["mine"]
+    project.observe("mine", "security", "it prints the token")
+    assert [f["skill"] for f in project.json("evolve", "--list", "--user")["findings"]] == ["mine"]
+
+
+def test_the_git_hook_names_a_removal_and_lets_it_through(monorepo):
+    shutil.rmtree(monorepo.root / "apps")
+    assert monorepo.cli("hooks", "install", "git").returncode == 0
+    done = subprocess.run(
+        ["git", "commit", "-am", "Drop it"], cwd=monorepo.root, capture_output=True, text=True
+    )
+    assert (done.returncode, f"Removed-skill: {FOLDERS[-1]}" in done.stderr) == (0, True)
+
+
+def test_since_names_a_removal_that_a_namesake_would_hide(monorepo):
+    make(monorepo.root, ".claude/skills/a")
+    monorepo.git("rm", "-rq", "skills/a")
+    monorepo.commit_all("Swap it\n\nRemoved-skill: a")
+    assert removals(monorepo.check(since="HEAD~1")) == ["skills/a"]
+
+
+def test_show_takes_the_skill_that_the_host_loads(project, home):
+    make(project.root, ".claude/skills/x", home / ".claude/skills/x")
+    assert project.show("x").path == home / ".claude/skills/x"

@@ -7,7 +7,7 @@ import typer
 
 from skillsmith.cli import terminal
 from skillsmith.cli.digest import Digest
-from skillsmith.cli.options import Json, Lang, Names, Skills, usage
+from skillsmith.cli.options import Json, Lang, Names, Skills, UsersOwn, usage
 from skillsmith.cli.terminal import plural, say, tell
 from skillsmith.findings import errors
 from skillsmith.loop.adopt import Adopted, adopt
@@ -26,6 +26,7 @@ def command(
     ] = None,
     lang: Lang = None,
     skills: Skills = None,
+    users_own: UsersOwn = False,
     as_json: Json = False,
 ) -> None:
     """Govern existing skills as they are.
@@ -34,7 +35,7 @@ def command(
     """
     if bool(names) == every:
         raise usage("say which skills to adopt", "give their names, or else --all")
-    library = Library(skills)
+    library = Library(skills, user=users_own)
     result = adopt(library, names or (), language=lang, import_from=import_from, progress=terminal.progress)
     if as_json:
         terminal.print_json(result.to_json())

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from skillsmith.cli.agent_options import Debug, agent_option
-from skillsmith.cli.options import Json, Names, Skills, finish, usage
+from skillsmith.cli.options import Json, Names, Skills, UsersOwn, finish, usage
 from skillsmith.cli.terminal import indented, near, plural, say, tell
 from skillsmith.loop.evolve import Evolved, evolve
 from skillsmith.store.library import Library
@@ -24,13 +24,14 @@ def command(
     ] = False,
     debug: Debug = False,
     skills: Skills = None,
+    users_own: UsersOwn = False,
     as_json: Json = False,
 ) -> None:
     """Have agents draft revisions for what is due.
 
     Nothing is applied: each draft waits for you, with a proposed message.
     """
-    library = Library(skills)
+    library = Library(skills, user=users_own)
     if only_list:
         finish(evolve(library, names or (), None), as_json, _show)
     if not (author and reviewer):
