@@ -8,6 +8,7 @@ from skillsmith.loop import draft_files
 from skillsmith.loop.placeholders import PLACEHOLDER, masked
 from skillsmith.secrets import MASK, redact
 from tests.harness import contents, refusal, rules, write
+from tests.secret_samples import PEM
 
 TOKEN = "ghp_" + "a1B2" * 9
 SETTINGS = f'# Logs show [redacted].\npassword = "hunter2000"\nurl = "https://me:s3cr3t@host"\n{TOKEN}\n'
@@ -148,8 +149,7 @@ def test_a_secret_is_never_swapped_for_a_mask_nor_laid_bare(draft):
     assert (draft.folder / "settings.py").read_text() == SETTINGS
 
 
-KEY = "-----BEGIN PRIVATE KEY-----\nabc def\n-----END PRIVATE KEY-----"
-PIECES = [TOKEN, KEY, MASK, "password=", "hunter2000", '"', " ", "\n", "https://me:", "@host", "密码：", "x"]
+PIECES = [TOKEN, PEM, MASK, "password=", "hunter2000", '"', " ", "\n", "https://me:", "@host", "密码：", "x"]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))

@@ -78,7 +78,7 @@ def test_refused_answers_write_nothing(project, change, rule):
 
 
 def test_the_briefing_has_the_output_the_drift_and_the_open_rows(project, counter):
-    edit(project.folder("counter") / "SKILL.md", "main.py --list", "main.py --lost")
+    edit(project.folder("counter") / "SKILL.md", "-- --list", "-- --lost")
     project.observe("counter")
     prompt = skillsmith.brief(project.library, "counter").prompt
     for part in (
