@@ -45,7 +45,7 @@ def interview(
         result = reflect(library, name, answers, runs=[run.id for run in briefing.runs])
     except (typer.Abort, SkillsmithError, OSError):
         if given:
-            unsent.save(Answers.model_validate(given).model_dump_json(exclude_unset=True))
+            _complain(unsent.save(Answers.model_validate(given).model_dump_json(exclude_unset=True)))
             terminal.say(f"Your answers are kept. Go on with: skillsmith reflect {briefing.handle}", err=True)
         raise
     unsent.discard()

@@ -52,7 +52,7 @@ def reflect(
         ]
         fresh = [_observation(edit, sighting, chosen[-1].id) for sighting in sightings]
         suggestions = list(_suggestions(edit, fresh))
-        rules = new_rules(edit.ledger, answers.rules)
+        rules = new_rules(edit, answers.rules)
         reflected = []
         for run in chosen:
             found = [row.id for row in edit.ledger.observations if row.run == run.id] + [
@@ -102,13 +102,14 @@ def _observation(edit: ledgers.LedgerEdit, sighting: Sighting, run: str) -> Obse
     if sighting.review_by and sighting.review_by < datetime.date.today():
         message = f"the review date {sighting.review_by} is in the past"
         raise Unusable(Finding("answers/invalid", message, hint="give today or a later day, or none"))
+    id = edit.new_id("O")
     return rows.new_observation(
-        edit.new_id("O"),
+        id,
         sighting.category,
-        sighting.text,
-        sighting.evidence,
+        rows.masked(edit, f"the text of {id}", sighting.text),
+        rows.masked(edit, f"the evidence of {id}", sighting.evidence),
         run=run,
-        action=sighting.action,
+        action=rows.masked(edit, f"the action of {id}", sighting.action),
         signal=sighting.signal,
         review_by=sighting.review_by,
         same_as=edit.ledger.observation(sighting.same_as).id if sighting.same_as else None,

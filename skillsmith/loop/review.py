@@ -49,7 +49,7 @@ def review(
 ) -> Reviewed:
     """Settle a review. `extend` needs `until`; for `same-as`, `note` is the earlier observation's ID."""
     skill = library.find(name)
-    note = redact(note).strip()
+    note = note.strip()
     if not 0 < len(note) <= MAX_NOTE:
         message = f"a note is limited to {MAX_NOTE:,} characters" if note else "a review needs a note"
         raise Unusable(Finding("usage/note", message, hint="say what you saw, with --note TEXT"))
@@ -62,7 +62,7 @@ def review(
         edit.put(
             _joined(row, edit.ledger.observation(note))
             if verdict == "same-as"
-            else _reviewed(row, verdict, note, until)
+            else _reviewed(row, verdict, rows.masked(edit, "the note", note), until)
         )
         edit.subject = f"review {row.id}"
     return Reviewed(skill=skill.name, observation=rows.shown_after(edit, [row.id])[0], findings=edit.findings)
@@ -77,16 +77,17 @@ def rule(library: Library, name: str, text: str, *, source: str | None = None, r
             edit.put(row)
         else:
             origin = f" ({edit.ledger.observation(source).id})" if source else ""
-            row = Rule(_rule_text(text) + origin)
-            edit.put(*new_rules(edit.ledger, [row.text]))
+            row = Rule(_stored_rule(edit, text) + origin)
+            edit.put(*new_rules(edit, [row.text]))
         edit.subject = "retire a rule" if retire else "add a rule"
     return Ruled(skill=skill.name, rule=row.text, retired=retire, findings=edit.findings)
 
 
-def new_rules(ledger: Ledger, texts: Iterable[str]) -> list[Rule]:
+def new_rules(edit: ledgers.LedgerEdit, texts: Iterable[str]) -> list[Rule]:
     """Rows for those of `texts` that are not rules yet. A retired rule comes back from the archive."""
-    known = {rule.text: rule for rule in ledger.rules}
-    wanted = (known.get(text, Rule(text, archived=True)) for text in dict.fromkeys(map(_rule_text, texts)))
+    known = {rule.text: rule for rule in edit.ledger.rules}
+    lines = dict.fromkeys(_stored_rule(edit, text) for text in texts)
+    wanted = (known.get(line, Rule(line, archived=True)) for line in lines)
     return [replace(rule, archived=False) for rule in wanted if rule.archived]
 
 
@@ -127,8 +128,12 @@ def _later_day(until: datetime.date | str | None, today: datetime.date) -> datet
     return day
 
 
-def _rule_text(text: str) -> str:
-    line = redact(" ".join(text.split()))
+def _stored_rule(edit: ledgers.LedgerEdit, text: str) -> str:
+    return _one_line(rows.masked(edit, "the rule", " ".join(text.split())))
+
+
+def _one_line(text: str) -> str:
+    line = " ".join(text.split())
     if not line or len(line) > MAX_RULE:
         hint = f"say it in one line of at most {MAX_RULE} characters"
         raise Unusable(Finding("usage/rule", "the rule is empty or too long", hint=hint))
@@ -137,7 +142,7 @@ def _rule_text(text: str) -> str:
 
 def _rule_named(ledger: Ledger, text: str) -> Rule:
     live = [rule for rule in ledger.rules if not rule.archived]
-    words = _rule_text(text).casefold()
+    words = redact(_one_line(text)).casefold()
     exact = [
         rule
         for rule in live

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from skillsmith.formats.ledger import Ledger
 from skillsmith.formats.rows import OPEN, Mark, Observation, Run, Signal, Status
 from skillsmith.rules import triage
-from skillsmith.secrets import redact
+from skillsmith.secrets import masking_report, redact
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.ledgers import LedgerEdit
 
@@ -96,11 +96,16 @@ def shown_after(edit: LedgerEdit, ids: Iterable[str]) -> list[ShownObservation]:
     return shown((row for row in everything if row.id in wanted), everything)
 
 
+def masked(edit: LedgerEdit, field: str, text: str) -> str:
+    """What somebody typed, fit to store. If that changes it, the edit's findings say so."""
+    report = edit.skill.place(masking_report(field, text))
+    edit.findings += [finding for finding in report if finding not in edit.findings]
+    return redact(text)
+
+
 def new_run(edit: LedgerEdit, trigger: str, result: str) -> Run:
-    version = edit.baseline.newest.version
-    return Run(
-        edit.new_id("R"), datetime.date.today(), version, redact(trigger)[:MAX_TRIGGER], redact(result)
-    )
+    trigger = masked(edit, "the trigger", trigger)[:MAX_TRIGGER]
+    return Run(edit.new_id("R"), datetime.date.today(), edit.baseline.newest.version, trigger, redact(result))
 
 
 def new_observation(

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from skillsmith.secrets import redact
+from skillsmith.findings import Finding
+from skillsmith.secrets import masking_report, redact
 from skillsmith.store.folders import key_of, state_folder, write_atomically
 from skillsmith.store.skill import Skill
 
@@ -11,8 +12,10 @@ class Unsent:
     def __init__(self, skill: Skill, name: str) -> None:
         self.path = state_folder() / "answers" / key_of(skill.folder) / name
 
-    def save(self, text: str) -> None:
+    def save(self, text: str) -> list[Finding]:
+        """Returns a warning if something had to be masked."""
         write_atomically(self.path, redact(text).encode(), durable=False)
+        return masking_report("the copy of your answers", text)
 
     def discard(self) -> None:
         self.path.unlink(missing_ok=True)

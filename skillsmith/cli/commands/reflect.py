@@ -79,10 +79,11 @@ def _from_file(library: Library, name: str, path: str, runs: list[str], every: b
     except SkillsmithError as error:
         if text.strip():
             unsent = Unsent(skill, "answers.yaml")
-            unsent.save(text)
+            masked = unsent.save(text)
             last = error.findings[-1]
             again = f"your answers are kept: mend them and pass --answers {shlex.quote(str(unsent.path))}"
             error.findings[-1] = replace(last, hint=f"{last.hint}; {again}")
+            error.findings += masked
         raise
 
 
