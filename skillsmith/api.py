@@ -13,6 +13,7 @@ from skillsmith.loop.check import check
 from skillsmith.loop.create import new
 from skillsmith.loop.link import link
 from skillsmith.loop.listing import list_skills
+from skillsmith.loop.proposal import Unanswered
 from skillsmith.loop.reflect import observe, reflect
 from skillsmith.loop.restore import restore
 from skillsmith.loop.review import review, rule
@@ -22,10 +23,12 @@ from skillsmith.loop.run import Script, run
 from skillsmith.loop.show import show
 from skillsmith.loop.testing import run_cases
 from skillsmith.loop.tidy import tidy
+from skillsmith.questions import Question
 from skillsmith.store.library import Library
 
 __all__ = [
-    "Finding", "Library", "Proposal", "Refused", "Script", "SkillsmithError", "Unusable", "Watcher",
+    "Finding", "Library", "Proposal", "Question", "Refused", "Script", "SkillsmithError", "Unanswered",
+    "Unusable", "Watcher",
     "adopt", "audit", "brief", "check", "commit", "evolve", "link", "list_skills", "new", "observe",
     "propose", "propose_rollback", "reflect", "restore", "review", "revise", "rule", "run", "run_cases",
     "run_cases_with_agent", "run_with_agent", "show", "tidy",

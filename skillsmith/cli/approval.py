@@ -1,24 +1,61 @@
-"""The end of `apply` and `rollback`: show the proposal, ask, and commit."""
+"""Asking the owner: the gate's questions, and at the end of `apply` and `rollback`, whether to commit."""
 
 from __future__ import annotations
 
 import os
 import shlex
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NoReturn
+from typing import Annotated, NoReturn
+
+import typer
 
 from skillsmith.cli import render, terminal
 from skillsmith.cli.options import finish, usage
 from skillsmith.findings import Finding, Refused
 from skillsmith.loop.apply import Proposal, commit
+from skillsmith.loop.proposal import with_open_questions
+from skillsmith.questions import Question, questions, refusals
+
+Accept = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--accept", metavar="KEY", help="The owner's yes to the question with this key. Repeatable."
+    ),
+]
 
 
-def approve(proposal: Proposal, *, yes: bool, dry_run: bool, as_json: bool) -> NoReturn:
+def can_ask(as_json: bool) -> bool:
+    return terminal.is_interactive() and not as_json
+
+
+def agreed(findings: Sequence[Finding]) -> list[str]:
+    """Ask one skill's questions, and return their keys: all or, after a no, none.
+
+    Nothing is asked where some other finding stops the change anyway.
+    """
+    asked = [] if refusals(findings) else questions(findings)
+    return [question.key for question in asked] if all(map(_accepts, asked)) else []
+
+
+def _accepts(question: Question) -> bool:
+    terminal.say(err=True)
+    render.question(question)
+    return terminal.confirm("Accept this?")
+
+
+def approve(propose: Callable[[], Proposal], *, yes: bool, dry_run: bool, as_json: bool) -> NoReturn:
+    proposal = with_open_questions(propose)
     asks = not (yes or dry_run)
     if not as_json:
         _present(proposal)
-    if asks and (as_json or not terminal.is_interactive()):
+    if proposal.questions and asks and can_ask(as_json):
+        proposal = proposal.accepting(agreed(proposal.questions))
+    if proposal.questions:
+        left = proposal if as_json else replace(proposal, findings=[*proposal.questions])
+        finish(left, as_json, lambda _: terminal.say("Nothing was changed: it needs the owner's yes."))
+    if asks and not can_ask(as_json):
         raise usage(
             "the gate passed, but there is nobody to ask", "add --yes to commit, or --dry-run to only look"
         )
@@ -44,13 +81,13 @@ def _commit(proposal: Proposal) -> Proposal:
 
 
 def _present(proposal: Proposal) -> None:
-    terminal.say(
-        f"{proposal.skill} {proposal.previous} -> {proposal.version}: all five guardrails hold", bold=True
-    )
+    count = len(proposal.questions)
+    state = "all five guardrails hold" + f", with {terminal.plural(count, 'question')} open" * bool(count)
+    terminal.say(f"{proposal.skill} {proposal.previous} -> {proposal.version}: {state}", bold=True)
     render.cases(proposal.cases)
     for note in proposal.notes:
         terminal.tell(f"  {note}", hang="    ")
-    terminal.print_findings(proposal.findings)
+    terminal.print_findings(finding for finding in proposal.findings if not isinstance(finding, Question))
     terminal.say()
     render.diff(proposal.diff)
 

@@ -1,16 +1,19 @@
-"""How rows, cases and diffs look in a terminal."""
+"""How rows, cases, diffs and questions look in a terminal."""
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from skillsmith.cli.terminal import SIGNALS, one_line, print_table, say, tell
+from skillsmith.cli.terminal import SIGNALS, indented, one_line, print_table, safe, say, tell
 
 if TYPE_CHECKING:
     from skillsmith.loop.reflect import Recorded
     from skillsmith.loop.rows import ShownObservation
     from skillsmith.loop.trials import CaseReport
+    from skillsmith.questions import Question
 
 
 def observations(rows: Iterable[ShownObservation], *, err: bool = False) -> None:
@@ -49,6 +52,28 @@ def cases(reports: Sequence[CaseReport]) -> None:
         rows.append([name, *before, words[report.passed], f"{report.seconds:.1f} s"])
     if reports:
         print_table(rows, by="  ")
+
+
+def question(asked: Question) -> None:
+    """On stderr, where it is asked: each place, with its old and new words side by side."""
+    tell(f"{asked.skill}: {one_line(asked.message)} [{asked.rule}]", err=True, colour="yellow", bold=True)
+    for change in asked.changes:
+        say(f"  {change.place}", err=True, dim=True)
+        if change.old or change.new:
+            _side_by_side(f"was: {change.old or '(nothing)'}", f"now: {change.new or '(nothing)'}")
+    if asked.detail:
+        say(indented(asked.detail), err=True)
+
+
+def _side_by_side(left: str, right: str) -> None:
+    from rich.cells import set_cell_size
+    from rich.console import Console
+    from rich.text import Text
+
+    width = max((shutil.get_terminal_size().columns - 7) // 2, 20)
+    columns = (Text(safe(side)).wrap(Console(), width, overflow="fold") for side in (left, right))
+    for old, new in zip_longest(*columns, fillvalue=""):
+        say(f"    {set_cell_size(str(old), width)} | {new}".rstrip(), err=True)
 
 
 def diff(text: str) -> None:

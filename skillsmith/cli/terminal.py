@@ -16,10 +16,13 @@ from typing import Any, TypeVar
 import typer
 
 from skillsmith.findings import Finding
+from skillsmith.questions import Question
 
 T = TypeVar("T")
 
 COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
+MAX_CHANGES = 20
+"""Of a question that is printed among findings. Where it is asked, all are shown."""
 SIGNALS = {"red": "🔴", "yellow": "🟡"}
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _HAN = "\u3000-\u9fff"
@@ -99,8 +102,11 @@ def place_of(finding: Finding) -> str:
 
 def print_findings(findings: Iterable[Finding], *, err: bool = False) -> None:
     for finding in findings:
-        parts = (place_of(finding), finding.severity, f"{one_line(finding.message)} [{finding.rule}]")
+        kind = "question" if isinstance(finding, Question) else finding.severity
+        parts = (place_of(finding), kind, f"{one_line(finding.message)} [{finding.rule}]")
         tell(": ".join(filter(None, parts)), hang="    ", err=err, colour=COLOURS[finding.severity])
+        if isinstance(finding, Question):
+            say(indented(finding.listing(MAX_CHANGES), "    "), err=err)
         if finding.detail:
             say(indented(finding.detail, "    "), err=err)
         if finding.hint:

@@ -13,18 +13,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from skillsmith.findings import Finding
+from skillsmith.findings import Finding, some_of
 from skillsmith.formats import dates, inline
 from skillsmith.formats.page import Edits, Page, Passage, conflict_markers
 from skillsmith.formats.seal import Seal
+from skillsmith.questions import Question
 from skillsmith.snapshot import CHANGELOG, Snapshot
 
-__all__ = ["Changelog", "Entry", "Seal"]
+__all__ = ["Changelog", "Entry", "Seal", "acceptance"]
+
+QUOTED_CHANGES = 5
+QUOTED_CHARACTERS = 200
 
 _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _BULLET = re.compile(r" {0,3}[-+*](?:\s+|$)")
 _TAG = re.compile(r"<!--([0-9a-f]{8})-->$")
 _SEAL_TAG = re.compile(r'"entry":\s*"([0-9a-f]{8})"')
+_ACCEPTED = "Accepted "
 _RELEASE = re.compile(r"(?i)\W*(?:version |release |v)?[0-9]+[-./年][0-9]")
 
 
@@ -37,6 +42,11 @@ class Entry:
     """Further bullets, such as what was closed and what was tested."""
     kind: str = "Changed"
     line: int | None = field(default=None, compare=False)
+
+    @property
+    def accepted(self) -> list[str]:
+        """What each question was that the owner said yes to."""
+        return [note.removeprefix(_ACCEPTED) for note in self.notes if note.startswith(_ACCEPTED)]
 
 
 @dataclass(slots=True)
@@ -165,6 +175,23 @@ class Changelog:
         """The line above which a new entry goes."""
         releases = (heading.span.start for heading in self.page.headings if _RELEASE.match(heading.title))
         return min([*releases, *(stanza.indexes[0] for stanza in self.stanzas), len(self.page.lines)])
+
+
+def acceptance(question: Question) -> str:
+    """The note that records the owner's yes. It is a plain bullet, which every format's reader keeps."""
+    changes = [
+        change.place + _quoted(" was", change.old) + _quoted(" now", change.new)
+        for change in question.changes
+    ]
+    return (
+        f"{_ACCEPTED}{question.rule} ({question.key}): {question.message}; {some_of(changes, QUOTED_CHANGES)}"
+    )
+
+
+def _quoted(label: str, words: str) -> str:
+    line = " ".join("".join(char if char.isprintable() else " " for char in words).split())
+    cut = "…" * (len(line) > QUOTED_CHARACTERS)
+    return f"{label} “{line[:QUOTED_CHARACTERS]}{cut}”" if line else ""
 
 
 def entry_lines(tag: str, title: str, kind: str, bullets: list[str]) -> list[str]:

@@ -11,15 +11,17 @@ from pathlib import Path
 
 from skillsmith.findings import Finding, Refused, SkillsmithError, Unusable, failure
 from skillsmith.formats import learnings_import
-from skillsmith.formats.changelog import Changelog
+from skillsmith.formats.changelog import Changelog, acceptance
 from skillsmith.formats.ledger import Ledger
 from skillsmith.formats.policy import Lists
 from skillsmith.formats.rows import Language, Observation
 from skillsmith.formats.skill_md import SkillMd
-from skillsmith.loop import founding, rows, sealing
+from skillsmith.loop import committed, founding, rows, sealing
 from skillsmith.loop.founding import Founding
 from skillsmith.loop.result import Progress, Result
+from skillsmith.questions import Question, answer, put, unknown_keys
 from skillsmith.rules import lists
+from skillsmith.secrets import masking_report
 from skillsmith.snapshot import LOGS, Snapshot, decode
 from skillsmith.store import ledgers, repositories, transaction
 from skillsmith.store.baseline import Baseline
@@ -38,6 +40,16 @@ class Adopted(Result):
     """Governed before, and left as they were."""
     imported: int = 0
     commits: list[str] = field(default_factory=list)
+    accepted: list[Question] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Copied:
+    """A skill that is governed already, and that git lacks."""
+
+    skill: Skill
+    files: Snapshot
+    accepted: tuple[Question, ...]
 
 
 def adopt(
@@ -46,11 +58,13 @@ def adopt(
     *,
     language: Language | None = None,
     import_from: Path | None = None,
+    accept: Sequence[str] = (),
     progress: Progress = iter,
 ) -> Adopted:
     """Seal the named skills, or all, in one commit unless they are many. A bad skill doesn't stop the rest.
 
     `import_from` is a `.learnings/LEARNINGS.md` whose open entries become one skill's observations.
+    `accept` has the keys of the questions that the owner says yes to; a skill with an open one is left out.
     """
     selection = library.select(names, nested=False)
     entries = _entries(library, import_from, selection.skills) if import_from else []
@@ -65,7 +79,7 @@ def adopt(
         groups = _by_home(skills)
         for group in groups:
             try:
-                _adopt_together(group, library, language, progress, result)
+                _adopt_together(group, library, language, accept, progress, result)
             except (SkillsmithError, OSError) as error:
                 if len(groups) == 1:
                     raise
@@ -73,6 +87,7 @@ def adopt(
                 result.findings += [replace(f, path=f.path or root) for f in failure(error).findings]
     # A repository that got no commit has been taken away again.
     result.findings += [note for folder, note in started.items() if (folder / ".git").exists()]
+    result.findings += unknown_keys(accept, result.accepted)
     if entries and result.ok:
         result.imported = _import(library.skill_at(skills[0].folder), entries, result)
     return result
@@ -86,13 +101,18 @@ def _by_home(skills: Iterable[Skill]) -> list[list[Skill]]:
 
 
 def _adopt_together(
-    skills: list[Skill], library: Library, language: Language | None, progress: Progress, result: Adopted
+    skills: list[Skill],
+    library: Library,
+    language: Language | None,
+    accept: Sequence[str],
+    progress: Progress,
+    result: Adopted,
 ) -> None:
     home = skills[0].home
     templates = Templates(home, language)
     remaining = iter(progress(skills))
     with transaction.locked(home):
-        while any(batch := _next_batch(remaining, templates, result)):
+        while any(batch := _next_batch(remaining, templates, accept, result)):
             foundings, copied = batch
             if copied:
                 _track(copied, library, result)
@@ -105,21 +125,22 @@ def _adopt_together(
 
 
 def _next_batch(
-    skills: Iterator[Skill], templates: Templates, result: Adopted
-) -> tuple[list[Founding], list[tuple[Skill, Snapshot]]]:
+    skills: Iterator[Skill], templates: Templates, accept: Sequence[str], result: Adopted
+) -> tuple[list[Founding], list[_Copied]]:
     """Skills to seal, and governed ones that git lacks: as many as one commit should hold in memory."""
     foundings, copied, size = [], [], 0
     for skill in skills:
         baseline = Baseline(skill)
         try:
             if not baseline.entries:
-                foundings.append(_founding(skill, templates, result))
+                foundings.append(_founding(skill, templates, accept, result))
                 size += foundings[-1].files.size
             else:
                 result.findings += skill.place(_changed_since(baseline))
                 if not baseline.in_git:
-                    copied.append((skill, baseline.files.frozen()))
-                    size += baseline.files.size
+                    files = baseline.files.frozen()
+                    copied.append(_Copied(skill, files, _cleared(skill, files, accept, result)))
+                    size += files.size
                 result.already.append(skill.name)
         except (SkillsmithError, OSError) as error:
             result.findings += skill.place(failure(error).findings)
@@ -128,7 +149,7 @@ def _next_batch(
     return foundings, copied
 
 
-def _founding(skill: Skill, templates: Templates, result: Adopted) -> Founding:
+def _founding(skill: Skill, templates: Templates, accept: Sequence[str], result: Adopted) -> Founding:
     """All that could go wrong with this skill goes wrong here, before the commit that it shares."""
     files, left_out = skill.committable()
     files = files.frozen()
@@ -144,11 +165,22 @@ def _founding(skill: Skill, templates: Templates, result: Adopted) -> Founding:
         if (skill.folder / path).is_dir():
             message = "this is a folder, and adopting needs the name for a file"
             raise Refused(Finding("file/unusable", message, path=path, hint="rename the folder"))
+    accepted = _cleared(skill, files, accept, result)
     futile = lists.futile(Lists(), SkillMd.of(files).policy, files.main)
     remarks = [replace(finding, severity="warning") for finding in (*futile, *Ledger.of(files).problems)]
     result.findings += skill.place([*sealing.left_out(left_out), *remarks])
     governed = founding.with_section(files, skill.name, templates).frozen()  # Lets the parsed text go.
-    return Founding(skill, governed, "adopt", "Adopt the skill as it is.")
+    return Founding(skill, governed, "adopt", "Adopt the skill as it is.", accepted=accepted)
+
+
+def _cleared(skill: Skill, files: Snapshot, accept: Sequence[str], result: Adopted) -> tuple[Question, ...]:
+    """The questions that the owner has accepted. Raises Refused if the files may not go into git."""
+    secrets = put(committed.secrets_beyond_head(skill, files), skill.name)
+    left, accepted = answer(skill.place(secrets), accept)
+    result.accepted += accepted
+    if left:
+        raise Refused(*left)
+    return tuple(accepted)
 
 
 def _changed_since(baseline: Baseline) -> list[Finding]:
@@ -159,22 +191,24 @@ def _changed_since(baseline: Baseline) -> list[Finding]:
     return [Finding("guard/trace", message, "warning", path=".", hint=hint)]
 
 
-def _track(copied: list[tuple[Skill, Snapshot]], library: Library, result: Adopted) -> None:
+def _track(copied: list[_Copied], library: Library, result: Adopted) -> None:
     """Governed skills that were copied here bring their seals along, and only need to be in git."""
-    skills = [skill for skill, _ in copied]
-    parts = [skill.from_root(files) for skill, files in copied]
+    skills = [one.skill for one in copied]
+    parts = [one.skill.from_root(one.files) for one in copied]
     everything = Snapshot.union([*parts, repositories.own_files(skills, library.folder)])
-    message = _message("track", [skill.name for skill in skills])
+    # They get no new changelog entry, so the commit says what was accepted.
+    notes = [acceptance(question) for one in copied for question in one.accepted]
+    message = _message("track", [skill.name for skill in skills], notes)
     result.commits.append(transaction.commit(skills[0].home, everything, message))
     for skill in skills:
         note = Finding("git/tracked", f"{skill.name} is committed with the seals that it came with", "note")
         result.findings += skill.place([note])
 
 
-def _message(verb: str, names: list[str]) -> str:
+def _message(verb: str, names: list[str], notes: Sequence[str] = ()) -> str:
     if len(names) == 1:
-        return sealing.commit_message("chore", names[0], f"{verb} the skill")
-    return sealing.commit_message("chore", "skills", f"{verb} {len(names)} skills", names)
+        return sealing.commit_message("chore", names[0], f"{verb} the skill", notes)
+    return sealing.commit_message("chore", "skills", f"{verb} {len(names)} skills", [*names, *notes])
 
 
 def _entries(library: Library, path: Path, skills: list[Skill]) -> list[Observation]:
@@ -195,6 +229,8 @@ def _import(skill: Skill, entries: list[Observation], result: Adopted) -> int:
             if (row.text, row.evidence) not in known:
                 known.add((row.text, row.evidence))
                 fresh.append(replace(row, id=edit.new_id("O"), date=entry.date or datetime.date.today()))
+                typed = "\n".join((entry.text, entry.evidence, entry.action))
+                result.findings += skill.place(masking_report(fresh[-1].id, typed))
         edit.put(*fresh)
         edit.subject = f"import {len(fresh)} observations"
     result.findings += edit.findings

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 
-from skillsmith.findings import Finding, Refused, Unusable, errors
+from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.formats.diff import diff
 from skillsmith.formats.ledger import Ledger
 from skillsmith.formats.rows import Status
@@ -15,7 +15,9 @@ from skillsmith.loop import sealing, trace
 from skillsmith.loop.gate import Gate, Intent
 from skillsmith.loop.proposal import Basis, Proposal
 from skillsmith.loop.revise import Candidate, candidate
-from skillsmith.rules import guards, history, revision
+from skillsmith.questions import answer, refusals
+from skillsmith.rules import guards, history, leaks, revision
+from skillsmith.secrets import masking_report
 from skillsmith.snapshot import CHANGELOG
 from skillsmith.store import files, ledgers, transaction
 from skillsmith.store.baseline import Baseline
@@ -34,8 +36,13 @@ def propose(
     planned: bool = False,
     version: str | None = None,
     retire: Sequence[str] = (),
+    accept: Sequence[str] = (),
 ) -> Proposal:
-    """Take the draft, or with none the edits made in place, through the gate. Raises Refused."""
+    """Take the draft, or with none the edits made in place, through the gate.
+
+    `accept` has the keys of the questions that the owner says yes to. Raises Refused, which is Unanswered
+    where other questions are all that is left.
+    """
     if bool(closes) == planned:
         hint = "give --for ID for an observation that is due, or --planned for a change of your own"
         raise Unusable(Finding("usage/options", "a change is either for observations or planned", hint=hint))
@@ -48,12 +55,17 @@ def propose(
         baseline = Baseline.required(skill)
         ledger = Ledger.of(baseline.logs)
         ids = tuple(dict.fromkeys(ledger.observation(id).id for id in closes))
-        intent = Intent(sealing.clean_message(message), ids, tuple(dict.fromkeys(retire)))
-        return through_gate(baseline, candidate(baseline), intent, version)
+        masked = tuple(masking_report("the message", message))
+        intent = Intent(sealing.clean_message(message), ids, tuple(dict.fromkeys(retire)), masked=masked)
+        return through_gate(baseline, candidate(baseline), intent, version, accept)
 
 
 def through_gate(
-    baseline: Baseline, change: Candidate, intent: Intent, version: str | None = None
+    baseline: Baseline,
+    change: Candidate,
+    intent: Intent,
+    version: str | None = None,
+    accept: Sequence[str] = (),
 ) -> Proposal:
     skill = baseline.skill
     skill.home.git  # noqa: B018 (without a repository there is no point in testing)
@@ -64,15 +76,15 @@ def through_gate(
         unchanged = [_unchanged(gate), *sealing.left_out(change.left_out)]
         raise Refused(*skill.place(change.faults or unchanged, change.draft))
     findings = skill.place(gate.judge(), change.draft)
-    if errors(findings):
-        raise Refused(*findings)
+    if refusals(findings):
+        raise Refused(*answer(findings, accept)[0])
     skill_md = SkillMd.of(change.files)
     version = version or revision.next_version(used, skill_md.version)
     stamped = change.files.replacing({skill_md.path: skill_md.with_version(version).text})
     closes: dict[str, Status] = {
         id: "revised" if id in gate.tested.proven else "to-verify" for id in intent.closes
     }
-    return Proposal(
+    proposal = Proposal(
         skill=skill.name,
         version=version,
         previous=baseline.newest.version,
@@ -84,12 +96,14 @@ def through_gate(
         changed=stamped.changes_from(gate.before),
         diff=diff(gate.before, stamped),
         findings=findings,
-        basis=Basis(skill, baseline.seals, baseline.files.seal, change, intent, stamped),
+        basis=Basis(skill, baseline.seals, baseline.files.seal, baseline.logs, change, intent, stamped),
     )
+    return proposal.accepting(accept).require_answers()
 
 
 def commit(proposal: Proposal) -> Proposal:
     """Write the change and both logs, as one commit. Returns the proposal with its `commit`."""
+    proposal.require_answers()
     basis, skill = proposal.basis, proposal.basis.skill
     with skill.placing(), transaction.locked(skill.home):
         baseline = Baseline.required(skill)
@@ -159,6 +173,10 @@ def _require_unmoved(baseline: Baseline, basis: Basis) -> None:
         raise Refused(Finding("gate/moved", message, hint="run the command again"))
     if lost := history.rewritten(baseline.record, baseline.logs):
         raise Refused(*lost)
+    # Rows may be added while a person is being asked, and the gate has not seen those.
+    if any(leaks.secrets_added(baseline.logs, basis.logs)):
+        message = "what may be a secret was added to the logs after the gate had looked"
+        raise Refused(Finding("gate/moved", message, hint="run the command again"))
 
 
 def _make_room(baseline: Baseline, basis: Basis) -> list[Finding]:

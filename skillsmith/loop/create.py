@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,12 +12,13 @@ from skillsmith.formats.ledger import Ledger
 from skillsmith.formats.policy import Policy
 from skillsmith.formats.rows import Language
 from skillsmith.formats.skill_md import SkillMd
-from skillsmith.loop import founding, rows, sealing
+from skillsmith.loop import committed, founding, rows, sealing
 from skillsmith.loop.founding import FIRST_VERSION, Founding
 from skillsmith.loop.result import Result
 from skillsmith.loop.revise import candidate
-from skillsmith.rules import guards, lists, spec
-from skillsmith.secrets import redact
+from skillsmith.questions import Question, answer, put, questions, refusals, unknown_keys
+from skillsmith.rules import guards, leaks, lists, spec
+from skillsmith.secrets import masking_report, redact
 from skillsmith.snapshot import ARCHIVE, CASES, LEDGER, Snapshot
 from skillsmith.store import repositories, transaction
 from skillsmith.store.baseline import Baseline
@@ -42,12 +44,17 @@ def new(
     script: bool = False,
     language: Language | None = None,
     source: str | None = None,
+    accept: Sequence[str] = (),
 ) -> Created:
-    """Scaffold a skill and commit it. With `source`, start from that skill's draft or files instead."""
+    """Scaffold a skill and commit it. With `source`, start from that skill's draft or files instead.
+
+    `accept` has the keys of the questions about that copy that the owner says yes to.
+    """
     if script and source:
         raise Unusable(
             Finding("usage/options", "--script does not go with --from", hint="give one of the two")
         )
+    findings = masking_report("the description", description)
     description = redact(description)
     skeleton = Snapshot.of(
         {
@@ -61,7 +68,6 @@ def new(
     parent = library.find(source) if source else None
     skill = library.skill_at(library.folder / name)
     _require_free(skill)
-    findings = []
     with ExitStack() as stack:
         if repositories.needing_repository([skill]):
             place = repositories.place_for(skill, library.folder)
@@ -71,16 +77,29 @@ def new(
         _require_free(skill)
         templates = Templates(skill.home, language)
         if parent:
-            start, loosens = _derived(skill, description, parent)
-            findings += skill.place(loosens)
+            start, remarks = _derived(skill, description, parent)
+            findings += remarks
         else:
             start = Founding(skill, _scaffold(skeleton, name, templates, script), "new", "Create the skill.")
-        start = replace(start, files=founding.with_section(start.files, name, templates))
-        message = sealing.commit_message("feat", name, "create the skill", start.notes)
+        findings, accepted = answer(findings, accept)
+        if faults := [*unknown_keys(accept, accepted), *errors(findings)]:
+            raise Refused(*faults)
+        files = founding.with_section(start.files, name, templates)
+        start = replace(start, files=files, accepted=tuple(accepted))
+        message = sealing.commit_message("feat", name, "create the skill", start.all_notes)
         commit, notes = founding.found([start], library.folder, templates, message)
     return Created(
         skill=name, path=skill.folder, version=start.version, commit=commit, findings=findings + notes
     )
+
+
+def questions_about_copy(library: Library, name: str, description: str, source: str) -> list[Question]:
+    """What `new` with this `source` would ask. Raises Refused where no answer would do."""
+    skill = library.skill_at(library.folder / name)
+    findings = _derived(skill, redact(description), library.find(source))[1]
+    if refusals(findings):
+        raise Refused(*errors(findings))
+    return questions(findings)
 
 
 def _require_free(skill: Skill) -> None:
@@ -135,7 +154,10 @@ def _derived(skill: Skill, description: str, parent: Skill) -> tuple[Founding, l
     )
     if loosens and (futile := lists.futile(baseline.newest.lists, policy, change.files.main)):
         raise Refused(*parent.place(futile, change.draft))
-    return start, findings + sealing.left_out(change.left_out)
+    # A copy in another repository brings that one all of its parent's secrets.
+    held = committed.as_at(baseline, parent.home.git.head if parent.home.root == skill.home.root else None)
+    secrets = parent.place(put(leaks.secrets_added(start.files, held), skill.name), change.draft)
+    return start, skill.place(findings + sealing.left_out(change.left_out)) + secrets
 
 
 def _loosening(parent: Baseline, policy: Policy, path: str) -> list[Finding]:

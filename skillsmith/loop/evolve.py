@@ -14,12 +14,14 @@ from skillsmith.findings import Finding, Refused, SkillsmithError, errors, failu
 from skillsmith.loop import commission, inspection, prompts, readings, replies, rows, trials
 from skillsmith.loop.apply import Proposal, propose
 from skillsmith.loop.commission import Offer
+from skillsmith.loop.proposal import with_open_questions
 from skillsmith.loop.replies import Talk, Unavailable
 from skillsmith.loop.result import Result
 from skillsmith.loop.revise import candidate
 from skillsmith.loop.spread import spread
 from skillsmith.loop.suggestions import State, Suggestion, Suggestions
 from skillsmith.loop.verdicts import Verdict, verdict
+from skillsmith.questions import Question, questions, refusals
 from skillsmith.rules import triage
 from skillsmith.secrets import redact
 from skillsmith.store import files, transaction
@@ -136,6 +138,8 @@ class _Workshop:
         self.library, self.baseline, self.crew, self.due = library, baseline, crew, due
         self.skill = baseline.skill
         self.draft, self.suggestions = Draft(self.skill).folder, Suggestions(self.skill)
+        self.questions: list[Question] = []
+        """What the gate asked last. No agent answers: these go to the owner with the draft."""
 
     def work(self) -> list[Finding]:
         request = commission.for_author(self.baseline, self.due)
@@ -179,7 +183,7 @@ class _Workshop:
 
     def _keep(self, state: State, offer: Offer, rounds: int, remarks: str = "") -> None:
         self._require_unmoved()
-        self.suggestions.save(state, offer.message, offer.closes, rounds, remarks)
+        self.suggestions.save(state, offer.message, offer.closes, rounds, remarks, self.questions)
 
     def _require_unmoved(self) -> None:
         self.skill.home.forget()
@@ -189,7 +193,11 @@ class _Workshop:
 
     def _gate(self, offer: Offer) -> Proposal | list[Finding]:
         self.skill.home.forget()
+        judge = partial(propose, self.library, str(self.skill.folder), offer.message, closes=offer.closes)
         try:
-            return propose(self.library, str(self.skill.folder), offer.message, closes=offer.closes)
+            proposal = with_open_questions(judge)
         except SkillsmithError as error:
-            return errors(error.findings)
+            self.questions = questions(error.findings)
+            return refusals(error.findings)
+        self.questions = proposal.questions
+        return proposal

@@ -10,11 +10,12 @@ from pathlib import Path
 
 from skillsmith.findings import Finding
 from skillsmith.formats import ids
-from skillsmith.formats.changelog import Changelog, Entry, Seal
+from skillsmith.formats.changelog import Changelog, Entry, Seal, acceptance
 from skillsmith.formats.ledger import Ledger
 from skillsmith.formats.policy import Lists
 from skillsmith.formats.rows import Run
 from skillsmith.formats.skill_md import SkillMd
+from skillsmith.questions import Question
 from skillsmith.snapshot import CHANGELOG, LEDGER, LOGS, Snapshot
 from skillsmith.store import ledgers, repositories, transaction
 from skillsmith.store.skill import Skill
@@ -37,6 +38,11 @@ class Founding:
     """False leaves the lists to be sealed by the first revision."""
     unproven: frozenset[str] = frozenset()
     """Rows that say `revised` with nothing behind it, and must not gain from the new seal."""
+    accepted: tuple[Question, ...] = ()
+
+    @property
+    def all_notes(self) -> tuple[str, ...]:
+        return (*self.notes, *map(acceptance, self.accepted))
 
     @property
     def version(self) -> str:
@@ -93,5 +99,5 @@ def _logs(founding: Founding, templates: Templates) -> Snapshot:
 
     lists = SkillMd.of(files).policy.lists if founding.binds_lists else Lists()
     seal = Seal(secrets.token_hex(4), founding.version, files.seal, lists, closes=closed)
-    entry = Entry(seal, today, founding.message, founding.notes, kind="Added")
+    entry = Entry(seal, today, founding.message, founding.all_notes, kind="Added")
     return logs.replacing({**ledgers.as_files(ledger), CHANGELOG: Changelog.of(logs).with_entry(entry).text})

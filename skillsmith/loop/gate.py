@@ -6,19 +6,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
-from skillsmith.findings import Finding, SkillsmithError, errors
+from skillsmith.findings import Finding, SkillsmithError
 from skillsmith.formats import ids
 from skillsmith.formats.cases import Case
 from skillsmith.formats.changelog import Changelog
 from skillsmith.formats.ledger import Ledger
 from skillsmith.formats.policy import Lists
 from skillsmith.formats.skill_md import SkillMd
-from skillsmith.loop import heirs, linting, prompts, rows, sealing, trials
+from skillsmith.loop import committed, heirs, linting, prompts, rows, sealing, trials
 from skillsmith.loop.revise import Candidate
 from skillsmith.loop.trials import Tested, Version
-from skillsmith.rules import coverage, drift, guards, history, lists, reach, revision, triage
+from skillsmith.questions import put, refusals
+from skillsmith.rules import coverage, drift, guards, history, leaks, lists, reach, revision, triage
 from skillsmith.rules.coverage import Suite
-from skillsmith.snapshot import LEDGER, Snapshot
+from skillsmith.snapshot import LEDGER, LOGS, Snapshot
 from skillsmith.store.baseline import Baseline
 
 
@@ -32,6 +33,8 @@ class Intent:
     retired: tuple[str, ...] = ()
     reopens: tuple[str, ...] = ()
     rolls_back_to: str | None = None
+    masked: tuple[Finding, ...] = ()
+    """Says so, if the message was typed with a secret in it."""
 
     @property
     def planned(self) -> bool:
@@ -47,15 +50,16 @@ class Gate:
         self.tested = Tested()
 
     def judge(self) -> list[Finding]:
-        findings = [*self.change.faults, *sealing.left_out(self.change.left_out)]
+        """All that the steps find. A step asks the owner something by yielding a Question."""
+        findings = [*self.change.faults, *self.intent.masked, *sealing.left_out(self.change.left_out)]
         for step in (self._policy, self._docs, self._sandbox, self._logs, self._description):
             try:
                 findings.extend(step())  # What a step found before it raised stays in the list.
             except SkillsmithError as error:
                 findings += error.findings
-        if not errors(findings):
+        if not refusals(findings):
             findings += self._unproven()
-        return list(dict.fromkeys(findings))
+        return put(dict.fromkeys(findings), self.baseline.skill.name)
 
     @property
     def lost_baseline(self) -> bool:
@@ -96,7 +100,6 @@ class Gate:
         for finding in revision.brought_in(linting.lint(before, skill.name, nearby) if now else (), now):
             yield replace(finding, severity="error") if finding.rule.startswith("drift/") else finding
         yield from drift.undocumented(before, after)
-        yield from revision.leaked_secrets(before, after)
         yield from revision.lost_section(SkillMd.of(before), SkillMd.of(after))
 
     def _sandbox(self) -> Iterator[Finding]:
@@ -118,6 +121,7 @@ class Gate:
 
     def _logs(self) -> Iterator[Finding]:
         baseline = self.baseline
+        yield from self._secrets()
         yield from Changelog.of(baseline.logs).problems
         yield from history.rewritten(baseline.record, baseline.logs)
         yield from (replace(problem, severity="warning") for problem in self.ledger.problems)
@@ -127,6 +131,14 @@ class Gate:
             message = f"{cause}, so the skill must be sealed again first"
             yield Finding("guard/trace", message, hint="apply with --planned")
         yield from self._not_due()
+
+    def _secrets(self) -> Iterator[Finding]:
+        """Those that the diff would mask or not show. The logs go into the commit too, as they are."""
+        baseline = self.baseline
+        held = [committed.as_at(baseline, baseline.skill.home.git.head)]
+        if self.olds and not baseline.sealed:  # An edit that went into git ungated has yet to be judged.
+            held = [self.before.overlaid(held[0].only(LOGS.__contains__)), *(o.files for o in self.olds[1:])]
+        return leaks.secrets_added(self.new.files.overlaid(baseline.logs), *held)
 
     def _not_due(self) -> Iterator[Finding]:
         observations = rows.counted(self.ledger, self.baseline)

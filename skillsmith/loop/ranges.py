@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from skillsmith.findings import Finding, SkillsmithError, Unusable, errors, failure
-from skillsmith.formats.changelog import Changelog
-from skillsmith.loop import inspection, layout, linting
+from skillsmith.formats.changelog import Changelog, Seal
+from skillsmith.loop import committed, inspection, layout, linting
 from skillsmith.loop.readings import once, standing
 from skillsmith.loop.result import Progress
 from skillsmith.loop.spread import spread
 from skillsmith.rules import guards, history, revision
-from skillsmith.snapshot import Snapshot
+from skillsmith.snapshot import CHANGELOG, Snapshot
 from skillsmith.store import files
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.git import Repository, find_root
@@ -102,7 +102,7 @@ def _new_in(skill: Skill, start: str | None, staged: Snapshot | None) -> list[Fi
         findings = _examine(baseline, staged)
         if start is None or not (findings or baseline.entries):
             return skill.place(findings)
-        before = _as_at(baseline, start)
+        before = committed.as_at(baseline, start)
         if before.modes and findings:
             findings = revision.brought_in(_examine(Baseline(skill, before, head=start), before), findings)
         if seals := [entry.seal for entry in Changelog.of(before).entries]:
@@ -112,6 +112,8 @@ def _new_in(skill: Skill, start: str | None, staged: Snapshot | None) -> list[Fi
             policy = guards.policy_of(baseline.files)[0]
             if policy and policy != guards.policy_of(before)[0]:
                 findings += guards.loosened(seals, policy, baseline.files.main)
+        if staged is None:
+            findings += _accepted(baseline, set(seals))
     except (SkillsmithError, OSError) as error:
         findings = failure(error).findings
     unique: dict[object, Finding] = {}
@@ -124,8 +126,10 @@ def _examine(baseline: Baseline, files: Snapshot | None) -> list[Finding]:
     return once([*linting.text(baseline.skill, files).faults, *inspection.standing(baseline).faults])
 
 
-def _as_at(baseline: Baseline, commit: str) -> Snapshot:
-    """The skill in a commit, wherever its library was then."""
-    skill = baseline.skill
-    versions = (skill.in_commit(commit, prefix) for prefix in (skill.prefix, *baseline.earlier_prefixes))
-    return next((version for version in versions if version.modes), Snapshot.of({}))
+def _accepted(baseline: Baseline, earlier: Container[Seal]) -> Iterator[Finding]:
+    """The gate let these through only because the owner said yes, so a reviewer should see them."""
+    for entry in baseline.entries:
+        for question in entry.accepted if entry.seal not in earlier else ():
+            message = f"for {entry.seal.version}, the owner accepted {question}"
+            hint = "see that you agree"
+            yield Finding("gate/accepted", message, "warning", path=CHANGELOG, line=entry.line, hint=hint)

@@ -17,16 +17,20 @@ from skillsmith.loop.apply import Proposal, through_gate
 from skillsmith.loop.gate import Intent
 from skillsmith.loop.revise import Candidate
 from skillsmith.loop.versions import SealedVersion, Version
+from skillsmith.questions import refusals
+from skillsmith.secrets import masking_report
 from skillsmith.snapshot import CASES, Snapshot
 from skillsmith.store import transaction
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.library import Library
 
 
-def propose_rollback(library: Library, name: str, message: str, *, to: str | None = None) -> Proposal:
+def propose_rollback(
+    library: Library, name: str, message: str, *, to: str | None = None, accept: Sequence[str] = ()
+) -> Proposal:
     """Propose going back to version `to`, by default the one before the newest.
 
-    The lists stay as strict as they are, and so do the cases that cover a red.
+    The lists stay as strict as they are, and so do the cases that cover a red. `accept` is as in `propose`.
     """
     skill = library.find(name)
     with skill.placing():
@@ -57,11 +61,14 @@ def propose_rollback(library: Library, name: str, message: str, *, to: str | Non
             if row.id in closed and row.status in ("revised", "to-verify")
         ]
         retired = [case.name for case in now.cases if case not in Version(files).cases]
-        intent = Intent(sealing.clean_message(message), (), tuple(retired), tuple(reopens), target.version)
+        masked = tuple(masking_report("the message", message))
+        intent = Intent(
+            sealing.clean_message(message), (), tuple(retired), tuple(reopens), target.version, masked
+        )
         try:
-            return through_gate(baseline, Candidate(files.frozen()), intent)
+            return through_gate(baseline, Candidate(files.frozen()), intent, accept=accept)
         except Refused as error:
-            if error.findings[0].rule != "gate/no-change":
+            if any(f.rule not in ("gate/no-change", "gate/unknown-key") for f in refusals(error.findings)):
                 hint = "undo what can be undone in a draft: `skillsmith revise {skill}`"
                 message = f"these are faults of {target.version}, held to today's lists and cases"
                 error.findings.append(Finding("gate/rollback", message, "note", hint=hint))

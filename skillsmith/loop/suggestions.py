@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
+from skillsmith.questions import Question
 from skillsmith.store.drafts import Draft
 from skillsmith.store.folders import write_atomically
 from skillsmith.store.skill import Skill
@@ -28,6 +29,8 @@ class Suggestion:
     """The last word of the gate or of the reviewer."""
     apply: str
     """The command that takes the draft through the gate."""
+    questions: list[dict[str, Any]] = field(default_factory=list)
+    """What the gate will ask the owner, each as JSON has it."""
 
 
 class Suggestions:
@@ -36,7 +39,13 @@ class Suggestions:
         self._path = skill.home.unseen / "suggestions" / f"{skill.slot}.json"
 
     def save(
-        self, state: State, message: str = "", closes: Sequence[str] = (), rounds: int = 0, remarks: str = ""
+        self,
+        state: State,
+        message: str = "",
+        closes: Sequence[str] = (),
+        rounds: int = 0,
+        remarks: str = "",
+        questions: Sequence[Question] = (),
     ) -> None:
         said = {
             "state": state,
@@ -44,6 +53,7 @@ class Suggestions:
             "closes": list(closes),
             "rounds": rounds,
             "remarks": remarks,
+            "questions": [question.to_json() for question in questions],
         }
         write_atomically(self._path, json.dumps({**said, "opened": self._opened()}, indent=1).encode())
 

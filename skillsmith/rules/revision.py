@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from skillsmith.findings import Finding
 from skillsmith.formats.skill_md import SEMANTIC_VERSION, SkillMd
-from skillsmith.secrets import credentials
 from skillsmith.snapshot import Snapshot
 
 
@@ -25,16 +24,6 @@ def escaping_links(before: Snapshot, after: Snapshot) -> list[Finding]:
         for path in after.changes_from(before)
         if after.modes.get(path) == "link" and _leads_out(path, after.text(path))
     ]
-
-
-def leaked_secrets(before: Snapshot, after: Snapshot) -> Iterator[Finding]:
-    """Git never forgets, and the diff, being redacted, would not show it."""
-    for path in after.changes_from(before):
-        text, old = _as_text(after, path), _as_text(before, path)
-        if leak := next((match for match in credentials(text) if match[0] not in old), None):
-            line = text.count("\n", 0, leak.start()) + 1
-            hint = "read it from the environment; in an example or a case, put EXAMPLE or xxxx into it"
-            yield Finding("gate/secret", "this adds a token or a key", path=path, line=line, hint=hint)
 
 
 def lost_section(before: SkillMd, after: SkillMd) -> list[Finding]:
@@ -68,10 +57,6 @@ def next_version(used: Iterable[str], written: str | None) -> str:
     """One patch above all so far, unless the change itself has raised the frontmatter's version."""
     major, minor, patch = newest = max(map(version_key, used))
     return written if written and version_key(written) > newest else f"{major}.{minor}.{patch + 1}"
-
-
-def _as_text(files: Snapshot, path: str) -> str:
-    return files.read(path).decode(errors="replace") if path in files else ""
 
 
 def _own_size(skill_md: SkillMd) -> int:

@@ -10,6 +10,7 @@ from skillsmith.loop.evolve import evolve
 from skillsmith.loop.prompts import Grade
 from skillsmith.loop.replies import Unavailable
 from tests.harness import KEEPS_CORE_MD, SWEEPER, contents, edit, rules, write
+from tests.loop.test_questions import DOUBTFUL
 
 OFFER = json.dumps({"message": "Match only numbered dumps", "closes": ["O001"]})
 YES, NO = (json.dumps({"approve": approve, "reasons": "Say so in the text."}) for approve in (True, False))
@@ -196,3 +197,20 @@ def test_an_author_that_only_talks_leaves_no_draft(project, live):
     result = run(project, Crew([lambda draft: OFFER] * 3))
     assert (rules(result.findings), result.drafts) == (["evolve/stuck"], [])
     assert project.show("sweeper").draft is None
+
+
+def test_a_question_goes_to_the_owner_with_the_draft_and_no_agent_gets_its_key(project, live):
+    def with_password(draft):
+        WIDEN(draft)
+        write(draft, {"db.ini": DOUBTFUL})
+
+    crew = Crew([with_password, FIX], [YES])
+
+    (suggestion,) = run(project, crew).drafts
+
+    (question,) = suggestion.questions
+    assert (suggestion.state, question["rule"]) == ("ready", "ask/secret")
+    assert "--accept" not in suggestion.apply
+    assert question["key"] not in "".join(crew.to_author + crew.to_reviewer)
+    assert question["key"] in project.cli("evolve", "--list").stdout
+    assert project.apply("sweeper", closes=["O001"], accept=[question["key"]]).commit

@@ -199,7 +199,9 @@ def test_bad_input_is_named(project):
 
 
 def test_secrets_are_masked_wherever_they_were_typed(project):
-    folder = project.adopt(files={**SWEEPER, "notes.md": f"Log in with {TOKEN}.\n"})
+    write(project.folder("sweeper"), {"notes.md": f"Log in with {TOKEN}.\n"})
+    project.commit_all()
+    folder = project.adopt()
     project.observe("sweeper", "security", "it prints SECRET")
     edit(folder / "LEARNINGS.md", "SECRET", TOKEN)
     edit(folder / "SKILL.md", "Delete crash", f"With {TOKEN}, delete crash")

@@ -1,11 +1,16 @@
 from __future__ import annotations
 
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from skillsmith.cli import terminal
+from skillsmith.cli.approval import Accept, agreed, can_ask
 from skillsmith.cli.digest import Digest
 from skillsmith.cli.options import Json, Lang, Names, Skills, UsersOwn, usage
 from skillsmith.cli.terminal import plural, say, tell
@@ -25,6 +30,7 @@ def command(
         typer.Option("--import", metavar="FILE", help="Take in the open entries of a .learnings file."),
     ] = None,
     lang: Lang = None,
+    accept: Accept = None,
     skills: Skills = None,
     users_own: UsersOwn = False,
     as_json: Json = False,
@@ -36,12 +42,37 @@ def command(
     if bool(names) == every:
         raise usage("say which skills to adopt", "give their names, or else --all")
     library = Library(skills, user=users_own)
-    result = adopt(library, names or (), language=lang, import_from=import_from, progress=terminal.progress)
+    take = partial(
+        adopt, library, names or (), language=lang, import_from=import_from, progress=terminal.progress
+    )
+    result = take(accept=accept or ())
+    if can_ask(as_json):
+        result = _after_asking(result, take)
     if as_json:
         terminal.print_json(result.to_json())
     else:
         _show(result, library.scope(names or ()), imports=import_from is not None)
     raise typer.Exit(0 if result.ok else 1)
+
+
+def _after_asking(first: Adopted, take: Callable[..., Adopted]) -> Adopted:
+    """Ask about each skill that only questions have kept out, and then adopt those that got a yes."""
+    by_skill = groupby(errors(first.findings), lambda finding: finding.skill)
+    keys = [key for _, findings in by_skill for key in agreed(list(findings))]
+    if not keys:
+        return first
+    given = [
+        question.key for question in first.accepted if question.skill not in first.adopted + first.already
+    ]
+    second = take(accept=[*given, *keys])
+    remarks = [finding for finding in first.findings if finding.severity != "error"]
+    return replace(
+        second,
+        adopted=first.adopted + second.adopted,
+        already=[name for name in second.already if name not in first.adopted],
+        commits=first.commits + second.commits,
+        findings=list(dict.fromkeys(remarks + second.findings)),
+    )
 
 
 def _show(result: Adopted, scope: str, *, imports: bool) -> None:

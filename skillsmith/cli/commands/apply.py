@@ -1,10 +1,11 @@
 from __future__ import annotations
 
+from functools import partial
 from typing import Annotated
 
 import typer
 
-from skillsmith.cli.approval import approve
+from skillsmith.cli.approval import Accept, approve
 from skillsmith.cli.options import (
     DryRun,
     Json,
@@ -36,6 +37,7 @@ def command(
         list[str] | None,
         typer.Option("--retire", metavar="CASE", help="Let an old case go. Only with --planned."),
     ] = None,
+    accept: Accept = None,
     dry_run: DryRun = False,
     yes: Yes = False,
     skills: Skills = None,
@@ -45,7 +47,8 @@ def command(
 
     The change is the draft or, with none, the edits made in place. No option overrides a guardrail.
     """
-    proposal = propose(
+    judge = partial(
+        propose,
         Library(skills),
         name,
         message,
@@ -53,5 +56,6 @@ def command(
         planned=planned,
         version=version,
         retire=retire or (),
+        accept=accept or (),
     )
-    approve(proposal, yes=yes, dry_run=dry_run, as_json=as_json)
+    approve(judge, yes=yes, dry_run=dry_run, as_json=as_json)

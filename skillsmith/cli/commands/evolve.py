@@ -52,4 +52,7 @@ def _show(result: Evolved) -> None:
         rounds = plural(one.rounds, "round")
         tell(f"{one.skill}: a draft for {', '.join(one.closes)} is {one.state}, after {rounds}", bold=True)
         say(indented("\n".join(filter(None, [near(one.draft), one.remarks]))))
+        for question in one.questions:
+            asked = f"{question['path']}: {question['message']} [{question['rule']}, {question['key']}]"
+            tell(f"  `apply` will ask you: {asked}", hang="    ", colour="yellow")
         say(f"  {'Next' if one.state == 'ready' else 'Mend or discard it. To apply'}: {one.apply}")

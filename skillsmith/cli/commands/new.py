@@ -1,9 +1,11 @@
 from __future__ import annotations
 
+from functools import partial
 from typing import Annotated
 
 import typer
 
+from skillsmith.cli.approval import Accept, agreed, can_ask
 from skillsmith.cli.options import (
     Json,
     Lang,
@@ -11,6 +13,7 @@ from skillsmith.cli.options import (
     finish,
 )
 from skillsmith.cli.terminal import near, say
+from skillsmith.findings import Refused
 from skillsmith.loop.create import Created, new
 from skillsmith.store.library import Library
 
@@ -34,6 +37,7 @@ def command(
             help="Start from that skill's draft or files. The copy may have looser lists.",
         ),
     ] = None,
+    accept: Accept = None,
     skills: Skills = None,
     as_json: Json = False,
 ) -> None:
@@ -45,4 +49,11 @@ def command(
         say(f"Created {near(result.path)} {result.version} (commit {result.commit[:7]}).")
         say(f"Next: skillsmith revise {handle}    (opens a draft to write it in)", bold=True)
 
-    finish(new(library, name, description, script=script, language=lang, source=source), as_json, show)
+    create = partial(new, library, name, description, script=script, language=lang, source=source)
+    try:
+        result = create(accept=accept or ())
+    except Refused as stopped:
+        if not (can_ask(as_json) and (keys := agreed(stopped.findings))):
+            raise
+        result = create(accept=[*(accept or ()), *keys])
+    finish(result, as_json, show)

@@ -1,10 +1,11 @@
 from __future__ import annotations
 
+from functools import partial
 from typing import Annotated
 
 import typer
 
-from skillsmith.cli.approval import approve
+from skillsmith.cli.approval import Accept, approve
 from skillsmith.cli.options import (
     DryRun,
     Json,
@@ -25,6 +26,7 @@ def command(
     to: Annotated[
         str | None, typer.Option("--to", metavar="VERSION", help="If not the one before this.")
     ] = None,
+    accept: Accept = None,
     dry_run: DryRun = False,
     yes: Yes = False,
     skills: Skills = None,
@@ -34,6 +36,5 @@ def command(
 
     The lists stay as strict as they are, cases that cover a red stay, and what is undone reopens.
     """
-    approve(
-        propose_rollback(Library(skills), name, message, to=to), yes=yes, dry_run=dry_run, as_json=as_json
-    )
+    judge = partial(propose_rollback, Library(skills), name, message, to=to, accept=accept or ())
+    approve(judge, yes=yes, dry_run=dry_run, as_json=as_json)
