@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import secrets
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import anyio
@@ -54,7 +54,7 @@ class Consent:
         self, ctx: ServerRequestContext[Any], call: Tool, question: Question
     ) -> types.InputRequiredResult | None:
         """None for a yes, or the result that carries the question to the client. A no raises Refused."""
-        if self.mode == "accept" and question.routine:
+        if self.mode == "accept" and question.routine and not question.asks:
             return None
         if self.mode == "reject":
             raise _no("confirm/rejected", "this server was started with --confirm reject", question)
@@ -122,4 +122,5 @@ def _require_yes(answer: object, question: Question) -> None:
 
 def _no(rule: str, reason: str, question: Question) -> Refused:
     hint = f"leave it to the person, who can run `{question.command}`"
-    return Refused(Finding(rule, f"{reason}, so nothing was done", hint=hint))
+    unasked = (replace(finding, hint=hint) for finding in question.asks)
+    return Refused(Finding(rule, f"{reason}, so nothing was done", hint=hint), *unasked)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -13,6 +13,7 @@ from mcp import types
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from pydantic.json_schema import GenerateJsonSchema
 
+from skillsmith import questions
 from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.loop.result import Result
 from skillsmith.patterns import printable
@@ -57,11 +58,21 @@ class Question:
     """The command line that does the same in a terminal."""
     routine: bool = False
     """Whether `--confirm accept` may answer for the person."""
+    asks: tuple[Finding, ...] = ()
+    """The gate's questions that `text` puts, and that a yes answers. Only the person can give that yes."""
 
 
 def one_line(text: str) -> str:
     """For a client's words in a Question, where they must not pass for lines of ours."""
     return printable(text.strip())
+
+
+def asking(asked: Sequence[questions.Question]) -> list[str]:
+    """The lines that put the gate's questions to the person."""
+    return [
+        f"\nGoing ahead also says yes to {question.rule}: {one_line(question.message)}\n{question.listing()}"
+        for question in asked
+    ]
 
 
 def unless_moved(seen: T, look: Callable[[], T], act: Callable[[], Result]) -> Callable[[], Result]:

@@ -5,6 +5,7 @@ from mcp import types
 import skillsmith
 from skillsmith.mcp.consent import MAX_CHARACTERS
 from tests.harness import KEEPS_CORE_MD, edit, write
+from tests.loop.test_questions import DOUBTFUL, accepted
 from tests.mcp.clients import ERAS, NO, YES, Person, in_process
 
 PLANNED = {"name": "sweeper", "message": "Reword it", "planned": True}
@@ -191,3 +192,26 @@ def test_the_question_shows_text_as_text_and_all_of_it(project, draft):
         assert agent.stopped_by("apply", **PLANNED) == ["confirm/too-long"]
     assert "'x\\nIn: /tmp'" in person.asked[0]
     assert "+seen\\x1b[2K\there\n" in person.asked[1]
+
+
+@each_era
+def test_the_gates_questions_always_go_to_the_person(project, draft, era):
+    project.observe("sweeper")
+    project.observe("sweeper")
+    write(draft, {"db.ini": DOUBTFUL})
+    with in_process(project, confirm="accept", era=era) as agent:
+        preview = agent.call("apply", **FIX, dry_run=True)
+        (question,) = (finding for finding in preview["findings"] if "key" in finding)
+        assert not preview["ok"] and "--accept" not in question["hint"]
+        assert agent.stopped_by("apply", **FIX) == ["ask/secret", "confirm/cannot-ask"]
+        assert agent.stopped_by("apply", **FIX, accept=[question["key"]]) == ["usage/invalid"]
+    person = Person(NO)
+    with in_process(project, confirm="accept", person=person, era=era) as agent:
+        assert agent.stopped_by("apply", **FIX) == ["confirm/declined"]
+        person.answer = YES
+        agent.call("new", name="copy", description="Sweep.", source="sweeper")
+        assert agent.call("apply", **FIX)["accepted"][0]["key"] == question["key"]
+    assert ["ask/secret" in text and "now: password = [redacted]" in text for text in person.asked] == [
+        True
+    ] * 3
+    assert "ask/secret" in accepted(project, "copy")[0]

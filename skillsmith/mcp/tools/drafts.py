@@ -8,16 +8,17 @@ from typing import Annotated
 
 from pydantic import Field
 
+from skillsmith import questions
 from skillsmith.formats.diff import diff
 from skillsmith.formats.rows import Language
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.loop import draft_files
-from skillsmith.loop.create import new
+from skillsmith.loop.create import new, questions_about_copy
 from skillsmith.loop.result import Result
 from skillsmith.loop.revise import candidate, revise
 from skillsmith.loop.testing import run_cases
 from skillsmith.mcp import reach
-from skillsmith.mcp.tool import Name, Question, Tool, Word, one_line, unless_moved
+from skillsmith.mcp.tool import Name, Question, Tool, Word, asking, one_line, unless_moved
 from skillsmith.rules import guards
 from skillsmith.snapshot import Snapshot
 from skillsmith.store.baseline import Baseline
@@ -55,27 +56,30 @@ class New(Tool):
         if not self.source:
             return create()
         look = partial(self._copy, library, self.source)
-        text, _ = seen = look()
+        text, _, asked = seen = look()
         words = ["new", self.name, "--description", self.description, "--from", self.source]
-        return Question(text, unless_moved(seen, look, create), f"skillsmith {shlex.join(words)}")
+        act = unless_moved(seen, look, partial(create, accept=[question.key for question in asked]))
+        return Question(text, act, f"skillsmith {shlex.join(words)}", asks=asked)
 
-    def _copy(self, library: Library, source: str) -> tuple[str, str]:
-        """What the person is asked, and the seal of the files that it is about."""
+    def _copy(self, library: Library, source: str) -> tuple[str, str, tuple[questions.Question, ...]]:
+        """What the person is asked, the seal of the files that it is about, and the gate's questions."""
         parent = reach.find(library, source)
         with parent.placing():
             baseline = Baseline.required(parent)
             copied = candidate(baseline).files
             loosened = guards.loosened(baseline.seals, SkillMd.of(copied).policy, "")
+        asked = questions_about_copy(library, self.name, self.description, source)
         sealed = baseline.files_of(baseline.newest) or Snapshot.of({})
         lines = (
             f"Create {one_line(self.name)} as a copy of {parent.name}?",
             f"The copy does not pass the gate, and the lists of {parent.name} do not bind it.",
             f"Description: {one_line(self.description)}",
             *(f"Looser: {finding.message}" for finding in loosened),
+            *asking(asked),
             "",
             diff(sealed.without_logs(), copied),
         )
-        return "\n".join(lines), copied.seal
+        return "\n".join(lines), copied.seal, tuple(asked)
 
 
 class Revise(Tool):

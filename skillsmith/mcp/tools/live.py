@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 import threading
 from asyncio import CancelledError
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -15,12 +16,13 @@ from pydantic import Field
 from skillsmith.findings import Refused
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.loop.apply import Proposal, commit, propose
+from skillsmith.loop.proposal import with_open_questions
 from skillsmith.loop.result import Result
 from skillsmith.loop.rollback import propose_rollback
 from skillsmith.loop.run import Script, refusals, run
 from skillsmith.loop.show import show
 from skillsmith.mcp import reach
-from skillsmith.mcp.tool import Name, Question, Tool, Word, one_line, unless_moved
+from skillsmith.mcp.tool import Name, Question, Tool, Word, asking, one_line, unless_moved
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.library import Library
 
@@ -108,7 +110,8 @@ class Apply(Tool):
     dry_run: DryRun = False
 
     def perform(self, library: Library) -> Result | Question:
-        proposal = propose(
+        judge = partial(
+            propose,
             library,
             reach.checked(library, self.name),
             self.message,
@@ -117,8 +120,9 @@ class Apply(Tool):
             version=self.version,
             retire=self.retire,
         )
+        proposal = with_open_questions(judge)
         if self.dry_run:
-            return proposal
+            return _preview(proposal)
         why = ["--planned"] if self.planned else ["--for", *proposal.closes]
         retired = [word for case in self.retire for word in ("--retire", case)]
         words = ["apply", self.name, *why, *retired, *_options(version=self.version), "-m", self.message]
@@ -139,21 +143,33 @@ class Rollback(Tool):
     dry_run: DryRun = False
 
     def perform(self, library: Library) -> Result | Question:
-        proposal = propose_rollback(library, reach.checked(library, self.name), self.message, to=self.to)
+        judge = partial(
+            propose_rollback, library, reach.checked(library, self.name), self.message, to=self.to
+        )
+        proposal = with_open_questions(judge)
         words = ["rollback", self.name, *_options(to=self.to), "-m", self.message]
-        return proposal if self.dry_run else _question(library, self.name, proposal, words)
+        return _preview(proposal) if self.dry_run else _question(library, self.name, proposal, words)
+
+
+def _preview(proposal: Proposal) -> Proposal:
+    """No tool takes a key, so the hint of an open question is another here."""
+    hint = "only the person can answer this: call again without `dry_run`, and they are asked"
+    asked = proposal.questions
+    return replace(proposal, findings=[replace(f, hint=hint) if f in asked else f for f in proposal.findings])
 
 
 def _question(library: Library, name: str, proposal: Proposal, words: list[str]) -> Question:
     """`commit` itself refuses a proposal whose skill or draft has changed since the gate looked."""
     answered = [row for row in show(library, name).observations if row.id in proposal.closes]
+    agreed = proposal.accepting([question.key for question in proposal.questions])
     lines = (
         f"Commit this as {proposal.skill} {proposal.version}? It is {proposal.previous} now.",
         "",
         f"Message: {one_line(proposal.message)}",
         *(f"For {row.id} ({row.signal}, {row.category}): {one_line(row.text)}" for row in answered),
         *map(one_line, proposal.notes),
-        *(f"{finding.severity.capitalize()}: {one_line(finding.message)}" for finding in proposal.findings),
+        *(f"{finding.severity.capitalize()}: {one_line(finding.message)}" for finding in agreed.findings),
+        *asking(proposal.questions),
         "",
         proposal.diff,
     )
@@ -162,9 +178,8 @@ def _question(library: Library, name: str, proposal: Proposal, words: list[str])
     # Only the first revision of a skill made by `new --from` gets past the gate with looser lists.
     loosens = any(f.rule == "gate/lists" and f.severity == "warning" for f in proposal.findings)
     command = f"skillsmith {shlex.join(words)}"
-    return Question(
-        "\n".join(lines), partial(commit, proposal), command, routine=not (planned or unproven or loosens)
-    )
+    routine = not (planned or unproven or loosens)
+    return Question("\n".join(lines), partial(commit, agreed), command, routine, tuple(proposal.questions))
 
 
 def _options(**given: str | None) -> list[str]:
