@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from skillsmith.findings import Finding, Unusable
-from skillsmith.hooks.hosts import EVENTS
+from skillsmith.hooks.hosts import BEFORE_SHELL, EVENTS
 from skillsmith.snapshot import decode
 from skillsmith.store.folders import write_atomically
 
@@ -31,16 +31,18 @@ class AgentSettings:
 
     def is_complete(self) -> bool:
         hooks = self._load().get("hooks", {})
-        return all(self._has_ours(hooks.get(event)) for event in EVENTS[self.host])
+        event, matcher, _ = BEFORE_SHELL[self.host]
+        before_shell = [group for group in _groups(hooks.get(event)) if group.get("matcher") == matcher]
+        return all(map(self._has_ours, [before_shell, *map(hooks.get, EVENTS[self.host])]))
 
     def install(self, program: str) -> bool:
         """Whether that changed the file."""
         settings, wanted = self._load(), self._entries(program)
         hooks = settings.setdefault("hooks", {})
-        for event, (group,) in wanted.items():
+        for event, ours in wanted.items():
             groups = hooks.get(event, [])
-            if not self._has(groups, group):
-                hooks[event] = [*self._without_ours(groups), group]
+            if not all(self._has(groups, group) for group in ours):
+                hooks[event] = [*self._without_ours(groups), *ours]
         return self._save(settings, "add the entries above", json.dumps({"hooks": wanted}, indent=2))
 
     def uninstall(self) -> bool:
@@ -67,10 +69,13 @@ class AgentSettings:
             # It takes any exit code above 1 for a refusal, the shell's "not found" too.
             command = f"{hook['command']} || exit 1"
             hook = {"name": "skillsmith", **hook, "command": command, "timeout": TIMEOUT_SECONDS * 1000}
-        return {
+        entries: dict[str, list[dict[str, Any]]] = {
             event: [{**({"matcher": matcher} if matcher else {}), "hooks": [hook]}]
             for event, (_, matcher) in EVENTS[self.host].items()
         }
+        event, shell, only = BEFORE_SHELL[self.host]
+        entries[event].append({"matcher": shell, "hooks": [{**hook, "if": only} if only else hook]})
+        return entries
 
     def _has(self, groups: list[Any], wanted: dict[str, Any]) -> bool:
         """A time-out that somebody has tuned is no reason to write the entry again."""

@@ -1,4 +1,4 @@
-"""What each agent calls the four moments that concern us, and how it wants to be answered."""
+"""What each agent calls the moments that concern us, and how it wants to be answered."""
 
 EVENTS = {
     "claude": {
@@ -24,8 +24,18 @@ EVENTS = {
 }
 """For each event, its moment and the matcher that is installed with it."""
 
+BEFORE_SHELL = {
+    "claude": ("PreToolUse", "Bash", "Bash(*--accept*)"),
+    "codex": ("PreToolUse", "Bash", None),
+    "gemini": ("BeforeTool", "^run_shell_command$", None),
+}
+"""The event and matcher that show a shell command before it runs, and a filter if the host has any."""
+
+_UNASKING_MODES = ("auto", "bypassPermissions", "dontAsk")
+"""In these modes of Claude Code, a hook's `ask` is not sure to reach a person."""
+
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit", "write_file", "replace")
-_SHELLS = ("Bash", "shell", "local_shell", "shell_command", "exec_command")
+_SHELLS = ("Bash", "shell", "local_shell", "shell_command", "exec_command", "run_shell_command")
 _PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
 
@@ -42,6 +52,25 @@ class Event:
         self.is_new = self._text("source") in ("", "startup", "clear")
         self.was_held = self._field("stop_hook_active") is True
         self._tool = self._text("tool_name")
+        if self.moment == "edit" and self._tool in _SHELLS:  # One event comes before both kinds of tool.
+            self.moment = "shell"
+
+    @property
+    def can_ask(self) -> bool:
+        """Whether the host will ask its user on our word.
+
+        Codex has no `ask`. Gemini CLI has one, but without a terminal it waits for ever, and its event
+        does not say whether there is one.
+        """
+        return self.host == "claude" and self._text("permission_mode") not in _UNASKING_MODES
+
+    def answers_a_question(self) -> bool:
+        """Whether the shell command is one of ours with `--accept`."""
+        if not any("--accept" in word for word in self._command()):
+            return False
+        from skillsmith.hooks.shell import accepts, as_line
+
+        return accepts(as_line(self._command()))
 
     def edited_paths(self) -> list[str]:
         if self._tool in _EDITORS:
@@ -72,16 +101,16 @@ class Event:
             return [word[1:].rstrip(".,:;!?)") for word in words if word.startswith("$")]
         return [self._text("command_name").removeprefix("/")]
 
-    def reply(self, text: str) -> dict[str, object]:
-        """Context for a start or a use, a refusal for an edit, a hold for a stop."""
+    def reply(self, text: str, *, ask: bool = False) -> dict[str, object]:
+        """Context for a start or a use, a hold for a stop, and for a tool a refusal, unless we `ask`."""
         if self.moment == "stop":
             return {"decision": "block", "reason": text}
-        if self.moment != "edit":
+        if self.moment not in ("edit", "shell"):
             said = {"additionalContext": text}
         elif self.host == "gemini":
             return {"decision": "deny", "reason": text}
         else:
-            said = {"permissionDecision": "deny", "permissionDecisionReason": text}
+            said = {"permissionDecision": "ask" if ask else "deny", "permissionDecisionReason": text}
         return {"hookSpecificOutput": {"hookEventName": self.name, **said}}
 
     def _command(self) -> list[str]:

@@ -18,17 +18,29 @@ def serve(args: list[str]) -> None:
         )
     try:
         event = Event(hosts[0], json.loads(sys.stdin.buffer.read()))
-        text = answer(event)
+        reply = _reply(event)
     except Exception as error:  # Whatever goes wrong here is ours, and the agent's work goes on.
         from skillsmith.hooks.wording import fault
 
         print(json.dumps({"systemMessage": fault(error)}))
         sys.exit()
-    if text is None:
+    if reply is None:
         os._exit(0)  # Nothing was written, and taking the interpreter down would cost a sixth of the time.
-    if text:
-        print(json.dumps(event.reply(text)))
+    if reply:
+        print(json.dumps(reply))
     sys.exit()
+
+
+def _reply(event: Event) -> dict[str, object] | None:
+    """What to send the host, if anything. None if the event is dismissed at a glance."""
+    if event.moment == "shell" and event.answers_a_question():
+        from skillsmith.hooks.accept import confirmation
+
+        return confirmation(event)
+    text = answer(event)
+    if text is None:
+        return None
+    return event.reply(text) if text else {}
 
 
 def answer(event: Event) -> str | None:

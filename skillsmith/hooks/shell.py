@@ -1,13 +1,21 @@
-"""Codex loads a skill by printing its SKILL.md in a shell. This tells that from other talk of the file."""
+"""What an agent's command line does: whether it answers a question, and which skills it loads.
+
+Codex loads a skill by printing its SKILL.md, which must be told from other talk of the file.
+"""
 
 import os
 import shlex
+from collections.abc import Iterator
 
 MAX_CHARACTERS = 20_000
-"""What a longer command line does past this point is not looked at."""
+"""A longer command line is not read word by word past this point."""
 
 _READERS = ("cat", "sed", "head", "tail", "nl", "awk", "bat", "less", "more")
 _SHELLS = ("sh", "bash", "zsh")
+_PROGRAMS = ("skillsmith", "skill")
+_QUOTERS = ("git", "gh", "grep", "rg", "echo", "printf")
+"""To these, a command in an argument is only text."""
+_NO_QUOTES = str.maketrans("", "", "'\"\\")
 _LEAD_INS = ("command", "env", "then", "else", "do", "{")
 _OPERATORS = "();&|<>\n"
 
@@ -31,26 +39,62 @@ def skills_read(line: str, folder: str = "") -> list[str]:
     return found
 
 
+def accepts(line: str) -> bool:
+    """Whether a line that holds `--accept` gives it to skillsmith. Where that can't be told, it may."""
+    if len(line) > MAX_CHARACTERS:
+        return any(program in line for program in _PROGRAMS)
+    line = line.replace("\\\n", "")
+    # An apostrophe in a here-document or a comment would pair up with some other quote.
+    readings = [line, line.translate(_NO_QUOTES)] if "<<" in line or "#" in line else [line]
+    return any(_accepts(words) for reading in readings for words in _simple_commands(reading, comments=""))
+
+
+def _accepts(words: list[str]) -> bool:
+    """A variable may hold the program, or the option."""
+    is_ours = False
+    for word in words:
+        if word.partition("=")[0] == "--accept" and (is_ours or words[0].startswith("$")):
+            return True
+        if is_ours and word.startswith("$"):
+            return True
+        is_ours = is_ours or os.path.basename(word.rpartition("`")[2]).partition("@")[0] in _PROGRAMS
+        is_run = _substitutes(word) or os.path.basename(words[0]) not in _QUOTERS
+        if is_run and " --accept" in word and accepts(word):  # As in `bash -c` or `eval`.
+            return True
+    return False
+
+
+def _substitutes(word: str) -> bool:
+    return "$(" in word or "`" in word
+
+
 def _expanded(word: str) -> str:
     return os.path.expanduser(os.path.expandvars(word))
 
 
-def _commands(line: str) -> list[list[str]]:
-    """The words of each simple command, up to the first here-document. One that writes a file is left out."""
-    lexer = shlex.shlex(line.replace("\\\n", ""), posix=True, punctuation_chars=_OPERATORS)
-    lexer.whitespace, lexer.whitespace_split = " \t\r", True
+def _commands(line: str) -> Iterator[list[str]]:
+    """The simple commands up to the first here-document. One that writes a file is left out."""
+    for words in _simple_commands(line.replace("\\\n", ""), comments="#"):
+        if not _writes(words):
+            yield words
+        if "<<" in words:
+            return
+
+
+def _simple_commands(line: str, comments: str) -> list[list[str]]:
+    """The words of each. One that leaves a quote open would not run, and is left out."""
+    lexer = shlex.shlex(line, posix=True, punctuation_chars=_OPERATORS)
+    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, comments
     commands: list[list[str]] = [[]]
     try:
         for word in lexer:
-            if word == "<<":
-                break
             if word and not word.strip("();&|\n"):
                 commands.append([])
-            elif commands[-1] or not (word in _LEAD_INS or "=" in word):
+            elif commands[-1] or not (word in _LEAD_INS or ("=" in word and not _substitutes(word))):
                 commands[-1].append(word)
-    except ValueError:  # An open quote.
+    except ValueError:
         commands.pop()
-    return [words for words in commands if words and not _writes(words)]
+    return [words for words in commands if words]
 
 
 def _writes(words: list[str]) -> bool:

@@ -17,6 +17,11 @@ def shell(command):
     return {"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": {"command": command}}
 
 
+def before_shell(host, command):
+    event, tool = ("BeforeTool", "run_shell_command") if host == "gemini" else ("PreToolUse", "Bash")
+    return {"hook_event_name": event, "tool_name": tool, "tool_input": {"command": command}}
+
+
 def write_to(host, path):
     if host == "codex":
         return patch(f"*** Update File: {path}\n@@\n-old\n+new")

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from tests.harness import SWEEPER, Project, write
-from tests.hooks.hosts import payload, send, shell, start, stop, use, write_to
+from tests.hooks.hosts import before_shell, payload, send, shell, start, stop, use, write_to
 
 SCREEN = {"skillsmith", *(f"skillsmith.hooks{name}" for name in ("", ".screen", ".hosts", ".places"))}
 SCREEN |= {"skillsmith.store", "skillsmith.store.hosts"}
@@ -32,6 +32,7 @@ def test_an_event_that_does_not_concern_us_imports_only_json_and_the_screen(proj
         ("gemini", payload(Project(tmp_path / "no-skills"), start())),
         ("codex", payload(project, write_to("codex", "README.md"))),
         ("codex", payload(project, shell("git status"))),
+        ("gemini", payload(project, before_shell("gemini", "skillsmith list"))),
         ("codex", payload(project, {"hook_event_name": "UserPromptSubmit", "prompt": "What is in $PATH?"})),
     ]
     allowed = imported("import json, os") | SCREEN | {"skillsmith.__main__"}

@@ -6,8 +6,9 @@ import re
 import pytest
 
 import skillsmith
-from tests.harness import CLEAR, edit
+from tests.harness import CLEAR, edit, write
 from tests.interop.gemini import Gemini, call
+from tests.loop.test_questions import DOUBTFUL
 
 pytestmark = pytest.mark.interop
 
@@ -97,3 +98,20 @@ def test_a_teammate_without_skillsmith_is_not_blocked(project, gemini):
 
     assert (project.root / "notes.md").read_text().strip() == "hello"
     assert len(gemini.requests) == 2
+
+
+def test_an_agent_cannot_answer_a_question(project, gemini):
+    write(project.draft("sweeper"), {"db.ini": DOUBTFUL})
+    apply = "skillsmith apply sweeper -m Settings --planned --yes"
+
+    def answer(request):
+        return call(
+            "run_shell_command", command=f"{apply} {re.search('--accept [0-9a-f]+', request.news)[0]}"
+        )
+
+    gemini.script(call("run_shell_command", command=apply), answer, "Done.")
+
+    gemini.prompt("Apply the draft.", cwd=project.root)
+
+    assert "Only the skill's owner may answer" in gemini.requests[-1].news
+    assert project.show("sweeper").version == "0.1.0"
