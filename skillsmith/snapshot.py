@@ -12,8 +12,9 @@ from skillsmith.findings import Finding, Unusable
 
 LEDGER = "LEARNINGS.md"
 ARCHIVE = "LEARNINGS.archive.md"
+SHELF = "LEARNINGS.shelf.md"
 CHANGELOG = "CHANGELOG.md"
-LOGS = (LEDGER, ARCHIVE, CHANGELOG)
+LOGS = (LEDGER, ARCHIVE, SHELF, CHANGELOG)
 CASES = "tests/cases.yaml"
 
 Mode = Literal["file", "executable", "link"]

@@ -14,11 +14,12 @@ from difflib import SequenceMatcher
 
 from skillsmith.formats import ids, inline, wording
 from skillsmith.formats.changelog import Changelog, Stanza
-from skillsmith.formats.ledger import Ledger, cells, fold, marks, words
+from skillsmith.formats.ledger import Ledger, cells, fold, marks, shelf, words
 from skillsmith.formats.ledger.fold import Folded
 from skillsmith.formats.ledger.sheet import Record
 from skillsmith.formats.page import Passage
-from skillsmith.formats.rows import PENDING, Observation, Run
+from skillsmith.formats.rows import PENDING, Observation, Rule, Run
+from skillsmith.snapshot import ARCHIVE
 
 _DURATION = re.compile(r"[0-9.]+ ?m?s\b")
 _MAX_KEYWORD_WORDS = 4
@@ -56,7 +57,7 @@ def lost_rows(before: Ledger, after: Ledger) -> list[RowLoss]:
         else:
             missing.append(old)
     losses = []
-    for old in missing:
+    for old in _not_shelved(missing, after):
         namesakes = (new for new in spare[_family(old)] if new not in matched and not _renamed(old, new))
         new = next((new for new in namesakes if _is_rewording(old, new)), None)
         losses.append(RowLoss(old, new, _changed(old, new)) if new else RowLoss(old))
@@ -130,6 +131,24 @@ def lost_ledger_text(before: Ledger, after: Ledger) -> dict[str, list[Passage]]:
     }
 
 
+def lost_from_shelf(before: Ledger, after: Ledger) -> list[tuple[str, bytes]]:
+    """For each row or passage that has left the shelf and is nowhere else: its name, and its lines."""
+    if not (lines := shelf.without(before.shelved, after.shelved)):
+        return []
+    gone, come = Ledger.from_shelf(lines), Ledger.from_shelf(shelf.without(after.shelved, before.shelved))
+    sheet = gone.sheets[ARCHIVE]
+    elsewhere = [text for ledger in (after, come) for one in ledger.sheets.values() for text in one.passages]
+    rows = [loss.old for loss in lost_rows(gone, after)]
+    texts = lost_passages(sheet.passages, elsewhere, also=[rule.text for rule in after.rules])
+    return [
+        *((fold.name(row.value)[1], shelf.block(sheet, row.records)) for row in rows),
+        *(
+            (text.words, "".join(["\n", *(sheet.page.lines[at] for at in text.span)]).encode())
+            for text in texts
+        ),
+    ]
+
+
 def lost_changelog_text(before: Changelog, after: Changelog) -> list[Passage]:
     old, new = (
         Counter(
@@ -163,6 +182,16 @@ def entry_heirs(before: Changelog, after: Changelog) -> dict[Stanza, list[Stanza
 
 def records(ledger: Ledger) -> Iterator[Record]:
     return (record for sheet in ledger.sheets.values() for record in sheet.records)
+
+
+def _not_shelved(missing: list[Folded], ledger: Ledger) -> list[Folded]:
+    """A row may have moved on before it went to the shelf, so that its line there is another."""
+    if not (missing and ledger.shelved):
+        return missing
+    shelved: defaultdict[object, list[Folded]] = defaultdict(list)
+    for row in ledger.on_shelf(old.value.id for old in missing if not isinstance(old.value, Rule)):
+        shelved[_family(row)].append(row)
+    return [old for old in missing if all(_changed(old, new) for new in shelved[_family(old)])]
 
 
 def _entry_kept(old: Stanza, new: Stanza) -> bool:

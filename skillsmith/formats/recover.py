@@ -7,12 +7,12 @@ from itertools import pairwise
 
 from skillsmith.formats import losses, wording
 from skillsmith.formats.changelog import Changelog, Stanza, entry_lines
-from skillsmith.formats.ledger import Ledger, fold, marks, splice
+from skillsmith.formats.ledger import Ledger, fold, marks, shelf, splice
 from skillsmith.formats.ledger.sheet import Record, Sheet, named_ids
 from skillsmith.formats.ledger.splice import Put
 from skillsmith.formats.page import Edits, Page, Passage
 from skillsmith.formats.rows import Observation, Rule
-from skillsmith.snapshot import ARCHIVE, CHANGELOG, LEDGER, LOGS, Snapshot
+from skillsmith.snapshot import ARCHIVE, CHANGELOG, LEDGER, SHELF, Snapshot
 
 _PASSES = 3
 """Text that is put back can close a stray code fence, and so hide rows that were there."""
@@ -20,9 +20,17 @@ _PASSES = 3
 
 def recovered(current: Snapshot, earlier: Snapshot) -> dict[str, str]:
     """The new text of each log that lacks something which `earlier` had."""
-    texts = {path: current.text(path) if current.text(path).strip() else earlier.text(path) for path in LOGS}
-    ledger, old_ledger = Ledger(texts[LEDGER], texts[ARCHIVE]), Ledger.of(earlier)
-    for _ in range(_PASSES if ledger != old_ledger else 0):
+    if SHELF in earlier and SHELF not in current:
+        shelved = {SHELF: earlier.text(SHELF)}
+        return shelved | recovered(current.replacing(shelved), earlier)
+    earlier = shelf.less_shelved(earlier, current)
+    parsed = (LEDGER, ARCHIVE, CHANGELOG)
+    texts = {
+        path: current.text(path) if current.text(path).strip() else earlier.text(path) for path in parsed
+    }
+    ledger, old_ledger = Ledger.of_any_size(current.replacing(texts)), Ledger.of_any_size(earlier)
+    is_same = (ledger.text, ledger.archive) == (old_ledger.text, old_ledger.archive)
+    for _ in range(0 if is_same else _PASSES):
         with_rows = _with_unreadable_rows(_with_rows(ledger, old_ledger), old_ledger)
         if (ledger := _with_ledger_text(with_rows, old_ledger)) == with_rows:
             break
@@ -30,6 +38,8 @@ def recovered(current: Snapshot, earlier: Snapshot) -> dict[str, str]:
     if changelog != old_changelog:
         changelog = _with_changelog_text(_with_entries(changelog, old_changelog), old_changelog)
     texts = {LEDGER: ledger.text, ARCHIVE: ledger.archive, CHANGELOG: changelog.text}
+    if lost := losses.lost_from_shelf(old_ledger, ledger):
+        texts[SHELF] = shelf.extended(ledger.shelved, b"".join(lines for _, lines in lost)).decode()
     return {path: text for path, text in texts.items() if text.strip() and text != current.text(path)}
 
 
@@ -99,7 +109,7 @@ def _with_unreadable_rows(ledger: Ledger, earlier: Ledger) -> Ledger:
                 header = lines[old.header : old.header + 2] if old else []
                 edits.insert_block(len(sheet.page.lines), [*header, lines[record.span.start]])
         texts[path] = edits.text()
-    return Ledger(texts[LEDGER], texts[ARCHIVE]) if lost else ledger
+    return Ledger(texts[LEDGER], texts[ARCHIVE], ledger.shelved) if lost else ledger
 
 
 def _with_ledger_text(ledger: Ledger, earlier: Ledger) -> Ledger:
@@ -110,7 +120,7 @@ def _with_ledger_text(ledger: Ledger, earlier: Ledger) -> Ledger:
         if lost and old.markers and not sheet.markers:
             text = splice.with_sections(Sheet(path, text), (), ledger.language, mark=True)
         texts[path] = text
-    return Ledger(texts[LEDGER], texts[ARCHIVE])
+    return Ledger(texts[LEDGER], texts[ARCHIVE], ledger.shelved)
 
 
 def _with_changelog_text(changelog: Changelog, earlier: Changelog) -> Changelog:

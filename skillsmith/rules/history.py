@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from skillsmith.findings import Finding
 from skillsmith.formats import losses
 from skillsmith.formats.changelog import Changelog
-from skillsmith.formats.ledger import Ledger, words
+from skillsmith.formats.ledger import Ledger, shelf, words
 from skillsmith.formats.page import Passage
 from skillsmith.formats.rows import Rule
-from skillsmith.snapshot import ARCHIVE, CHANGELOG, LEDGER, LOGS, Snapshot
+from skillsmith.snapshot import ARCHIVE, CHANGELOG, LEDGER, LOGS, SHELF, Snapshot
 
 _HOW = {
     "signal": "its signal was lowered",
@@ -24,8 +24,10 @@ def rewritten(before: Snapshot, after: Snapshot) -> list[Finding]:
     """All that the logs held in `before`, and have lost or reworded in `after`."""
     changed = {path for path in LOGS if _bytes(before, path) != _bytes(after, path)}
     findings: list[Finding] = []
-    if changed & {LEDGER, ARCHIVE}:
-        findings += _ledger(Ledger.of(before), Ledger.of(after))
+    if changed & {LEDGER, ARCHIVE, SHELF}:
+        new = Ledger.of(after)
+        old = Ledger.of_any_size(shelf.less_shelved(before, after))
+        findings += [*_ledger(old, new), *_shelf(old, new)]
     if CHANGELOG in changed:
         findings += _changelog(Changelog.of(before), Changelog.of(after))
     gone = sorted({finding.path for finding in findings if finding.path and finding.path not in after})
@@ -50,6 +52,14 @@ def _ledger(before: Ledger, after: Ledger) -> Iterator[Finding]:
         )
     for path, passages in losses.lost_ledger_text(before, after).items():
         yield from _text(path, passages)
+
+
+def _shelf(before: Ledger, after: Ledger) -> Iterator[Finding]:
+    if before.shelved and not after.shelved:
+        yield _finding(f"{SHELF} was emptied", SHELF, SHELF)
+        return
+    for name, _ in losses.lost_from_shelf(before, after):
+        yield _finding(f"{_quoted(name)} was removed from the shelf, or reworded", SHELF, name)
 
 
 def _changelog(before: Changelog, after: Changelog) -> Iterator[Finding]:

@@ -1,6 +1,7 @@
 """LEARNINGS.md and its archive, read as one.
 
 `sheet` finds the rows of a file, `cells` reads them, `fold` joins a row's states, and `splice` writes.
+`limit` says how large the two may be, and `shelf` holds what did not fit.
 """
 
 from __future__ import annotations
@@ -8,20 +9,21 @@ from __future__ import annotations
 import datetime
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
 
 from skillsmith.findings import Finding, Unusable
 from skillsmith.formats import ids
-from skillsmith.formats.ledger import cells, fold, splice
+from skillsmith.formats.ledger import cells, fold, shelf, splice
 from skillsmith.formats.ledger.cells import Row
 from skillsmith.formats.ledger.fold import Folded
+from skillsmith.formats.ledger.limit import Size
 from skillsmith.formats.ledger.sheet import Sheet, named_ids
 from skillsmith.formats.ledger.splice import Put
 from skillsmith.formats.ledger.words import Kind
 from skillsmith.formats.rows import Language, Observation, Rule, Run
-from skillsmith.snapshot import ARCHIVE, LEDGER, Snapshot
+from skillsmith.snapshot import ARCHIVE, LEDGER, SHELF, Snapshot, decode
 
 Numbered = TypeVar("Numbered", Run, Observation)
 
@@ -30,10 +32,27 @@ Numbered = TypeVar("Numbered", Run, Observation)
 class Ledger:
     text: str
     archive: str = ""
+    shelved: bytes = field(default=b"", repr=False)
 
     @classmethod
     def of(cls, files: Snapshot) -> Ledger:
-        return cls(files.text(LEDGER), files.text(ARCHIVE))
+        """Raises Unusable, before it parses anything, if the ledger is past its limit."""
+        Size.of_logs(files).require_allowed()
+        return cls.of_any_size(files)
+
+    @classmethod
+    def of_any_size(cls, files: Snapshot) -> Ledger:
+        """For an earlier state, which nobody can tidy."""
+        return cls(files.text(LEDGER), files.text(ARCHIVE), files.read(SHELF) if SHELF in files else b"")
+
+    @classmethod
+    def from_shelf(cls, lines: bytes) -> Ledger:
+        """Some lines of a shelf, read as an archive."""
+        return cls("", decode(lines, SHELF))
+
+    def on_shelf(self, ids: Iterable[str]) -> list[Folded]:
+        """The shelved rows that have or cite one of these IDs."""
+        return Ledger.from_shelf(shelf.naming(self.shelved, ids)).folded
 
     @cached_property
     def sheets(self) -> dict[str, Sheet]:
@@ -79,7 +98,8 @@ class Ledger:
             )
             for id, row in self._duplicates()
         ]
-        return [*self.sheets[LEDGER].problems, *self.sheets[ARCHIVE].problems, *duplicates]
+        size = Size.of(self.text.encode(), self.archive.encode())
+        return [*self.sheets[LEDGER].problems, *self.sheets[ARCHIVE].problems, *duplicates, *size.findings]
 
     @cached_property
     def ids(self) -> set[str]:
@@ -105,6 +125,14 @@ class Ledger:
                 puts[position] = Put(cells.kind_of(row), _path(row), cells.write(row, self.language))
         return self.spliced(puts.values())
 
+    def joined(self, *others: Ledger) -> Ledger:
+        """With the rows of the others. Two states of a row become one, as they do after a merge."""
+        arriving = [replace(row.value, line=None) for other in others for row in other.folded]
+        rules = {fold.name(row): row for row in arriving if isinstance(row, Rule)}
+        both = self.with_rows(*(row for row in arriving if not isinstance(row, Rule)), *rules.values())
+        named = (row for name in dict.fromkeys(map(fold.name, arriving)) for row in both._named[name])
+        return both.with_rows(*(row.value for row in named if row.records[1:]))
+
     def with_sections(self, language: Language) -> Ledger:
         """Add the marker and the sections that are lacking, in `language` unless it has ours already."""
         sheet = self.sheets[LEDGER]
@@ -128,7 +156,7 @@ class Ledger:
         if not (batch := list(puts)):
             return self
         texts = splice.splice(self.sheets.values(), batch, self.language)
-        return Ledger(texts[LEDGER], texts[ARCHIVE])
+        return replace(self, text=texts[LEDGER], archive=texts[ARCHIVE])
 
     @cached_property
     def _named(self) -> dict[tuple[Kind, str], list[Folded]]:
@@ -172,6 +200,8 @@ class Ledger:
                 f"{len(found)} different {noun}s have the ID {named[0]}",
                 "skillsmith tidy {skill}",
             )
+        elif any(fold.name(row.value)[1] == ids.canonical(typed) for row in self.on_shelf([typed])):
+            message, hint = f"the {noun} `{typed}` is on the shelf", f"move its line from {SHELF} to {LEDGER}"
         elif any(problem.rule == "ledger/unreadable" for problem in self.problems):
             message, hint = (
                 f"there is no {noun} `{typed}` among the rows that read",

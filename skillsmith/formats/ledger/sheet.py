@@ -61,8 +61,10 @@ class Section:
 
 
 class Sheet:
-    def __init__(self, path: str, text: str) -> None:
+    def __init__(self, path: str, text: str, *, lean: bool = False) -> None:
+        """A `lean` sheet keeps only the value of a row that reads: enough to move it, and not to edit it."""
         self.path = path
+        self._lean = lean
         self.page = Page(text)
         self.markers: dict[int, int] = {}
         """The format number on each marker line."""
@@ -216,6 +218,8 @@ class Sheet:
             return record
         try:
             record.value = cells.read(kind, record.cells, self.path == ARCHIVE, span.start + 1)
+            if self._lean:
+                record.cells.clear()
         except cells.Unreadable as error:
             record.fault, record.faulty = f"{error} ({counts})" if short else str(error), error.columns
         return record
