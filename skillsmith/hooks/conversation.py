@@ -7,10 +7,10 @@ import json
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from skillsmith.hooks.hosts import Event
 from skillsmith.hooks.places import conversation_folder
@@ -18,7 +18,7 @@ from skillsmith.store.folders import key_of, write_atomically
 from skillsmith.store.skill import Skill
 
 KEEP_DAYS = 30
-LOCK_SECONDS = 15
+LOCK_SECONDS = 10
 
 
 class Conversation:
@@ -64,7 +64,9 @@ def joined(event: Event) -> Iterator[Conversation]:
     if not folder.exists():
         _forget_old(folder.parent)
         folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / "lock", timeout=LOCK_SECONDS):
+    with ExitStack() as stack:
+        with suppress(Timeout):  # A use that is recorded twice is better than one that is lost.
+            stack.enter_context(FileLock(folder / "lock", timeout=LOCK_SECONDS))
         folder.touch()
         yield Conversation(folder)
 

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from skillsmith.findings import SkillsmithError
 from skillsmith.hooks import conversation
 from skillsmith.hooks.hosts import Event
 from skillsmith.hooks.wording import MAX_BYTES, as_typed, clipped, size
 from skillsmith.loop.briefing import Briefing, brief
 from skillsmith.secrets import redact
+from skillsmith.store import transaction
 from skillsmith.store.library import Library
 
 MAX_SKILLS = 4
@@ -21,6 +24,10 @@ def questions(event: Event) -> str:
         for folder in talk.waiting():
             if len(briefings) == MAX_SKILLS:
                 break
+            try:
+                transaction.settle(library.skill_at(Path(folder)).home, orphan_seconds=0)
+            except SkillsmithError:
+                continue  # Git is still at work for a command that was killed. Ask at the next stop.
             talk.stop_waiting(folder)
             try:
                 skill, name = as_typed(library, folder)

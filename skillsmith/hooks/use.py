@@ -4,32 +4,41 @@ from __future__ import annotations
 
 from skillsmith.findings import SkillsmithError, failure
 from skillsmith.formats.ledger import Ledger
+from skillsmith.formats.ledger.limit import Size
 from skillsmith.formats.rows import PENDING
 from skillsmith.hooks import conversation
 from skillsmith.hooks.hosts import Event
 from skillsmith.hooks.wording import MAX_BYTES, as_typed, bullets, clipped, sentence, size
-from skillsmith.loop.run import record_use, refusals
-from skillsmith.store import transaction
+from skillsmith.loop.run import refusals
+from skillsmith.loop.uses import record_use
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.library import Library
 from skillsmith.store.skill import Skill
 
-BUSY_SECONDS = 5
-"""How long the agent is kept waiting for another command that is writing to the library."""
+BUSY_SECONDS = 4
+"""How long an event waits for other commands that are writing. After that its rows go to the inbox."""
 
 
 def handover(event: Event, folders: list[str]) -> str:
     library = Library(cwd=event.cwd)
     skills = [as_typed(library, folder)[0] for folder in folders]
-    return clipped("\n\n".join(_about(event, skill, MAX_BYTES // len(skills) - 2) for skill in skills))
+    try:
+        with conversation.joined(event) as talk:
+            records = [_recorded(talk, event.host, skill, BUSY_SECONDS / len(skills)) for skill in skills]
+    except OSError as error:
+        records = [_unrecorded(error)] * len(skills)
+    room = MAX_BYTES // len(skills) - 2
+    return clipped("\n\n".join(_about(*pair, room) for pair in zip(skills, records, strict=True)))
 
 
-def _about(event: Event, skill: Skill, room: int) -> str:
-    text = f"skillsmith governs the skill {skill.name}. {_recorded(event, skill)}"
+def _about(skill: Skill, record: str, room: int) -> str:
+    text = f"skillsmith governs the skill {skill.name}. {record}"
     try:
         baseline = Baseline.required(skill)
         rules = Ledger.of(baseline.logs).lessons
         reasons = refusals(baseline)
+        for warning in skill.place(Size.of_logs(baseline.logs).findings):
+            text += f"\nTell the user that {sentence(warning)}."
     except (SkillsmithError, OSError) as error:
         rules, reasons = [], failure(error).findings
     if reasons:
@@ -41,16 +50,18 @@ def _about(event: Event, skill: Skill, room: int) -> str:
     return text
 
 
-def _recorded(event: Event, skill: Skill) -> str:
+def _recorded(talk: conversation.Conversation, host: str, skill: Skill, seconds: float) -> str:
     """Until its run is reflected on, loading a skill again in one conversation is part of that run."""
     try:
-        with conversation.joined(event) as talk:
-            run = talk.run_of(skill)
-            if not any(row.id == run and row.reflection == PENDING for row in Ledger.of(skill.logs()).runs):
-                with transaction.locked(skill.home, BUSY_SECONDS):
-                    pass  # Recording would wait for minutes.
-                run = record_use(skill, event.host, "used in a conversation").id
-            talk.used(skill, str(run))
+        run = talk.run_of(skill)
+        runs = Ledger.of(Baseline(skill).logs).runs if run else []
+        if not any(row.id == run and row.reflection == PENDING for row in runs):
+            run = record_use(skill, host, "used in a conversation", seconds=seconds).id
+        talk.used(skill, str(run))
     except (SkillsmithError, OSError) as error:
-        return f"This use is not recorded: {failure(error).findings[0].message}."
+        return _unrecorded(error)
     return f"This use is run {run}."
+
+
+def _unrecorded(error: SkillsmithError | OSError) -> str:
+    return f"This use is not recorded: {failure(error).findings[0].message}."

@@ -7,9 +7,11 @@ from functools import cached_property
 
 from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.formats.changelog import Changelog, Entry, Seal
+from skillsmith.formats.ledger import shelf
+from skillsmith.formats.ledger.limit import Size
 from skillsmith.formats.recover import recovered
 from skillsmith.snapshot import CHANGELOG, LOGS, Snapshot
-from skillsmith.store import filters
+from skillsmith.store import filters, inbox
 from skillsmith.store.git import joined
 from skillsmith.store.governed import SEAL_MARK, may_be_governed
 from skillsmith.store.seals import Sealing
@@ -50,7 +52,7 @@ class Baseline:
 
     @cached_property
     def logs(self) -> Snapshot:
-        return self.skill.logs() if self._files is None else self._files.only(LOGS.__contains__)
+        return inbox.logs_of(self.skill) if self._files is None else self._files.only(LOGS.__contains__)
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -99,10 +101,12 @@ class Baseline:
     @cached_property
     def record(self) -> Snapshot:
         """The logs that must not shrink: HEAD's, with whatever they have lost of the sealed version's."""
-        record = self._committed
+        Size.of_logs(self.logs).require_allowed()
+        record = shelf.less_shelved(self._committed, self.logs)
         for tip in self.tips:
             if sealing := next((s for s in reversed(self._sealings) if s.seal == tip), None):
-                record = record.replacing(recovered(record, self._logs_at(sealing.commit, sealing.prefix)))
+                sealed = shelf.less_shelved(self._logs_at(sealing.commit, sealing.prefix), self.logs)
+                record = record.replacing(recovered(record, sealed))
         return record
 
     @property

@@ -80,11 +80,11 @@ class Commit:
             message = "another commit was made at the same moment, so ours was undone"
             raise Refused(Finding("git/busy", message, hint="run the command again"))
 
-    def wait_for_orphan(self) -> None:
+    def wait_for_orphan(self, seconds: float = ORPHAN_SECONDS) -> None:
         """A `git commit` can outlive the process that started it. What it did is known once it ends."""
         if not self._message.exists():
             return None
-        deadline = time.monotonic() + ORPHAN_SECONDS
+        deadline = time.monotonic() + seconds
         with self._message.open("rb") as file:
             while True:
                 try:

@@ -4,24 +4,26 @@ from __future__ import annotations
 
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
 
 from skillsmith.findings import Finding, Refused, SkillsmithError
 from skillsmith.formats import ids
-from skillsmith.formats.ledger import Ledger
+from skillsmith.formats.ledger import Ledger, shelf
 from skillsmith.formats.recover import recovered
 from skillsmith.formats.rows import Observation, Rule, Run
 from skillsmith.rules.history import rewritten
-from skillsmith.snapshot import ARCHIVE, LEDGER, Snapshot
-from skillsmith.store import files, transaction
+from skillsmith.snapshot import ARCHIVE, LEDGER, SHELF, Snapshot
+from skillsmith.store import files, inbox, transaction
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.folders import key_of, state_folder, write_atomically
 from skillsmith.store.governed import may_be_governed
 from skillsmith.store.home import Home
 from skillsmith.store.skill import Skill
 
+BUSY_SECONDS = 20
+"""How long a row waits for the lock before it goes to the inbox."""
 _TAIL_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"
 
 
@@ -34,8 +36,9 @@ def tail_for(home: Home) -> str:
     return tail() if home.repository and home.repository.has_remote else ""
 
 
-def as_files(ledger: Ledger) -> dict[str, str]:
-    return {name: text for name, text in ((LEDGER, ledger.text), (ARCHIVE, ledger.archive)) if text}
+def as_files(ledger: Ledger) -> dict[str, str | bytes]:
+    parts: dict[str, str | bytes] = {LEDGER: ledger.text, ARCHIVE: ledger.archive, SHELF: ledger.shelved}
+    return {name: content for name, content in parts.items() if content}
 
 
 class Spare:
@@ -46,14 +49,14 @@ class Spare:
 
     @cached_property
     def files(self) -> Snapshot:
-        return files.read(self.folder, (LEDGER, ARCHIVE)).frozen()
+        return files.read(self.folder, (LEDGER, ARCHIVE, SHELF)).frozen()
 
     def update(self, before: Ledger, after: Ledger) -> None:
         new = Snapshot.of(as_files(after))
         if Snapshot.of(as_files(before)).changes_from(self.files):  # Somebody else has written since.
             new = new.replacing(recovered(new, self.files))
         with suppress(OSError):  # The ledger itself is written; a full state folder must not undo that.
-            for name in new:
+            for name in filter(new.__contains__, new.changes_from(self.files)):
                 write_atomically(self.folder / name, new.read(name), durable=False)
 
 
@@ -71,21 +74,26 @@ class LedgerEdit:
         """Warnings for the user, ready once the block has ended."""
 
     def new_id(self, prefix: str) -> str:
-        fresh = ids.next_id(prefix, self._taken, tail_for(self.skill.home))
+        fresh = ids.next_id(prefix, self._taken, self._tail())
         self._taken.add(fresh)
         return fresh
 
     def put(self, *rows: Run | Observation | Rule) -> None:
         self.ledger = self.ledger.with_rows(*rows)
 
-    def save(self) -> None:
-        old, new = as_files(self.before), as_files(self.ledger)
-        if changed := {name: text for name, text in new.items() if text != old.get(name)}:
-            transaction.write(self.skill.home, self.skill.from_root(Snapshot.of(changed)))
+    def save(self, *, moved: bool = False) -> None:
+        """`moved` says that the logs were changed just before this edit, which is to finish the job."""
+        new, old = Snapshot.of(as_files(self.ledger)), self.skill.logs()
+        changed = new.only(lambda name: name not in old or new.read(name) != old.read(name))
+        if changed.modes or moved:
+            transaction.write(self.skill.home, self.skill.from_root(changed))
             self.spare.update(self.before, self.ledger)
             if self.commits:
-                self._commit(Snapshot.of(new))
+                self._commit(new)
         self.findings += self.skill.place(replace(p, severity="warning") for p in self.ledger.problems)
+
+    def _tail(self) -> str:
+        return tail_for(self.skill.home)
 
     @cached_property
     def _taken(self) -> set[str]:
@@ -93,7 +101,7 @@ class LedgerEdit:
         taken = set(self.before.ids)
         for source in (self.spare.files, self.baseline.record):
             if any(source.text(name) not in ("", text) for name, text in self._texts):
-                taken |= Ledger.of(source).ids
+                taken |= Ledger.of_any_size(shelf.less_shelved(source, self.baseline.logs)).ids
         return taken
 
     @property
@@ -116,12 +124,55 @@ class LedgerEdit:
             )
 
 
+class InboxEdit(LedgerEdit):
+    """The same without the lock. The rows go to the inbox, under IDs that no other writer can give out."""
+
+    def __init__(self, baseline: Baseline) -> None:
+        super().__init__(baseline)
+        self._rows: list[Run | Observation | Rule] = []
+
+    def put(self, *rows: Run | Observation | Rule) -> None:
+        super().put(*rows)
+        self._rows += rows
+
+    def save(self, *, moved: bool = False) -> None:
+        if self._rows:
+            inbox.deliver(self.skill, Ledger("").with_rows(*(replace(row, line=None) for row in self._rows)))
+            message = f"another command is writing here, so this is kept and goes into {LEDGER} after it"
+            self.findings += self.skill.place([Finding("store/queued", message, "note")])
+
+    def _tail(self) -> str:
+        return tail()
+
+
 @contextmanager
-def editing(skill: Skill) -> Iterator[LedgerEdit]:
-    with skill.placing():
+def editing(skill: Skill, seconds: float | None = None) -> Iterator[LedgerEdit]:
+    """Rows are never lost to a lock that stays busy for `seconds`: they go to the inbox."""
+    seconds = BUSY_SECONDS if seconds is None else seconds
+    with skill.placing(), ExitStack() as stack:
         if not may_be_governed(skill):
             Baseline.required(skill)  # Refuse before the lock leaves a folder behind.
-        with transaction.locked(skill.home):
-            edit = LedgerEdit(Baseline.required(skill))
-            yield edit
+        kind = LedgerEdit
+        try:
+            stack.enter_context(transaction.locked(skill.home, seconds, orphan_seconds=seconds))
+        except SkillsmithError:
+            kind = InboxEdit
+        edit = kind(Baseline.required(skill))
+        yield edit
+        edit.save()
+
+
+def file_inbox(home: Home) -> None:
+    """Under the lock, move the inbox's rows into their ledgers. Those that can't go in yet stay."""
+    deliveries = inbox.waiting(home)
+    for prefix in {delivery.prefix for delivery in deliveries}:
+        own = [delivery for delivery in deliveries if delivery.prefix == prefix]
+        with suppress(SkillsmithError, OSError):
+            edit = LedgerEdit(Baseline.required(Skill(home.root / prefix, home, home.root)))
+            if not edit.ledger.text:
+                continue
+            edit.ledger = edit.ledger.joined(*(delivery.rows for delivery in own))
+            edit.commits = False  # A reader may be filing them, and must not wait for the user's git hooks.
             edit.save()
+            for delivery in own:
+                delivery.path.unlink()

@@ -11,11 +11,13 @@ from pathlib import Path
 from skillsmith.findings import Finding, Refused
 from skillsmith.snapshot import LOGS, Snapshot
 from skillsmith.store import files, filters
-from skillsmith.store.commits import Commit
+from skillsmith.store.commits import ORPHAN_SECONDS, Commit
 from skillsmith.store.home import Home
 from skillsmith.store.journal import Journal, Plan
 
 LOCK_SECONDS = 300
+INBOX = "inbox"
+"""The folder of the scratch folder where rows wait for the lock."""
 
 
 class Reformatted(Refused):
@@ -30,8 +32,13 @@ class Reformatted(Refused):
 
 
 @contextmanager
-def locked(home: Home, seconds: float = LOCK_SECONDS) -> Iterator[None]:
-    """Be the home's only writer. Never hold this while a person is being asked something."""
+def locked(
+    home: Home, seconds: float = LOCK_SECONDS, *, orphan_seconds: float = ORPHAN_SECONDS
+) -> Iterator[None]:
+    """Be the home's only writer. Never hold this while a person is being asked something.
+
+    It waits `seconds` for a live writer, and `orphan_seconds` for the `git commit` of a killed one.
+    """
     from filelock import FileLock, Timeout
 
     lock = FileLock(home.made_scratch() / "lock")
@@ -44,18 +51,20 @@ def locked(home: Home, seconds: float = LOCK_SECONDS) -> Iterator[None]:
         ) from None
     try:
         home.forget()
-        _recover(home)
+        _recover(home, orphan_seconds)
+        _file_inbox(home)
         yield
+        _file_inbox(home)
     finally:
         home.forget()
         lock.release()
 
 
-def settle(*homes: Home) -> None:
-    """For readers: finish what a killed writer left, unless a live one is at work."""
-    for home in (home for home in homes if Journal(home).folder.exists()):
+def settle(*homes: Home, orphan_seconds: float = ORPHAN_SECONDS) -> None:
+    """For readers: finish what a killed writer left and file the inbox, unless a live writer is at work."""
+    for home in (home for home in homes if Journal(home).folder.exists() or _has_mail(home)):
         try:
-            with locked(home, seconds=0):
+            with locked(home, seconds=0, orphan_seconds=orphan_seconds):
                 pass
         except Refused as error:
             if error.findings[0].rule != "store/busy":
@@ -170,13 +179,25 @@ def _undone_on_error(journal: Journal) -> Iterator[None]:
         raise
 
 
-def _recover(home: Home) -> None:
+def _has_mail(home: Home) -> bool:
+    return any((home.scratch / INBOX).glob("[!.]*"))
+
+
+def _file_inbox(home: Home) -> None:
+    if _has_mail(home):
+        from skillsmith.store.ledgers import file_inbox
+
+        file_inbox(home)
+
+
+def _recover(home: Home, orphan_seconds: float) -> None:
     journal = Journal(home)
     plan = journal.plan
     if plan is None:
         journal.close()
         return
     if plan.commits:
+        Commit(home.git, journal.folder).wait_for_orphan(orphan_seconds)
         finished = _conclude(journal, plan) is not None
     else:
         finished = not journal.undoing

@@ -6,7 +6,7 @@ import pytest
 from freezegun import freeze_time
 
 import skillsmith
-from skillsmith.hooks import screen
+from skillsmith.hooks import conversation, screen
 from skillsmith.hooks import use as use_hook
 from skillsmith.hooks.hosts import Event
 from skillsmith.store import transaction
@@ -182,8 +182,19 @@ def test_a_busy_library_does_not_keep_the_agent_waiting(project, sweeper, monkey
     monkeypatch.setattr(use_hook, "BUSY_SECONDS", 0)
     with transaction.locked(project.library.home):
         text = answer(project, use("claude", "sweeper"))
-    assert "not recorded: another skillsmith command is writing" in text
+        assert answer(project, use("claude", "sweeper")) == text
+        held = answer(project, stop("claude"))
+    ((run, _, _),) = runs(project)
+    assert f"This use is run {run}." in text
     assert "- Ask first." in text
+    assert f"--run {run} " in held
+    assert run in (sweeper / "LEARNINGS.md").read_text()
+
+
+def test_a_use_outlasts_another_hook_that_is_stuck(project, sweeper, monkeypatch):
+    monkeypatch.setattr(conversation, "LOCK_SECONDS", 0)
+    with conversation.joined(Event("claude", payload(project, stop("claude"), "one"))):
+        assert "This use is run R002." in answer(project, use("claude", "sweeper"))
 
 
 def test_many_long_rules_are_cut_to_what_the_host_passes_on(project, sweeper):
