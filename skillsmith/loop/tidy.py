@@ -7,19 +7,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 
-from skillsmith.findings import SkillsmithError, failure
+from skillsmith.findings import Finding, SkillsmithError, Unusable, failure
+from skillsmith.formats.ledger.limit import NEARLY_FULL, Size
 from skillsmith.formats.rows import PENDING, Activity, Mark, Observation, Run
 from skillsmith.loop import rows
 from skillsmith.loop.readings import standing
 from skillsmith.loop.result import Result
+from skillsmith.loop.shelving import KEPT_RUNS, shelve
 from skillsmith.loop.spread import spread
 from skillsmith.rules import triage
+from skillsmith.snapshot import LEDGER, SHELF
 from skillsmith.store import ledgers, transaction
-from skillsmith.store.governed import looks_governed
+from skillsmith.store.baseline import Baseline
+from skillsmith.store.governed import looks_governed, may_be_governed
 from skillsmith.store.library import Library
 from skillsmith.store.skill import Skill
-
-KEPT_RUNS = 12
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Tidying:
     lapsed: list[str]
     renamed: list[str]
     """The new IDs of rows that shared one with another row."""
+    shelved: int = 0
+    """How many rows went to the shelf."""
 
 
 @dataclass(kw_only=True)
@@ -38,22 +42,53 @@ class Tidied(Result):
 
 
 def tidy(library: Library, names: Sequence[str] = ()) -> Tidied:
-    """Archive revised rows and all but the last runs, and lapse the yellows that never came back."""
+    """Archive revised rows and all but the last runs, and lapse the yellows that never came back.
+
+    From a ledger that is nearly full or too large, the oldest rows first go to the shelf.
+    """
     result = Tidied()
     selection = library.select(names)
     transaction.settle(*selection.homes)
     skills = selection.skills
     for skill in skills if names else compress(skills, spread(_is_untidy, skills)):
         try:
-            with ledgers.editing(skill) as edit:
-                tidying = _tidy(edit)
+            _tidy_one(skill, result)
         except (SkillsmithError, OSError) as error:
             result.findings += skill.place(failure(error).findings)
-            continue
-        result.findings += edit.findings
-        if ledgers.as_files(edit.ledger) != ledgers.as_files(edit.before):
-            result.skills.append(tidying)
     return result
+
+
+def _tidy_one(skill: Skill, result: Tidied) -> None:
+    is_full = Size.of_logs(skill.logs()).fullness > NEARLY_FULL
+    if not (is_full or may_be_governed(skill)):
+        Baseline.required(skill)  # Refuse before the lock leaves a folder behind.
+    with transaction.locked(skill.home):
+        shelved = _make_room(skill, result) if is_full else 0
+        if shelved and not Baseline(skill).entries:  # It was too large to be adopted.
+            result.skills.append(Tidying(skill.name, [], [], [], shelved))
+            return
+        edit = ledgers.LedgerEdit(Baseline.required(skill))
+        tidying = replace(_tidy(edit), shelved=shelved)
+        edit.save(moved=bool(shelved))
+    result.findings += edit.findings
+    if shelved or edit.ledger != edit.before:
+        result.skills.append(tidying)
+
+
+def _make_room(skill: Skill, result: Tidied) -> int:
+    """Returns how many rows went to the shelf."""
+    shelving = shelve(Baseline(skill))
+    transaction.write(skill.home, skill.from_root(shelving.logs))
+    if shelving.open:
+        message = f"{shelving.open:,} open observations did not fit, and no longer count while on the shelf"
+        hint = f"to take one up again, move its line back to {LEDGER}"
+        result.findings += skill.place(
+            [Finding("ledger/shelved-open", message, "warning", path=SHELF, hint=hint)]
+        )
+    if (size := Size.of_logs(skill.logs())).fullness > 1:
+        hint = f"what is left is rules, text or unreadable rows: move the oldest lines to the end of {SHELF}"
+        raise Unusable(replace(size.findings[0], hint=hint))
+    return shelving.rows
 
 
 def _is_untidy(skill: Skill) -> bool:

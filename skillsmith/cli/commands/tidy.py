@@ -9,6 +9,7 @@ from skillsmith.cli.options import (
 )
 from skillsmith.cli.terminal import plural, say, tell
 from skillsmith.loop.tidy import Tidied, tidy
+from skillsmith.snapshot import SHELF
 from skillsmith.store.library import Library
 
 EXAMPLE = "skillsmith tidy"
@@ -20,6 +21,7 @@ def command(
     """Archive closed rows and old runs.
 
     A yellow that is not due lapses 30 days after its review date. A red never does.
+    The oldest rows of a full ledger go to its shelf.
     """
     finish(tidy(Library(skills, user=users_own), names or ()), as_json, _show)
 
@@ -27,6 +29,7 @@ def command(
 def _show(result: Tidied) -> None:
     for one in result.skills:
         parts = (
+            one.shelved and f"put {plural(one.shelved, 'row')} in {SHELF}",
             one.archived and f"archived {plural(len(one.archived), 'row')}",
             one.lapsed and f"lapsed {', '.join(one.lapsed)}",
             one.renamed and f"told apart {', '.join(one.renamed)}",
