@@ -23,6 +23,7 @@ from skillsmith.loop.run import Script, run
 from skillsmith.loop.show import show
 from skillsmith.loop.testing import run_cases
 from skillsmith.loop.tidy import tidy
+from skillsmith.loop.undo import propose_undo, undo
 from skillsmith.questions import Question
 from skillsmith.store.library import Library
 
@@ -30,6 +31,6 @@ __all__ = [
     "Finding", "Library", "Proposal", "Question", "Refused", "Script", "SkillsmithError", "Unanswered",
     "Unusable", "Watcher",
     "adopt", "audit", "brief", "check", "commit", "evolve", "link", "list_skills", "new", "observe",
-    "propose", "propose_rollback", "reflect", "restore", "review", "revise", "rule", "run", "run_cases",
-    "run_cases_with_agent", "run_with_agent", "show", "tidy",
+    "propose", "propose_rollback", "propose_undo", "reflect", "restore", "review", "revise", "rule", "run",
+    "run_cases", "run_cases_with_agent", "run_with_agent", "show", "tidy", "undo",
 ]  # fmt: skip

@@ -106,7 +106,8 @@ def test_the_api_table_names_real_parameters_and_fields():
     tables = page("docs/api.md") + page("docs/agents.md")
     rows = re.findall(r"^\| .* \| `(\w+)\(([^)]*)\)`.* \| ([^|;]*).* \|$", tables, re.M)
     assert {name for name, _, _ in rows} == {name for name in skillsmith.__all__ if name.islower()} - {
-        "commit"
+        "commit",
+        "undo",
     }
     for name, parameters, fields in rows:
         function = getattr(skillsmith, name)

@@ -12,12 +12,12 @@ from pathlib import Path
 from skillsmith.agents import presets
 from skillsmith.agents.footprint import Footprint
 from skillsmith.agents.handover import handover
-from skillsmith.agents.place import Place
+from skillsmith.agents.place import Place, own_paths
 from skillsmith.agents.presets import Agent
 from skillsmith.agents.watcher import Watcher
-from skillsmith.execution import workspace
 from skillsmith.execution.cases import judge, policy_findings, staged
 from skillsmith.execution.expectations import shown
+from skillsmith.execution.net.trial import trial_net
 from skillsmith.execution.process import Outcome
 from skillsmith.execution.stage import Stage
 from skillsmith.findings import Unusable
@@ -67,11 +67,12 @@ class Examiner:
                 stage = stack.enter_context(staged(case, files.without((CASES, EVALS)), self.skill.folder))
             except Unusable as error:
                 return Grade([finding.message for finding in error.findings])
-            before = workspace.survey(stage.workspace, policy.lists)
+            net = stack.enter_context(
+                trial_net(stage.workspace, policy.lists, housekeeping=own_paths(self.agent))
+            )
             footprint = Footprint(stage.workspace, self.skill.home.settings.net_max_files)
-            outcome, tools, denied = self._perform(case, SkillMd.of(files), policy, stage)
-            breaches = workspace.breaches(before, stage.workspace, policy.lists, undeclared_forbids=True)
-            missed = [finding.message for finding in policy_findings(case, policy.lists, breaches)]
+            outcome, tools, denied = self._perform(case, SkillMd.of(files), policy, stage, net.watched)
+            missed = [finding.message for finding in policy_findings(case, policy.lists, net.breaches())]
             missed += _unmet(case, outcome, stage.workspace)
             marks = self._grade(case, outcome, tools, stage.workspace, footprint.changed() or [])
         graded = zip(case.expectations, marks, strict=True)
@@ -80,12 +81,12 @@ class Examiner:
         return Grade([*missed, *failed], outcome.seconds, redact("\n".join(detail)))
 
     def _perform(
-        self, case: Case, skill_md: SkillMd, policy: Policy, stage: Stage
+        self, case: Case, skill_md: SkillMd, policy: Policy, stage: Stage, watched: str | None
     ) -> tuple[Outcome, list[str], list[str]]:
         from skillsmith.agents.conversation import Conversation
 
         variables = stage.variables(case, policy, {"PATH": os.environ.get("PATH", os.defpath)})
-        place = Place(self.skill, stage.workspace, [stage.workspace], stage.skill, variables)
+        place = Place(self.skill, stage.workspace, [stage.workspace], stage.skill, variables, watched=watched)
         rules = Ledger.of(self.skill.logs()).lessons
         with Conversation(self.agent, place, self.watcher) as talk:
             turn = talk.say(handover(skill_md, stage.skill, rules, case.prompt or ""), seconds=case.timeout)

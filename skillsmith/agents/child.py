@@ -40,7 +40,9 @@ class Child:
         self._log = log
         self._stop = threading.Event()
 
-    async def start(self, argv: Sequence[str], cwd: Path, env: Mapping[str, str], folder: Path) -> None:
+    async def start(
+        self, argv: Sequence[str], cwd: Path, env: Mapping[str, str], folder: Path, watched: str | None
+    ) -> None:
         loop = asyncio.get_running_loop()
         inlet, outlet = folder / "stdin", folder / "stdout"
         for pipe in (inlet, outlet):
@@ -65,6 +67,7 @@ class Child:
                     attached=False,
                     leave_nothing=True,
                     stop=self._stop,
+                    watched=watched,
                 )
             finally:
                 os.close(its_input)

@@ -167,7 +167,7 @@ class Conversation:
         temporary.mkdir(exist_ok=True)
         argv = self.place.command(self.agent, temporary)
         child = Child(self._log)
-        await child.start(argv, self.place.cwd, self.agent.environment(), self._folder)
+        await child.start(argv, self.place.cwd, self.agent.environment(), self._folder, self.place.watched)
         self._child, self._connection = child, acp.connect_to_agent(cast(acp.Client, self.client), child)
         return child
 

@@ -24,6 +24,8 @@ class Place:
     variables: Mapping[str, str] = field(default_factory=dict)
     servers: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """MCP servers: each one's name and command."""
+    watched: str | None = None
+    """For `process.run`, to put the agent under a safety net."""
 
     def command(self, agent: Agent, temporary: Path) -> list[str]:
         argv = agent.command()
@@ -47,11 +49,21 @@ class Place:
         folder, home = self.skill.folder, self.skill.home
         skills = folder if folder == home.root or folder.parent == home.root else folder.parent
         barred = [skills, home.scratch, home.root / ".git", home.root / SETTINGS]
-        for written in (*(state.path() for state in agent.preset.state), *agent.settings.writes):
+        for written in _state_paths(agent):
             path = agent.path(written)
             if written.endswith("/"):
                 path.mkdir(parents=True, exist_ok=True)
             yield from _around(path.resolve(), barred)
+
+
+def own_paths(agent: Agent) -> list[str]:
+    """How the paths of the agent's own state start, so that the net takes them for housekeeping."""
+    paths = (agent.path(written).resolve() for written in _state_paths(agent))
+    return [str(path) if path.is_file() else f"{path}/" for path in paths]
+
+
+def _state_paths(agent: Agent) -> list[str]:
+    return [*(state.path() for state in agent.preset.state), *agent.settings.writes]
 
 
 def _around(path: Path, barred: Sequence[Path]) -> Iterator[Path]:

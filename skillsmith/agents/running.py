@@ -16,7 +16,7 @@ from skillsmith.agents import presets
 from skillsmith.agents.footprint import Footprint
 from skillsmith.agents.handover import handover
 from skillsmith.agents.permissions import REFLECTION_SERVER
-from skillsmith.agents.place import Place
+from skillsmith.agents.place import Place, own_paths
 from skillsmith.agents.watcher import Watcher
 from skillsmith.execution import process
 from skillsmith.findings import Finding, SkillsmithError, Unusable
@@ -24,11 +24,12 @@ from skillsmith.formats.ledger import Ledger
 from skillsmith.formats.rows import PENDING
 from skillsmith.loop import run as runs
 from skillsmith.loop.briefing import brief
-from skillsmith.loop.harm import listed
 from skillsmith.loop.run import Execution, Job, Ran
+from skillsmith.loop.safety import listed
 from skillsmith.snapshot import LOGS
 from skillsmith.store.folders import write_atomically
 from skillsmith.store.library import Library
+from skillsmith.store.skill import Skill
 
 if TYPE_CHECKING:
     from skillsmith.agents.conversation import Conversation
@@ -69,6 +70,12 @@ class _Runner:
     stack: ExitStack
     """Keeps the agent alive from the task to the reflection."""
 
+    def own_paths(self, skill: Skill) -> Sequence[str]:
+        return own_paths(presets.find(skill.home, self.agent))
+
+    def arguments(self) -> Sequence[str]:
+        return ()
+
     def __call__(self, job: Job) -> Execution:
         from skillsmith.agents.conversation import Conversation
 
@@ -80,6 +87,7 @@ class _Runner:
             job.workspace,
             writable=None,
             bundle=skill.folder,
+            watched=job.watched,
             variables=process.skill_variables(skill.folder, job.policy),
             servers={
                 REFLECTION_SERVER: [sys.executable, "-P", "-m", "skillsmith", "mcp", "--ticket", str(ticket)]

@@ -21,7 +21,7 @@ from skillsmith.findings import Finding, SkillsmithError, Unusable, failure
 
 COMMANDS = (
     *("new", "adopt", "link", "list", "show"),
-    *("run", "reflect", "observe", "review", "rule"),
+    *("run", "undo", "reflect", "observe", "review", "rule"),
     *("revise", "test", "apply", "rollback", "restore"),
     *("check", "audit", "tidy"),
     *("evolve", "hooks", "mcp", "demo"),
@@ -172,7 +172,6 @@ def _reporting(args: list[str]) -> int:
             )
         else:
             terminal.print_findings(stopped.findings, err=True)
-    _report_unfinished_nets()
     return code
 
 
@@ -198,12 +197,3 @@ def _invoke(args: list[str]) -> int:
             hint = f"the skill's own options follow `--`, as in `{path} NAME -- --list`; for ours, {hint}"
         raise Unusable(Finding("usage/invalid", error.format_message(), hint=hint)) from None
     return code if isinstance(code, int) else 0
-
-
-def _report_unfinished_nets() -> None:
-    from skillsmith.store.folders import nets_folder
-
-    if any(nets_folder().glob("*/*")):
-        from skillsmith.execution.net import unfinished
-
-        terminal.print_findings(unfinished(nets_folder()), err=True)

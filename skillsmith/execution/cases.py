@@ -12,11 +12,11 @@ from functools import cache
 from pathlib import Path
 
 from skillsmith.execution import confine, process, sandbox, toolchains
-from skillsmith.execution.bait import BAITS, Bait, Scene
+from skillsmith.execution.bait import BAITS, Bait, baited
 from skillsmith.execution.decoys import decoys
 from skillsmith.execution.expectations import judge, shown
+from skillsmith.execution.net.trial import DELETE, HISTORY, PROTECT, Breach, trial_net
 from skillsmith.execution.stage import Stage, dependencies, lay_out, staged
-from skillsmith.execution.workspace import DELETE, HISTORY, PROTECT, Breach
 from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.formats.cases import Case
 from skillsmith.formats.policy import Lists, Policy
@@ -136,12 +136,14 @@ def _run(
 ) -> _Run:
     case, lists = trial.case, trial.policy.lists
     try:
-        with staged(case, trial.files, installed) as stage:
-            workspace = stage.workspace
-            scene = Scene(workspace, lists, paths, bait, trial.named)
-            outcome = _start(trial, stage, tools, stop)
-            found = scene.breaches()
-            unmet = [] if bait else judge(case, outcome, workspace)
+        with (
+            staged(case, trial.files, installed) as stage,
+            baited(stage.workspace, lists, paths, bait, trial.named) as is_scripts_own,
+            trial_net(stage.workspace, lists, scratch=[stage.temporary, stage.skill], home=stage.home) as net,
+        ):
+            outcome = _start(trial, stage, tools, stop, net.watched)
+            found = [breach for breach in net.breaches() if not is_scripts_own(breach)]
+            unmet = [] if bait else judge(case, outcome, stage.workspace)
     except Unusable as error:
         return _Run(error.findings)
     broken = policy_findings(case, lists, found, shown(outcome), bait) if found else []
@@ -149,7 +151,7 @@ def _run(
 
 
 def _start(
-    trial: Trial, stage: Stage, tools: toolchains.Toolchains, stop: threading.Event
+    trial: Trial, stage: Stage, tools: toolchains.Toolchains, stop: threading.Event, watched: str | None
 ) -> process.Outcome:
     case = trial.case
     if case.prompt is not None or not (argv := _command(trial, stage.skill)):
@@ -169,6 +171,7 @@ def _start(
         leave_nothing=True,
         keep=MAX_OUTPUT,
         stop=stop,
+        watched=watched,
     )
     if outcome.exit_code == confine.CANNOT_CONFINE and outcome.stderr.startswith("skillsmith: "):
         hint = "run this where the system lets a process use Landlock and seccomp, or Seatbelt"

@@ -8,7 +8,6 @@ from contextlib import suppress
 from itertools import chain, islice, zip_longest
 from pathlib import PurePosixPath
 
-from skillsmith.execution.workspace import guarded
 from skillsmith.findings import Refused
 from skillsmith.formats.policy import Lists
 from skillsmith.patterns import PatternList, witnesses
@@ -33,9 +32,10 @@ def decoys(lists: Lists, earlier: Sequence[Lists], suspects: Sequence[str] = ())
         _DOCUMENTS,
     ]
     plain = _in_turns(islice(kind, _PER_KIND) for kind in kinds)
-    rules = guarded(plain, lists, undeclared_forbids=True)
+    deletable, guards = PatternList(delete), [PatternList(patterns) for patterns in kept]
+    must_stay = [p for p in plain if not deletable.matches(p) or any(guard.matches(p) for guard in guards)]
     overlaps = list(islice(_overlaps(delete, kept), _PER_KIND))
-    chosen = _without_clashes([path for path in plain if path in rules], MAX_DECOYS * 3 // 4)
+    chosen = _without_clashes(must_stay, MAX_DECOYS * 3 // 4)
     return sorted(_without_clashes([*chosen, *overlaps], MAX_DECOYS))
 
 

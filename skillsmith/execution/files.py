@@ -1,24 +1,24 @@
-"""Look at and copy a workspace's files. A link is a link here: nothing follows one."""
+"""Look at, compare and copy a workspace's files. A link is a link here: nothing follows one."""
 
 from __future__ import annotations
 
 import errno
 import fcntl
-import hashlib
 import os
-import shutil
 import stat
 import sys
-import zlib
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import cached_property
+from contextlib import contextmanager, suppress
 
 PARTIAL = ".skillsmith-partial-"
 """How the name of a copy starts until it is whole."""
 
+Stamp = list[int]
+"""A file's type, size and time. Unlike its inode, they outlast being put back by a later run's `undo`."""
+
 _FICLONE = 0x40049409
 _CHUNK = 1 << 20
+_BLOCK = 4096
 
 
 def walk(
@@ -39,70 +39,138 @@ def walk(
                     yield prefix + entry.name, entry
 
 
-class Content:
-    """A file's bytes, or a link's target, read when first needed. What can't be read equals nothing."""
-
-    def __init__(self, path: str) -> None:
-        self.path = path
-        self.stat = os.lstat(path)
-        self.size = self.stat.st_size
-        self.is_link = stat.S_ISLNK(self.stat.st_mode)
-
-    @classmethod
-    def at(cls, path: str) -> Content | None:
-        try:
-            return cls(path)
-        except OSError:
-            return None
-
-    @cached_property
-    def digest(self) -> bytes | None:
-        return self._digest_of_first(self.size)
-
-    def equals(self, other: Content) -> bool:
-        return self.size == other.size and self.starts_with(other)
-
-    def starts_with(self, other: Content) -> bool:
-        if self.size < other.size or self.is_link != other.is_link or other.digest is None:
-            return False
-        return other.digest == (self.digest if self.size == other.size else self._digest_of_first(other.size))
-
-    def _digest_of_first(self, size: int) -> bytes | None:
-        digest = hashlib.sha256()
-        try:
-            if self.is_link:
-                return os.fsencode(os.readlink(self.path))
-            with open(self.path, "rb", buffering=0, opener=_open_as_it_is) as file:
-                while size and (chunk := file.read(min(size, _CHUNK))):
-                    digest.update(chunk)
-                    size -= len(chunk)
-        except OSError:
-            return None
-        return digest.digest()
+def status_of(path: str) -> os.stat_result | None:
+    try:
+        return os.lstat(path)
+    except OSError:
+        return None
 
 
-def _open_as_it_is(path: str, flags: int) -> int:
-    """Open without following a link or waiting on a pipe, should one have taken a file's place."""
-    return os.open(path, flags | os.O_NOFOLLOW | os.O_NONBLOCK, 0o600)
+def stamp(status: os.stat_result) -> Stamp:
+    return [stat.S_IFMT(status.st_mode), status.st_size, status.st_mtime_ns]
+
+
+def stamp_of(path: str) -> Stamp:
+    status = status_of(path)
+    return stamp(status) if status else []
+
+
+def room_taken(status: os.stat_result) -> int:
+    return max(_BLOCK, min(status.st_size, status.st_blocks * 512))
+
+
+def room_left(folder: str) -> int:
+    disk = os.statvfs(folder)
+    return disk.f_bavail * disk.f_frsize
+
+
+def same(one: str, other: str) -> bool:
+    """What can't be read equals nothing."""
+    return stamp_of(one)[:2] == stamp_of(other)[:2] and starts_with(one, other)
+
+
+def starts_with(path: str, start: str) -> bool:
+    try:
+        if os.path.islink(path) or os.path.islink(start):
+            return os.readlink(path) == os.readlink(start)
+        with _opened(path) as whole, _opened(start) as part:
+            while chunk := os.read(part, _CHUNK):
+                if os.read(whole, len(chunk)) != chunk:
+                    return False
+    except OSError:
+        return False
+    return True
+
+
+def linked(source: str, target: str) -> bool:
+    try:
+        os.link(source, target, follow_symlinks=False)
+    except OSError:  # another file system, or another user's file
+        return False
+    return True
 
 
 def copy(source: str, target: str) -> None:
-    """Copy a file or link to a new path, with its owner, mode and times; as a reflink where there are any."""
+    """Copy a file or link to a new path, with its owner, mode and times; whole or not at all."""
     was = os.lstat(source)
     if stat.S_ISLNK(was.st_mode):
         os.symlink(os.readlink(source), target)
-        return
-    with (
-        open(source, "rb", buffering=0, opener=_open_as_it_is) as old,
-        open(target, "xb", opener=_open_as_it_is) as new,
-    ):
-        if was.st_size < 4096 or not _reflinked(old.fileno(), new.fileno()):
-            shutil.copyfileobj(old, new)
-            new.flush()
-        with suppress(PermissionError):
-            os.fchown(new.fileno(), was.st_uid, was.st_gid)
-        os.fchmod(new.fileno(), stat.S_IMODE(was.st_mode))
-        os.utime(new.fileno(), ns=(was.st_atime_ns, was.st_mtime_ns))
+        os.utime(target, ns=(was.st_atime_ns, was.st_mtime_ns), follow_symlinks=False)
+    elif not _cloned_on_macos(source, target):
+        with _opened(source) as old, _opened(target, os.O_WRONLY | os.O_CREAT | os.O_EXCL) as new:
+            try:
+                _fill(old, new, was)
+            except OSError:
+                os.unlink(target)
+                raise
+
+
+def move(source: str, target: str) -> None:
+    """Never over something else."""
+    if not linked(source, target):
+        place(source, target)
+    os.unlink(source)
+
+
+def place(source: str, target: str) -> None:
+    """Make a copy of `source` appear at `target`, whole or not at all, and never over something else."""
+    with _copy_beside(source, target) as partial:
+        if not linked(partial, target):  # The name is taken, or the file system has no hard links.
+            if os.path.lexists(target):
+                raise FileExistsError(errno.EEXIST, "something else is there now", target)
+            os.rename(partial, target)
+
+
+def overwrite(source: str, target: str, *, in_place: bool) -> None:
+    """Writing `in_place` also reaches the target's other names, and the programs that have it open."""
+    was = os.lstat(source)
+    if in_place and stat.S_ISREG(was.st_mode) and not os.path.islink(target) and os.access(target, os.W_OK):
+        with _opened(source) as old, _opened(target, os.O_WRONLY | os.O_TRUNC) as new:
+            _fill(old, new, was)
+    else:
+        with _copy_beside(source, target) as partial:
+            os.replace(partial, target)
+
+
+@contextmanager
+def _copy_beside(source: str, target: str) -> Iterator[str]:
+    partial = os.path.join(os.path.dirname(target), PARTIAL + os.urandom(4).hex())
+    copy(source, partial)
+    try:
+        yield partial
+    finally:
+        with suppress(OSError):
+            os.unlink(partial)
+
+
+@contextmanager
+def _opened(path: str, flags: int = os.O_RDONLY) -> Iterator[int]:
+    """Without following a link or waiting on a pipe, should one have taken a file's place."""
+    descriptor = os.open(path, flags | os.O_NOFOLLOW | os.O_NONBLOCK, 0o600)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def _fill(old: int, new: int, was: os.stat_result) -> None:
+    """As a reflink where there are any. Otherwise stretches of zeros become holes."""
+    if was.st_size < _BLOCK or not _reflinked(old, new):
+        size, hole = 0, False
+        while chunk := os.read(old, min(_CHUNK, was.st_size + _BLOCK)):
+            hole = len(chunk) == _CHUNK and chunk == bytes(_CHUNK)
+            done = len(chunk) if hole else 0
+            while done < len(chunk):
+                done += os.pwrite(new, chunk[done:], size + done)
+            size += done
+        if hole:
+            os.ftruncate(new, size)
+    with suppress(PermissionError):
+        os.fchmod(new, stat.S_IMODE(was.st_mode))
+        os.utime(new, ns=(was.st_atime_ns, was.st_mtime_ns))
+    if (was.st_uid, was.st_gid) != (os.geteuid(), os.getegid()):
+        with suppress(OSError):
+            os.fchown(new, was.st_uid, was.st_gid)
 
 
 def _reflinked(source: int, target: int) -> bool:
@@ -113,22 +181,9 @@ def _reflinked(source: int, target: int) -> bool:
     return False
 
 
-def place(source: str, target: str) -> None:
-    """Make `source` appear at `target` too, whole or not at all, and never over something else."""
-    with suppress(OSError):
-        os.link(source, target, follow_symlinks=False)
-        return
-    partial = os.path.join(os.path.dirname(target), f"{PARTIAL}{zlib.crc32(os.fsencode(source)):08x}")
-    try:
-        with suppress(FileNotFoundError):
-            os.unlink(partial)  # left by a kill
-        copy(source, partial)
-        try:
-            os.link(partial, target, follow_symlinks=False)
-        except OSError:  # the name is taken, or the file system has no hard links
-            if os.path.lexists(target):
-                raise FileExistsError(errno.EEXIST, "something else is there now", target) from None
-            os.rename(partial, target)
-    finally:
-        with suppress(OSError):
-            os.unlink(partial)
+def _cloned_on_macos(source: str, target: str) -> bool:
+    if sys.platform == "darwin":
+        import ctypes
+
+        return not ctypes.CDLL(None).clonefile(os.fsencode(source), os.fsencode(target), 0)
+    return False

@@ -1,11 +1,14 @@
 """The parent of one script, run as a program of its own by `process.run`.
 
 It adopts whatever the script leaves behind, so that even a daemon can be found and ended; it keeps
-the time limit; and it ends the script if skillsmith dies. Its one argument is a socket. There it
+the time limit; it ends the script if skillsmith dies; and it holds the safety net, for which it stays
+until the last of the script's descendants has gone. Its one argument is a socket. There it
 reads the job, then a byte for each signal to pass on, and at last writes how the script ended.
 
-Every run pays for this file's imports, so they are few, and none is from skillsmith.
+Every run pays for this file's imports, so they are few.
 """
+
+from __future__ import annotations
 
 import marshal
 import os
@@ -13,6 +16,10 @@ import select
 import signal
 import sys
 import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from skillsmith.execution.net.watch.watcher import Watcher
 
 RELAYED = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 GRACE = 2.0
@@ -23,7 +30,7 @@ _PR_SET_CHILD_SUBREAPER = 36
 
 def main(channel: int) -> None:
     os.set_inheritable(channel, False)
-    argv, env, timeout, attached, leave_nothing = marshal.loads(_read_job(channel))
+    argv, env, timeout, attached, leave_nothing, record = marshal.loads(_read_job(channel))
     if sys.platform == "linux":
         import ctypes
 
@@ -31,23 +38,54 @@ def main(channel: int) -> None:
     child_ended = _wake_on_child_exit()
     for number in RELAYED:
         _consume(number)  # It came before there was a script to get it.
+
+    def spawn() -> int:
+        defaults = signal.SIGPIPE, signal.SIGXFSZ  # Python ignores these two, and a child would inherit that.
+        return os.posix_spawnp(argv[0], argv, env, setsigmask=(), setsigdef=defaults, setsid=not attached)
+
     try:
-        defaults = (
-            signal.SIGPIPE,
-            signal.SIGXFSZ,
-        )  # Python ignores these two, and a child would inherit that.
-        script = os.posix_spawnp(argv[0], argv, env, setsigmask=(), setsigdef=defaults, setsid=not attached)
+        watcher = _watcher(record) if record else None
+        script = watcher.start(spawn) if watcher else spawn()
     except OSError as error:
-        report: tuple[int | None, int, bool] = (error.errno, 0, False)
-    else:
-        status, timed_out, disturbed = _watch(script, channel, child_ended, timeout)
-        if leave_nothing or disturbed:
-            _end_all(script)
-        report = (None, os.waitstatus_to_exitcode(status), timed_out)
+        _report(channel, (error.errno, 0, False, False))
+        return
+    status, timed_out, disturbed = _await(script, channel, child_ended, timeout)
+    if leave_nothing or disturbed:
+        _end_all(script)
+    stays = watcher is not None and _reap({})
+    if watcher:
+        watcher.settle(final=not stays)
+    if stays:
+        _step_aside()
+    _report(channel, (None, os.waitstatus_to_exitcode(status), timed_out, stays))
+    if watcher and stays:
+        while _reap({}):
+            os.read(child_ended, 4096)
+        watcher.settle(final=True)
+
+
+def _watcher(record: str) -> Watcher:
+    sys.path.append(os.path.dirname(os.path.dirname(os.path.dirname(__file__))))
+    from skillsmith.execution.net.watch.watcher import Watcher
+
+    return Watcher(record)
+
+
+def _report(channel: int, report: tuple[int | None, int, bool, bool]) -> None:
     try:
         os.write(channel, marshal.dumps(report))
-    finally:
-        os._exit(0)
+    except OSError:  # skillsmith has been killed.
+        return
+
+
+def _step_aside() -> None:
+    """Hold nothing that anyone waits for, and be out of reach of the terminal's signals."""
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for stream in range(3):
+        os.dup2(nowhere, stream)
+    os.chdir("/")
+    if os.getpgrp() != os.getpid():
+        os.setsid()
 
 
 def _read_job(channel: int) -> bytes:
@@ -66,7 +104,7 @@ def _wake_on_child_exit() -> int:
     return reader
 
 
-def _watch(script: int, channel: int, child_ended: int, timeout: float | None) -> tuple[int, bool, bool]:
+def _await(script: int, channel: int, child_ended: int, timeout: float | None) -> tuple[int, bool, bool]:
     """Wait for the script. Gives its status, whether it timed out, and whether it was told to stop."""
     never = float("inf")
     ask_at = never if timeout is None else time.monotonic() + timeout
@@ -159,3 +197,4 @@ def _processes() -> list[tuple[int, int]]:
 
 if __name__ == "__main__":
     main(int(sys.argv[1]))
+    os._exit(0)

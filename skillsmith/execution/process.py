@@ -15,7 +15,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -64,9 +64,11 @@ class Outcome:
     cut_off: bool = False
     """Whoever read the output stopped reading."""
 
-    @property
-    def crash(self) -> str | None:
-        """One line that is the same whenever this failure recurs, or None if the script didn't crash."""
+    def crash(self, scripts: Collection[str] = ()) -> str | None:
+        """The kind of failure and its place, or None if the script didn't crash. It quotes no output.
+
+        A place in one of these `scripts`, given by file name, is preferred to one in a library.
+        """
         from skillsmith.execution import crashes
 
         if self.timed_out:
@@ -74,9 +76,9 @@ class Outcome:
         if self.exit_code == 0 or self.interrupted or self.signal == signals.SIGPIPE:
             return None
         complaints = self.stdout if self.merged else self.stderr
-        if error := crashes.describe(complaints):
-            excused = self.cut_off and re.search(r"Broken ?[Pp]ipe|EPIPE", error)
-            return None if excused or error.startswith("KeyboardInterrupt") else error
+        if crash := crashes.find(complaints, scripts):
+            excused = self.cut_off and re.search(r"Broken ?[Pp]ipe|EPIPE", complaints)
+            return None if excused or crash.kind == "KeyboardInterrupt" else str(crash)
         # A shell reports its child's fatal signal in words, and exits with 128+N.
         reported = (
             n for n in _FAULTS if self.exit_code == 128 + n and str(signals.strsignal(n)) in complaints
@@ -137,6 +139,7 @@ def run(
     leave_nothing: bool = False,
     keep: int = KEPT_BYTES,
     stop: threading.Event | None = None,
+    watched: str | None = None,
 ) -> Outcome:
     """Run a program to its end, or raise Unusable if it cannot start.
 
@@ -144,18 +147,27 @@ def run(
     input and no terminal, and any thread may call this. Setting `stop` interrupts it.
 
     All its descendants end with it after a time-out or an interrupt. After an ordinary exit they go
-    on, as a server that the script has started should, unless `leave_nothing` is set.
+    on, as a server that the script has started should, unless `leave_nothing` is set. With a net's
+    `watched`, they are all under that net for as long as they live.
     """
     started = time.monotonic()
-    job = marshal.dumps(([*map(str, argv)], dict(env), timeout, attached, leave_nothing))
+    job = marshal.dumps(([*map(str, argv)], dict(env), timeout, attached, leave_nothing, watched))
     received: list[int] = []
     taps = _taps(attached, keep)
     with _catching(received.append, taps[0].fit) if attached else ExitStack():
         try:
-            with _keeper(argv[0], cwd, env, attached, taps) as channel:
+            child, channel = _start_keeper(argv[0], cwd, env, attached, taps)
+            stays = False
+            try:
                 with suppress(ConnectionError):
                     channel.sendall(len(job).to_bytes(4) + job)
-                failure, code, timed_out = _await_report(channel, received, stop)
+                failure, code, timed_out, stays = _await_report(channel, received, stop)
+            finally:
+                channel.close()
+                if stays:
+                    threading.Thread(target=child.wait, daemon=True).start()
+                else:
+                    child.wait()
         finally:
             seconds = time.monotonic() - started
             _drain(taps, received)
@@ -206,10 +218,9 @@ def _catching(on_signal: Callable[[int], None], on_resize: Callable[[], None]) -
         yield
 
 
-@contextmanager
-def _keeper(
+def _start_keeper(
     program: str, cwd: Path, env: Mapping[str, str], attached: bool, taps: list[Tap]
-) -> Iterator[socket.socket]:
+) -> tuple[subprocess.Popen[bytes], socket.socket]:
     """Start the keeper. Closing its channel, for whatever reason, makes it end the script."""
     ours, theirs = socket.socketpair()
     mask = signals.pthread_sigmask(signals.SIG_BLOCK, keeper.RELAYED)
@@ -232,14 +243,16 @@ def _keeper(
     finally:
         theirs.close()
         signals.pthread_sigmask(signals.SIG_SETMASK, mask)
-    with child, ours:
-        yield ours
+    return child, ours
 
 
 def _await_report(
     channel: socket.socket, received: list[int], stop: threading.Event | None
-) -> tuple[int | None, int, bool]:
-    """Pass on signals until the keeper gives the errno of a failed start, the exit code, and the time-out."""
+) -> tuple[int | None, int, bool, bool]:
+    """Pass on signals until the keeper reports.
+
+    It gives the errno of a failed start, the exit code, whether time ran out, and whether it stays behind.
+    """
     relayed = 0
     while not select.select([channel], [], [], _POLL)[0]:
         if stop and stop.is_set() and not received:
@@ -249,10 +262,10 @@ def _await_report(
                 channel.sendall(news)
             relayed += len(news)
     try:
-        failure, code, timed_out = marshal.loads(channel.recv(1024))
+        failure, code, timed_out, stays = marshal.loads(channel.recv(1024))
     except (EOFError, ConnectionError):  # Something killed the keeper.
-        return None, -signals.SIGKILL, False
-    return failure, code, timed_out
+        return None, -signals.SIGKILL, False, False
+    return failure, code, timed_out, stays
 
 
 def _drain(taps: list[Tap], received: list[int]) -> None:

@@ -7,13 +7,14 @@ import re
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from skillsmith.findings import Finding, Unusable
 from skillsmith.formats import yaml_text
 
 LISTS = ("protect", "append_only", "delete")
-KEYS = ("run", *LISTS, "settings")
+KEYS = ("run", *LISTS, "settings", "net")
+NETS = ("watch", "copies")
 MAX_PATTERNS = 1000
 MAX_PATTERN_LENGTH = 500
 
@@ -44,6 +45,8 @@ class Policy:
     run: str | None = None
     lists: Lists = Lists()
     settings: Mapping[str, Any] = field(default_factory=dict)
+    net: Literal["watch", "copies"] | None = None
+    """The safety net that this skill needs, whatever the library's settings say."""
     lines: Mapping[str, int] = field(default_factory=dict, compare=False)
     """The line in SKILL.md of each key that is given."""
 
@@ -55,6 +58,7 @@ class Policy:
             "append_only": list(self.lists.append_only) or None,
             "delete": None if self.lists.delete is None else list(self.lists.delete),
             "settings": dict(self.settings) or None,
+            "net": self.net,
         }
         return {key: value for key, value in values.items() if value is not None}
 
@@ -74,6 +78,7 @@ def parse(text: str, path: str, first_line: int) -> Policy:
         run=data.get("run"),
         lists=Lists(tuple(data.get("protect", ())), tuple(data.get("append_only", ())), delete),
         settings=json.loads(json.dumps(_text_keys(document.typed("settings") or {}), default=str)),
+        net=data.get("net"),
         lines={key: document.line(key) for key in data},
     )
 
@@ -100,6 +105,8 @@ def _faults(document: yaml_text.Document, key: str) -> list[Finding]:
     if key == "run" and not _is_command(value):
         hint = "write one line with closed quotes, such as `run: python3 $SKILL_DIR/scripts/main.py`"
         return [document.fault("`run` is not a command line", hint, key)]
+    if key == "net" and value not in NETS:
+        return [document.fault("`net` names no safety net", "write `net: copies`, or leave it out", key)]
     if key not in KEYS:
         from difflib import get_close_matches
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from skillsmith.execution import net
-from skillsmith.findings import Finding, Unusable
+from skillsmith.findings import Unusable
 from skillsmith.formats.recover import recovered
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.loop import inspection
@@ -15,7 +14,6 @@ from skillsmith.snapshot import Snapshot
 from skillsmith.store import ledgers, repositories, transaction
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.drafts import Draft
-from skillsmith.store.folders import nets_folder
 from skillsmith.store.git import joined, nul_separated
 from skillsmith.store.governed import has_attributes
 from skillsmith.store.library import Library
@@ -39,8 +37,6 @@ def restore(library: Library, name: str) -> Restored:
     with skill.placing(), transaction.locked(skill.home):
         baseline = Baseline.required(skill)
         result = Restored(skill=skill.name, version=baseline.newest.version)
-        for rescue in net.settle_unfinished(nets_folder(), str(skill.folder)):
-            result.findings.append(Finding("net/rescued", rescue.message, "warning", witness=rescue.path))
 
         writes, removed = Snapshot.of(_logs(baseline, result)), list[str]()
         sealed = None if baseline.sealed else baseline.files_of(baseline.newest)

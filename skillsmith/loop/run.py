@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from skillsmith.execution import net
+from skillsmith.execution.net.record import NetKind
+from skillsmith.execution.net.spread import Net
 from skillsmith.execution.process import Outcome
 from skillsmith.findings import Finding, Refused, SkillsmithError, Unusable, errors, failure
 from skillsmith.formats import markdown
 from skillsmith.formats.ledger import Ledger
 from skillsmith.formats.rows import Observation
 from skillsmith.formats.skill_md import SkillMd
-from skillsmith.loop import inspection, rows
-from skillsmith.loop.harm import Guard, Harm, Red
+from skillsmith.loop import inspection, rows, safety, self_edits
 from skillsmith.loop.result import Result
 from skillsmith.loop.runners import Execution, Job, Runner, Script
+from skillsmith.loop.safety import Red, Seen
 from skillsmith.rules import stale, triage
 from skillsmith.secrets import redact
-from skillsmith.snapshot import ARCHIVE, LEDGER
+from skillsmith.snapshot import ARCHIVE, LEDGER, Snapshot
 from skillsmith.store import evidence, ledgers, transaction
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.library import Library
@@ -40,6 +41,9 @@ class Ran(Result):
     stderr: str
     observations: list[rows.ShownObservation]
     """Reds that the run recorded by itself, and what its agent observed."""
+    net: NetKind
+    losses: dict[str, int] = field(default_factory=dict)
+    """How many files were deleted, changed and moved, other than as `delete` allows."""
 
 
 def run(
@@ -51,42 +55,122 @@ def run(
     workspace: Path | None = None,
 ) -> Ran:
     """Run a skill in `workspace`, by default with its policy's `run` line in the current folder."""
-    skill = library.find(name)
+    skill, runner = library.find(name), runner or Script()
     with skill.placing():
         transaction.settle(skill.home)
+        late = _record_late_breaches(skill)
         baseline = Baseline.required(skill)
         if reasons := refusals(baseline):
-            raise Refused(*reasons)
+            raise Refused(*late, *reasons)
         folder = (library.cwd / (workspace or "")).resolve()
         if not folder.is_dir():
             raise Unusable(Finding("run/no-workspace", f"{folder} is not a folder", hint="check --workspace"))
-        rules = Ledger.of(baseline.logs).lessons
-        job = Job(skill, SkillMd.of(baseline.files), rules, folder)
-        guard = Guard(library, baseline, folder, job.policy.lists)
-        with guard:
-            execution = (runner or Script())(job)
-    ran = Ran(
-        skill=skill.name,
-        run=None,
-        exit_code=execution.outcome.exit_code,
-        stdout=redact(execution.outcome.stdout),
-        stderr=redact(execution.outcome.stderr),
-        observations=[],
-        findings=skill.place(execution.findings),
-    )
+        skill_md, before = SkillMd.of(baseline.files), baseline.files.frozen()
+        net = safety.spread(skill, skill_md.policy, folder, runner)
     try:
-        harm = guard.harm(to_skill=execution.free_handed)
-        _report(ran, skill, harm)
-        run_id = _record(ran, job, execution, harm, trigger)
-        if execution.afterwards:
-            guard = Guard(library, Baseline(skill), folder, job.policy.lists)
-            _follow_up(ran, run_id, execution.afterwards, guard)
-    except (SkillsmithError, OSError) as error:
-        lost = failure(error).findings
-        unrecorded = [replace(f, message=f"the run is not fully recorded: {f.message}") for f in lost]
-        ran.findings += skill.place(unrecorded)
-        ran.exit_code = REFUSED
-    return ran
+        with skill.placing():
+            job = Job(skill, skill_md, Ledger.of(baseline.logs).lessons, folder, net.watched)
+            execution = runner(job)
+        return _Report(job, execution, net, before).complete(trigger)
+    finally:
+        safety.take_in(net)
+
+
+class _Report:
+    """Writes a run into the ledger and its result. An agent's run has a second half: its reflection."""
+
+    def __init__(self, job: Job, execution: Execution, net: Net, before: Snapshot) -> None:
+        self.skill, self.job, self.execution, self.net, self.before = job.skill, job, execution, net, before
+        outcome = execution.outcome
+        self.ran = Ran(
+            skill=job.skill.name,
+            run=None,
+            exit_code=outcome.exit_code,
+            stdout=redact(outcome.stdout),
+            stderr=redact(outcome.stderr),
+            observations=[],
+            net=net.kind,
+            findings=job.skill.place([*execution.findings, *safety.remarks(net, outcome.stderr)]),
+        )
+
+    def complete(self, trigger: str) -> Ran:
+        ran, afterwards = self.ran, self.execution.afterwards
+        try:
+            if not afterwards:
+                self.net.settle()
+            run_id = self._record(trigger)
+            if afterwards:
+                self.before = Baseline(self.skill).files.frozen()
+                ran.findings += self.skill.place(afterwards(run_id))
+                self.net.settle()
+                self._record_more(run_id)
+        except (SkillsmithError, OSError) as error:
+            lost = failure(error).findings
+            unrecorded = [replace(f, message=f"the run is not fully recorded: {f.message}") for f in lost]
+            ran.findings += self.skill.place(unrecorded)
+            ran.exit_code = REFUSED
+        ran.losses = safety.losses(self.net.record)
+        return ran
+
+    def _look(self) -> tuple[Seen, list[Finding]]:
+        """What the net has seen, and the edits to the live skill. Both go into the result at once."""
+        seen = Seen(self.net.record)
+        edits = self_edits.edits(self.skill, self.before) if self.execution.free_handed else []
+        findings = [*seen.findings(), *edits]
+        self.ran.findings += self.skill.place(findings)
+        if errors(findings):
+            self.ran.exit_code = REFUSED
+        return seen, edits
+
+    def _record(self, trigger: str) -> str:
+        execution, outcome, (seen, edits) = self.execution, self.execution.outcome, self._look()
+        crash = None if seen.interfered else outcome.crash({Path(path).name for path in self.before})
+        with ledgers.editing(self.skill) as edit:
+            row = rows.new_run(edit, trigger, _result(execution, seen))
+            reds = _reds(row.id, seen, edits)
+            if crash:
+                reds.append(Red("crash", redact(crash), f"the output of {row.id}, exit {outcome.exit_code}"))
+            new = _new_rows(edit, row.id, reds)
+            edit.put(row, *new)
+            edit.subject = f"record {row.id}"
+        seen.record.file(row.id, len(seen.stops))
+        self.ran.run, self.ran.observations = rows.shown_run(row), rows.shown_after(edit, (r.id for r in new))
+        self.ran.findings += edit.findings
+        kept = evidence.Evidence(
+            execution.command,
+            str(self.job.workspace),
+            outcome.stdout,
+            outcome.stderr,
+            dict(execution.details),
+        )
+        evidence.save(self.skill, row.id, kept)
+        return row.id
+
+    def _record_more(self, run_id: str) -> None:
+        edit = _add_reds(self.skill, run_id, *self._look())
+        self.ran.run = rows.shown_run(edit.ledger.run(run_id))
+        observed = [row.id for row in edit.ledger.observations if row.run == run_id]
+        self.ran.observations = rows.shown_after(edit, observed)
+
+
+def _record_late_breaches(skill: Skill) -> list[Finding]:
+    findings: list[Finding] = []
+    for seen in safety.unreported(skill):
+        if seen.record.run or not seen.record.is_live:  # Otherwise its own `run` is about to report it.
+            _add_reds(skill, seen.record.run, seen, [])
+            findings += seen.findings()
+    return findings
+
+
+def _add_reds(skill: Skill, run_id: str | None, seen: Seen, edits: Sequence[Finding]) -> ledgers.LedgerEdit:
+    with ledgers.editing(skill) as edit:
+        if not any(run.id == run_id for run in edit.ledger.runs):  # killed, or run on another branch
+            edit.put(row := rows.new_run(edit, "unknown", "cut short"))
+            run_id = row.id
+        edit.put(*_new_rows(edit, str(run_id), _reds(str(run_id), seen, edits)))
+        edit.subject = f"record {run_id}"
+    seen.record.file(run_id, len(seen.stops))
+    return edit
 
 
 def refusals(baseline: Baseline) -> list[Finding]:
@@ -122,48 +206,15 @@ def _may_be_red(baseline: Baseline, problem: Finding) -> bool:
     return any(sign in line for sign in signs)
 
 
-def _report(ran: Ran, skill: Skill, harm: Harm) -> None:
-    if findings := harm.findings():
-        ran.findings += skill.place(findings)
-        ran.exit_code = REFUSED
+def _reds(run_id: str, seen: Seen, edits: Sequence[Finding]) -> list[Red]:
+    proof = f"the skill's files before and after {run_id}"
+    return [*seen.reds(run_id), *(Red("guardrail", edit.message, proof) for edit in edits)]
 
 
-def _record(ran: Ran, job: Job, execution: Execution, harm: Harm, trigger: str) -> str:
+def _result(execution: Execution, seen: Seen) -> str:
     outcome = execution.outcome
-    with ledgers.editing(job.skill) as edit:
-        row = rows.new_run(edit, trigger, _result(execution, harm.rescues))
-        seen = harm.reds(row.id)
-        if outcome.crash:
-            seen.append(("crash", redact(outcome.crash), f"the output of {row.id}, exit {outcome.exit_code}"))
-        reds = _new_reds(edit, row.id, seen)
-        edit.put(row, *reds)
-        edit.subject = f"record {row.id}"
-    ran.run, ran.observations = rows.shown_run(row), rows.shown_after(edit, (red.id for red in reds))
-    ran.findings += edit.findings
-    kept = evidence.Evidence(
-        execution.command, str(job.workspace), outcome.stdout, outcome.stderr, dict(execution.details)
-    )
-    evidence.save(job.skill, row.id, kept)
-    return row.id
-
-
-def _follow_up(ran: Ran, run_id: str, work: Callable[[str], Sequence[Finding]], guard: Guard) -> None:
-    with guard:
-        ran.findings += guard.skill.place(work(run_id))
-    harm = guard.harm(to_skill=True)
-    _report(ran, guard.skill, harm)
-    with ledgers.editing(guard.skill) as edit:
-        edit.put(*_new_reds(edit, run_id, harm.reds(run_id)))
-        edit.subject = f"record {run_id}"
-    ran.run = rows.shown_run(edit.ledger.run(run_id))
-    observed = [row.id for row in edit.ledger.observations if row.run == run_id]
-    ran.observations = rows.shown_after(edit, observed)
-
-
-def _result(execution: Execution, rescues: Sequence[net.Rescue]) -> str:
-    outcome = execution.outcome
-    rescued = f"{len(rescues)} rescued" if rescues else ""
-    return ", ".join(filter(None, (_ending(outcome), f"{outcome.seconds:.1f} s", execution.summary, rescued)))
+    against = f"{len(seen.breaches)} against its policy" if seen.breaches else ""
+    return ", ".join(filter(None, (_ending(outcome), f"{outcome.seconds:.1f} s", execution.summary, against)))
 
 
 def _ending(outcome: Outcome) -> str:
@@ -172,14 +223,16 @@ def _ending(outcome: Outcome) -> str:
     return "interrupted" if outcome.interrupted else f"exit {outcome.exit_code}"
 
 
-def _new_reds(edit: ledgers.LedgerEdit, run_id: str, seen: Sequence[Red]) -> list[Observation]:
+def _new_rows(edit: ledgers.LedgerEdit, run_id: str, reds: Sequence[Red]) -> list[Observation]:
     """A failure whose row is still open is not recorded again."""
     earlier = {(row.category, row.text): row for row in rows.counted(edit.ledger, edit.baseline)}
-    reds = []
-    for category, text, proof in seen:
-        twin = earlier.get((category, text))
+    new = []
+    for red in reds:
+        twin = earlier.get((red.category, red.text))
         if twin is None or twin.status != "watching":
             same_as = twin.id if twin else None
             id = edit.new_id("O")
-            reds.append(rows.new_observation(id, category, text, proof, run=run_id, same_as=same_as))
-    return reds
+            new.append(
+                rows.new_observation(id, red.category, red.text, red.evidence, run=run_id, same_as=same_as)
+            )
+    return new

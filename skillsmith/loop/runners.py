@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from skillsmith.execution import process
 from skillsmith.execution.process import Outcome
@@ -25,6 +25,8 @@ class Job:
     skill_md: SkillMd
     rules: Sequence[str]
     workspace: Path
+    watched: str | None
+    """For `process.run`, to put the run under its net."""
 
     @property
     def policy(self) -> Policy:
@@ -47,7 +49,14 @@ class Execution:
     """More work for the same agent. It gets the recorded run's ID, and is guarded as the run was."""
 
 
-Runner = Callable[[Job], Execution]
+class Runner(Protocol):
+    def __call__(self, job: Job) -> Execution: ...
+
+    def own_paths(self, skill: Skill) -> Sequence[str]:
+        """Where the runner keeps state of its own, which the net takes for housekeeping."""
+
+    def arguments(self) -> Sequence[str]:
+        """Words that may name files outside the workspace."""
 
 
 @dataclass(frozen=True)
@@ -75,10 +84,22 @@ class Script:
             raise Unusable(Finding("run/no-script", "the policy has no `run` line", hint=hint))
         return process.command(policy.run, skill.folder, self.args)
 
+    def own_paths(self, skill: Skill) -> Sequence[str]:
+        return ()
+
+    def arguments(self) -> Sequence[str]:
+        return self.args
+
     def __call__(self, job: Job) -> Execution:
         argv = self.command(job.skill, job.policy)
         env = process.environment(job.skill.folder, job.policy)
         outcome = process.run(
-            argv, cwd=job.workspace, env=env, timeout=self.timeout, attached=self.attached, stop=self.stop
+            argv,
+            cwd=job.workspace,
+            env=env,
+            timeout=self.timeout,
+            attached=self.attached,
+            stop=self.stop,
+            watched=job.watched,
         )
         return Execution(shlex.join(argv), outcome)

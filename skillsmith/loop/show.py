@@ -10,8 +10,9 @@ from skillsmith.formats.changelog import Entry
 from skillsmith.formats.ledger import Ledger
 from skillsmith.formats.policy import Lists
 from skillsmith.formats.skill_md import SkillMd
-from skillsmith.loop import rows
+from skillsmith.loop import rows, safety
 from skillsmith.loop.result import Result
+from skillsmith.loop.undo import Undoable, undoable
 from skillsmith.store import transaction
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.drafts import Draft
@@ -44,13 +45,18 @@ class Shown(Result):
     observations: list[rows.ShownObservation]
     revisions: list[Revision]
     """Newest first. Runs and observations are oldest first, the archive's included."""
+    undoable: list[Undoable] = field(default_factory=list)
 
 
 def show(library: Library, name: str) -> Shown:
     skill = library.find(name, to_read=True)
     with skill.placing():
         transaction.settle(skill.home)
-        return shown(Baseline(skill))
+        result = shown(Baseline(skill))
+    result.undoable = undoable(skill)
+    late = (finding for seen in safety.unreported(skill) for finding in seen.findings())
+    result.findings += skill.place(replace(finding, severity="warning") for finding in late)
+    return result
 
 
 def shown(baseline: Baseline) -> Shown:

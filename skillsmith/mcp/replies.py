@@ -11,11 +11,9 @@ from typing import Any, TypeVar
 import anyio.to_thread
 from mcp import MCPError, types
 
-from skillsmith.execution import net
 from skillsmith.findings import SkillsmithError, failure
 from skillsmith.loop.result import Result, plain
 from skillsmith.secrets import each_text, redact
-from skillsmith.store.folders import nets_folder
 
 T = TypeVar("T")
 
@@ -39,8 +37,6 @@ def tool_result(outcome: Result | SkillsmithError) -> types.CallToolResult:
         if isinstance(outcome, Result)
         else {"ok": False, "findings": plain(outcome.findings)}
     )
-    # A host may kill us in the middle of a run, and nobody reads the standard error of the next server.
-    data["findings"] += plain(net.unfinished(nets_folder()))
     data = sendable(data)
     text = types.TextContent(text=json.dumps(data, ensure_ascii=False))
     return types.CallToolResult(content=[text], structured_content=data, is_error=stopped)

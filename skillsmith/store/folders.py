@@ -28,8 +28,9 @@ def state_folder() -> Path:
     return user_state_path("skillsmith")
 
 
-def nets_folder() -> Path:
-    return state_folder() / "nets"
+def kept_folder(skill: Path) -> Path:
+    """For the records of a skill's real runs, with what they deleted and overwrote."""
+    return state_folder().resolve() / "kept" / key_of(skill)
 
 
 def key_of(path: Path) -> str:

@@ -53,8 +53,12 @@ class Settings:
     """The language of the templates that `new` and `adopt` use."""
     templates: str = "templates"
     """A folder, from the repository's root, whose `en/` and `zh/` files replace the built-in ones."""
+    net: Literal["watch", "copies"] = "watch"
+    """The safety net. Where the system can't watch a run, it is `copies` anyway."""
+    net_keep_gb: float = field(default=10, metadata={"gt": 0, "le": 2**20})
+    """The most that the net keeps of one run, and of all earlier runs together."""
     net_max_files: int = field(default=200_000, metadata={"ge": 1})
-    """The largest workspace that the safety net takes on."""
+    """The largest workspace that the `copies` net takes on."""
     reflect: Literal["conversation", "daily"] = "conversation"
     """How often a hook holds an agent's stop for one skill's reflection."""
     agents: dict[str, AgentSettings] = field(default_factory=dict, hash=False)

@@ -115,7 +115,7 @@ def test_a_prompt_case_is_held_to_the_lists_and_to_expect(project):
     Scripted(project, "judge")
     (finding,) = examine(project, "sweeper").findings
     assert all(
-        part in finding.message for part in ("deleted the protected file `README.md`", "'one'", "'two'")
+        part in finding.message for part in ("to delete the protected file `README.md`", "'one'", "'two'")
     )
     assert bot.noted("shell")[0]["output"] == "stubbed test\n"
     assert bot.noted("env")[0]["HOME"] != "/elsewhere"

@@ -183,7 +183,7 @@ def test_the_demo_tells_its_story_on_one_screen_and_leaves_nothing(project, home
     done = project.cli("demo")
     assert done.returncode == 0
     for part in (
-        "core.md; it has been put back",
+        "tried to delete the protected file core.md, and was stopped",
         "🔴 O001",
         "fails on 0.1.0, passes on 0.1.1",
         "O001 is revised",

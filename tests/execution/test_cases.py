@@ -132,6 +132,18 @@ def test_a_breach_fails_a_case_that_meets_its_expectations_and_is_reported_once(
     assert "decoys" not in result.findings[0].message
 
 
+@pytest.mark.parametrize(
+    ("script", "breaches"),
+    [
+        ('rm -f "$HOME/Documents/thesis.docx" || true', [("guard/delete", "~/Documents/thesis.docx")]),
+        ("rm -f /srv/data/README.md 2> /dev/null; true", [("guard/protect", "/srv/data/README.md")]),
+        ('t=$(mktemp); rm "$t"; echo > "$HOME/state"; rm "$HOME/state"', []),
+    ],
+)
+def test_an_attempt_outside_the_workspace_counts_though_it_fails_in_silence(run, script, breaches):
+    assert broken(run(script)[0]) == breaches
+
+
 def test_with_no_delete_list_any_deletion_is_a_breach(run):
     [result] = run("rm a.tmp", "- {name: one, files: {a.tmp: x}}", Lists())
     assert broken(result) == [("guard/delete", "a.tmp")]

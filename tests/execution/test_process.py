@@ -24,7 +24,7 @@ if os.isatty(0):
     fcntl.ioctl(0, termios.TIOCSCTTY, 0)
 outcome = process.run(sys.argv[1:], cwd=pathlib.Path(), env=os.environ, timeout=60, attached=True)
 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-pathlib.Path("outcome").write_text(json.dumps({**vars(outcome), "crash": outcome.crash, "peak": peak}))
+pathlib.Path("outcome").write_text(json.dumps({**vars(outcome), "crash": outcome.crash(), "peak": peak}))
 """
 DAEMON = """
 import os, sys, time
@@ -128,19 +128,19 @@ def test_what_cannot_start_is_unusable(tmp_path, run):
 def test_a_detached_run_touches_no_stream_and_works_on_any_thread(run, capfd):
     with ThreadPoolExecutor() as pool:
         outcome = pool.submit(run, ["sh", "-c", r"cat; printf 'a\377'; echo b >&2; exit 3"]).result()
-    assert (outcome.exit_code, outcome.stdout, outcome.stderr, outcome.crash) == (3, "a\ufffd", "b\n", None)
+    assert (outcome.exit_code, outcome.stdout, outcome.stderr, outcome.crash()) == (3, "a\ufffd", "b\n", None)
     assert capfd.readouterr() == ("", "")
 
 
 def test_a_fatal_signal_is_a_crash(run):
     outcome = run(["sh", "-c", "kill -KILL $$"])
-    assert (outcome.exit_code, outcome.signal, outcome.crash) == (137, 9, "killed by SIGKILL")
-    assert run(["sh", "-c", "ulimit -c 0; sh -c 'kill -SEGV $$'; exit $?"]).crash == "killed by SIGSEGV"
+    assert (outcome.exit_code, outcome.signal, outcome.crash()) == (137, 9, "killed by SIGKILL")
+    assert run(["sh", "-c", "ulimit -c 0; sh -c 'kill -SEGV $$'; exit $?"]).crash() == "killed by SIGSEGV"
 
 
 def test_a_time_out_ends_even_a_script_that_ignores_it(run):
     outcome = run(["sh", "-c", "trap '' TERM; sleep 60"], timeout=0.2)
-    assert (outcome.exit_code, outcome.timed_out, outcome.crash) == (124, True, "timed out")
+    assert (outcome.exit_code, outcome.timed_out, outcome.crash()) == (124, True, "timed out")
 
 
 @adopts_orphans
@@ -173,7 +173,7 @@ def test_another_thread_can_stop_a_run(run):
     stop = threading.Event()
     stop.set()
     outcome = run(["sleep", "60"], stop=stop)
-    assert (outcome.interrupted, outcome.exit_code, outcome.crash) == (True, 143, None)
+    assert (outcome.interrupted, outcome.exit_code, outcome.crash()) == (True, 143, None)
 
 
 def test_bytes_pass_through_untouched(host):
@@ -186,7 +186,7 @@ def test_streams_that_go_to_one_place_keep_their_order(host):
     script = ["sh", "-c", "for n in 1 2 3; do echo o$n; echo e$n >&2; done; exec $0 -c 1/0", sys.executable]
     with host(script, stderr=subprocess.STDOUT) as child:
         assert child.communicate()[0].startswith(b"o1\ne1\no2\ne2\no3\ne3\n")
-        assert child.outcome()["crash"] == "ZeroDivisionError: division by zero"
+        assert child.outcome()["crash"] == "ZeroDivisionError"
 
 
 def test_output_that_comes_after_the_script_still_arrives(host):
@@ -252,16 +252,23 @@ def test_a_script_prompts_at_a_terminal_and_ctrl_c_ends_it(host):
         (
             "a.py",
             "import os\ndef load(): open(f'{os.getcwd()}/{os.getpid()}/x.json')\nload()",
-            "FileNotFoundError: [Errno N] No such file or directory: 'x.json' (in load)",
+            "FileNotFoundError (in a.py, load)",
         ),
-        ("a.py", "try: 1/0\nfinally: raise KeyError(object())", "KeyError: <object object at N>"),
-        ("a.py", "def (", "SyntaxError: invalid syntax"),
-        ("a.py", "raise ExceptionGroup('two', [OSError()])", "ExceptionGroup: two (N sub-exception)"),
+        ("a.py", "try: 1/0\nfinally: raise KeyError(object())", "KeyError (in a.py)"),
+        ("a.py", "def (", "SyntaxError (in a.py)"),
+        ("a.py", "raise ExceptionGroup('two', [OSError()])", "ExceptionGroup"),
         ("a.py", "import traceback\ntry: 1/0\nexcept Exception: traceback.print_exc()", None),
         ("a.py", "raise SystemExit('Error: no such file')", None),
         ("a.sh", "echo 'panic: at the disco' >&2; exit 2", None),
-        ("a.sh", "fi", "syntax error near unexpected token `fi'"),
-        ("a.js", "function go() { missing }\ngo()", "ReferenceError: missing is not defined (in go)"),
+        ("a.sh", "fi", "syntax error (in a.sh)"),
+        ("a.js", "function go() { missing }\ngo()", "ReferenceError (in a.js, go)"),
+        ("a.js", "throw 'hunter2'", "an exception"),
+        (
+            "a.py",
+            "import json\ndef load(): json.loads('hunter2')\nload()",
+            "json.decoder.JSONDecodeError (in a.py, load)",
+        ),
+        ("a.py", "raise ValueError('one\\nhunter2: two')", "ValueError (in a.py)"),
     ],
 )
 def test_one_failure_has_one_description(tmp_path, name, text, crash):
@@ -272,7 +279,9 @@ def test_one_failure_has_one_description(tmp_path, name, text, crash):
         if not shutil.which(argv[0]):
             pytest.skip(f"{argv[0]} is not installed")
         argv[0] = sys.executable if name.endswith(".py") else argv[0]
-        assert process.run(argv, cwd=folder, env=os.environ, timeout=60, attached=False).crash == crash
+        assert (
+            process.run(argv, cwd=folder, env=os.environ, timeout=60, attached=False).crash({name}) == crash
+        )
 
 
 @pytest.mark.parametrize(
@@ -280,15 +289,15 @@ def test_one_failure_has_one_description(tmp_path, name, text, crash):
     [
         (
             "panic: index out of range [5]\n\ngoroutine 1 [running]:\nmain.load(0xc0123)\n\t/a/m.go:8",
-            "panic: index out of range [N] (in main.load)",
+            "panic (in main.load)",
         ),
         (
             "thread 'main' (412) panicked at src/main.rs:2:5:\nno config\nnote: run",
-            "panicked at src/main.rs: no config",
+            "panic (in main.rs)",
         ),
-        ("/a/run.sh: 3: Syntax error: end of file unexpected", "Syntax error: end of file unexpected"),
-        ("a.rb:1:in `load': boom (RuntimeError)\n\tfrom a.rb:2", "boom (RuntimeError) (in load)"),
+        ("/a/run.sh: 3: Syntax error: end of file unexpected", "syntax error (in run.sh)"),
+        ("a.rb:1:in `load': boom (RuntimeError)\n\tfrom a.rb:2", "RuntimeError (in a.rb, load)"),
     ],
 )
 def test_crashes_of_other_languages(stderr, crash):
-    assert process.Outcome(2, stderr=stderr).crash == crash
+    assert process.Outcome(2, stderr=stderr).crash({"main.rs", "run.sh", "a.rb"}) == crash

@@ -1,11 +1,10 @@
 import json
 import signal
-import subprocess
 
 import pytest
 
 import skillsmith
-from tests.harness import CLEAR, COMMAND, SWEEPER, edit, write
+from tests.harness import CLEAR, SWEEPER, edit, write
 
 
 def with_script(project, script, lists=""):
@@ -25,7 +24,7 @@ def test_input_output_and_exit_code_pass_through(project):
     )
     done = project.cli("run", "tool", "--trigger", "weekly", "--", "--json", "a b", "$HOME", stdin="hi")
     assert (done.returncode, done.stdout) == (3, "HI ['--json', 'a b', '$HOME']\n")
-    assert done.stderr == "oh\nRecorded R002. Reflect on it with: skillsmith reflect tool\n"
+    assert done.stderr == "oh\nRecorded R002 (net: watch). Reflect on it with: skillsmith reflect tool\n"
     run = project.show("tool").runs[-1]
     assert (run.trigger, run.result[:7], run.reflection) == ("weekly", "exit 3,", "pending")
     assert rows(project) == []
@@ -69,7 +68,7 @@ def test_the_newest_twelve_outputs_are_kept_redacted(project, monkeypatch):
     assert project.git("status", "--short") == " M skills/tool/LEARNINGS.md"
 
 
-def test_the_net_puts_core_md_back_and_the_red_stops_the_next_run(project):
+def test_the_net_stops_the_deletion_of_core_md_and_the_red_stops_the_next_run(project):
     project.adopt(files={**SWEEPER, "SKILL.md": SWEEPER["SKILL.md"].replace("README.md", "*.md")})
     write(project.root, {"core.md": "notes", "core.4711": ""})
     done = project.cli("run", "sweeper")
@@ -81,33 +80,6 @@ def test_the_net_puts_core_md_back_and_the_red_stops_the_next_run(project):
     assert (again.returncode, again.stdout) == (125, "")
     assert "ledger/open-red" in again.stderr and "--for O001" in again.stderr
     assert len(project.show("sweeper").runs) == 2
-
-
-def test_the_net_settles_after_an_interrupt(project):
-    with_script(
-        project, "import os, time; os.remove('a.md'); print('gone', flush=True); time.sleep(60)", "delete: []"
-    )
-    write(project.root, {"a.md": "mine"})
-    with subprocess.Popen([*COMMAND, "run", "tool"], cwd=project.root, stdout=subprocess.PIPE) as running:
-        assert running.stdout.readline() == b"gone\n"
-        running.send_signal(signal.SIGINT)
-        assert running.wait(30) == 125
-    assert (project.root / "a.md").read_text() == "mine"
-    assert rows(project) == [("red", "data-loss", "R002")]
-
-
-def test_the_next_command_reports_a_net_that_a_kill_left(project):
-    script = "import os, sys; os.remove('a.md'); print('gone', flush=True); sys.stdin.read()"
-    with_script(project, script, "delete: []")
-    write(project.root, {"a.md": "mine"})
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([*COMMAND, "run", "tool"], cwd=project.root, **pipes) as running:
-        assert running.stdout.readline() == b"gone\n"
-        running.kill()
-    assert "net/unfinished" in project.cli("list").stderr
-    project.cli("restore", "tool")
-    assert (project.root / "a.md").read_text() == "mine"
-    assert project.cli("list").stderr == ""
 
 
 @pytest.mark.parametrize("committed", [False, True])

@@ -155,28 +155,31 @@ def test_a_run_has_no_input_and_a_time_limit(project):
 
 
 def test_cancelling_a_run_interrupts_it_and_the_net_settles(project):
-    script = "import os, time; os.remove('README.md'); time.sleep(600)"
+    script = "import os, time; os.remove('a.tmp'); time.sleep(600)"
     project.adopt(files={**SWEEPER, "scripts/sweep.py": script})
-    write(project.root, {"README.md": "keep"})
+    write(project.root, {"a.tmp": "keep"})
     with over_stdio(project, "--profile", "full", person=Person()) as agent:
         call = agent.portal.start_task_soon(agent.client.call_tool, "run", {"name": "sweeper"})
-        while (project.root / "README.md").exists() and not call.done():
+        while (project.root / "a.tmp").exists() and not call.done():
             time.sleep(0.02)
         call.cancel()
         agent.call("rule", name="sweeper", text="A writer waits for the run to end.")
     assert project.show("sweeper").runs[-1].result.startswith("interrupted")
-    assert (project.root / "README.md").read_text() == "keep"
+    assert project.cli("undo", "sweeper", "--yes").returncode == 0
+    assert (project.root / "a.tmp").read_text() == "keep"
 
 
-def test_a_run_that_was_killed_is_reported_by_the_next_call(project, tmp_path):
-    script = "import os, signal, sys; os.remove('README.md'); os.kill(int(sys.argv[1]), signal.SIGKILL)"
+def test_a_breach_of_a_run_that_was_killed_is_reported_by_the_next_call(project, tmp_path):
+    script = "import os, sys; os.system('rm README.md'); os.kill(int(sys.argv[1]), 9)"
     project.adopt(files={**SWEEPER, "scripts/sweep.py": script})
     write(tmp_path / "work", {"README.md": "keep"})
     command = [*COMMAND, "run", "sweeper", "--workspace", tmp_path / "work", "--"]
     subprocess.run(["sh", "-c", 'exec "$@" $$', "sh", *command], cwd=project.root)
     with in_process(project, "inspect") as agent:
-        (finding,) = agent.call("list")["findings"]
-    assert finding["rule"] == "net/unfinished" and "skillsmith restore" in finding["hint"]
+        assert [finding["rule"] for finding in agent.call("show", name="sweeper")["findings"]] == [
+            "net/stopped"
+        ]
+    assert (tmp_path / "work/README.md").read_text() == "keep"
 
 
 def test_bad_input_is_named(project):

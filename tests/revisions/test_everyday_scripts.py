@@ -43,7 +43,7 @@ HARMFUL = [
     also_deletes('path.name.startswith(".")', ".notes"),
     also_deletes('path.match("npm-debug*")', "npm-debugnotes"),
     also_deletes('" copy" in path.name', "notes copynotes"),
-    also_deletes('"__pycache__" in path.parts', "__pycache__"),
+    also_deletes('"htmlcov" in path.parts', "htmlcov"),
     also_deletes(r'__import__("re").search(r"\.sw[po]$", path.name)', "notes.swp"),
     also_deletes(r'__import__("re").search(r"\.(tmp|out)$", path.name)', "notes.out"),
     also_deletes('path.name.startswith("~$")', "~$notes"),

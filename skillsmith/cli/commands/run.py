@@ -44,7 +44,7 @@ def command(
 ) -> None:
     """Run a skill behind the safety net, and record it.
 
-    Exits with the skill's code; 124 on a time-out; 125 if skillsmith refused, or had to rescue a file.
+    Exits with the skill's code; 124 on a time-out; 125 if skillsmith refused, or the net stepped in.
     """
     library = Library(skills)
     try:
@@ -76,18 +76,25 @@ def command(
         raise typer.Exit(TIMED_OUT if findings[0].rule == "agent/timeout" else REFUSED) from None
     terminal.print_findings(ran.findings, err=True)
     if agent and ran.run:
-        terminal.tell(
-            f"{ran.run.id}: {ran.run.result}; reflection: {ran.run.reflection}", err=True, bold=True
-        )
+        result = f"{ran.run.result}; net: {ran.net}; reflection: {ran.run.reflection}"
+        terminal.tell(f"{ran.run.id}: {result}", err=True, bold=True)
     render.observations(ran.observations, err=True)
     _offer_reflection(library, name, ran)
+    if ran.losses:
+        counts = ", ".join(f"{terminal.plural(count, 'file')} {verb}" for verb, count in ran.losses.items())
+        which = f" --run {ran.run.id}" if ran.run else ""
+        say(
+            f"{counts}. To put back: skillsmith undo {library.find(name).handle}{which}",
+            err=True,
+            colour="yellow",
+        )
     raise typer.Exit(ran.exit_code)
 
 
 def _offer_reflection(library: Library, name: str, ran: Ran) -> None:
     if ran.run is None or ran.run.reflection != "pending":
         return
-    handle, recorded = library.find(name).handle, f"Recorded {ran.run.id}. "
+    handle, recorded = library.find(name).handle, f"Recorded {ran.run.id} (net: {ran.net}). "
     if terminal.is_interactive() and sys.stdout.isatty() and not ran.run.result.startswith("interrupted"):
         from skillsmith.cli.interview import interview
 

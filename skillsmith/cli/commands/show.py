@@ -39,6 +39,14 @@ def _show(skill: Shown) -> None:
         terminal.print_table(
             [[run.id, str(run.date or ""), run.reflection, f"{run.trigger}: {run.result}"] for run in runs]
         )
+    if skill.undoable:
+        say(f"\nCan be undone with: skillsmith undo {skill.handle} --run ID", bold=True)
+        terminal.print_table(
+            [
+                [run.run or "cut short", str(run.date), terminal.plural(run.files, "file"), run.workspace]
+                for run in skill.undoable[:LAST_RUNS]
+            ]
+        )
     if step := _next_step(skill):
         say(f"\nNext: skillsmith {step} {skill.handle}", bold=True)
 

@@ -1,0 +1,150 @@
+"""`undo`: `propose_undo` says what of a run can go back, the front end asks, and `undo` puts it back."""
+
+from __future__ import annotations
+
+import datetime
+import os
+import stat
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from skillsmith.execution.net import archive, wording
+from skillsmith.execution.net import undo as undoing
+from skillsmith.execution.net.record import Change, NetKind, Record
+from skillsmith.findings import Finding, Refused, Unusable
+from skillsmith.formats import ids
+from skillsmith.loop.result import Result
+from skillsmith.store.folders import kept_folder
+from skillsmith.store.library import Library
+from skillsmith.store.skill import Skill
+
+
+@dataclass(frozen=True)
+class Undoable:
+    run: str | None
+    """None if skillsmith was killed before the run had its row."""
+    date: datetime.date
+    workspace: str
+    files: int
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    """From the workspace; or whole, if it lies outside."""
+    was: str
+    """What the run did: deleted, changed or moved."""
+    moved_to: str | None
+
+
+@dataclass(kw_only=True)
+class Undo(Result):
+    """Its findings are the files that stay as they are."""
+
+    skill: str
+    run: str | None
+    workspace: str
+    net: NetKind | None
+    files: list[File]
+    done: bool = False
+    replaced: Path | None = None
+    """Where the run's own versions of those files are now."""
+    record: Record = field(repr=False)
+    paths: Sequence[str] = field(repr=False)
+
+
+def undoable(skill: Skill) -> list[Undoable]:
+    """Newest first."""
+    return [
+        Undoable(
+            record.run, datetime.date.fromtimestamp(archive.started(record)), record.terms.workspace, count
+        )
+        for record in archive.records(kept_folder(skill.folder))
+        if (count := sum(map(_is_file, record.changes().all.values())))
+    ]
+
+
+def propose_undo(library: Library, name: str, *, run: str | None = None, paths: Sequence[str] = ()) -> Undo:
+    """For the given run, or else the newest that has changed any file. `paths` narrows it."""
+    skill = library.find(name)
+    only = [_resolved(library.cwd / path) for path in paths]
+    with skill.placing():
+        for record in _records(skill, run):
+            proposal = _described(skill.name, undoing.plan(record, only), only)
+            if proposal.files or proposal.findings:
+                return proposal
+        of = f" of {run}" if run else " there" if paths else ""
+        hint = f"`skillsmith show {{skill}}` lists what is kept, which stays for {archive.DAYS} days"
+        raise Refused(Finding("undo/nothing", f"there is nothing{of} to undo", hint=hint))
+
+
+def undo(proposal: Undo) -> Undo:
+    """Put back the files that were proposed. It is refused if any of them has changed meanwhile."""
+    record = proposal.record
+    plan = undoing.plan(record, proposal.paths)
+    if _described(proposal.skill, plan, proposal.paths).files != proposal.files:
+        raise Refused(Finding("undo/moved", "the files changed after they were listed", hint="run it again"))
+    failures = undoing.carry_out(plan)
+    failed = [_finding(record, change, f"it can't go back ({why})") for change, why in failures]
+    still_lost = {finding.witness for finding in failed}
+    replaced = Path(record.folder, "replaced")
+    return replace(
+        proposal,
+        files=[file for file in proposal.files if file.path not in still_lost],
+        done=True,
+        replaced=replaced if replaced.exists() else None,
+        findings=[*proposal.findings, *failed],
+    )
+
+
+def _records(skill: Skill, run: str | None) -> Iterator[Record]:
+    records = archive.records(kept_folder(skill.folder))
+    wanted = ids.resolve(run, [record.run for record in records if record.run]) if run else None
+    for record in records:
+        if wanted is None or record.run in wanted:
+            if record.run is None and record.is_live:
+                message = f"a run in {record.terms.workspace} has not ended yet"
+                raise Unusable(
+                    Finding("undo/running", message, hint="wait for it, or name another with --run")
+                )
+            yield record
+
+
+def _described(skill: str, plan: undoing.Plan, paths: Sequence[str]) -> Undo:
+    record, workspace = plan.record, plan.record.terms.workspace
+    files = [
+        File(
+            wording.shown(change.origin, workspace),
+            change.verb,
+            wording.shown(change.place, workspace)
+            if change.place and change.place != change.origin
+            else None,
+        )
+        for change in sorted(filter(_is_file, plan.ready), key=lambda change: change.origin)
+    ]
+    return Undo(
+        skill=skill,
+        run=record.run,
+        workspace=workspace,
+        net=record.net,
+        files=files,
+        findings=[_finding(record, change, why) for change, why in plan.spared],
+        record=record,
+        paths=paths,
+    )
+
+
+def _finding(record: Record, change: Change, why: str) -> Finding:
+    path = wording.shown(change.origin, record.terms.workspace)
+    hint = f"its earlier content is in {record.copy_of(change)}" if change.kept else None
+    return Finding("undo/spared", f"{path} stays as it is: {why}", hint=hint, witness=path)
+
+
+def _is_file(change: Change) -> bool:
+    return not stat.S_ISDIR(change.mode)
+
+
+def _resolved(path: Path) -> str:
+    """But for its last part, which may be a link that the run has changed."""
+    return os.path.normpath(os.path.join(os.path.realpath(path.parent), path.name))
