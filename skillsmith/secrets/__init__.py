@@ -11,7 +11,6 @@ it took, so time is linear in the text. The finders load on first use, since mos
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -76,10 +75,3 @@ def each_text(value: Any, change: Callable[[str], str] = redact) -> Any:
     if isinstance(value, list | tuple):
         return [each_text(item, change) for item in value]
     return change(value) if isinstance(value, str) else value
-
-
-def credentials(text: str) -> Iterator[re.Match[str]]:
-    """The secrets that the gate refuses, as matches."""
-    for secret in scan(text):
-        if secret.certain and (match := re.compile(r"(?s).+").match(text, secret.start, secret.end)):
-            yield match
