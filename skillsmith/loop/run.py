@@ -26,7 +26,7 @@ from skillsmith.store.baseline import Baseline
 from skillsmith.store.library import Library
 from skillsmith.store.skill import Skill
 
-__all__ = ["REFUSED", "Execution", "Job", "Ran", "Script", "record_use", "refusals", "run"]
+__all__ = ["REFUSED", "Execution", "Job", "Ran", "Script", "refusals", "run"]
 
 REFUSED = 125
 
@@ -188,15 +188,6 @@ def refusals(baseline: Baseline) -> list[Finding]:
         findings.append(red)
     # A row that can't be read may be such a red.
     return findings + [problem for problem in errors(ledger.problems) if _may_be_red(baseline, problem)]
-
-
-def record_use(skill: Skill, trigger: str, result: str) -> rows.ShownRun:
-    """Record a run that somebody else made, such as an agent that loaded the skill."""
-    with ledgers.editing(skill) as edit:
-        row = rows.new_run(edit, trigger, result)
-        edit.put(row)
-        edit.subject = f"record {row.id}"
-    return rows.shown_run(row)
 
 
 def _may_be_red(baseline: Baseline, problem: Finding) -> bool:

@@ -155,18 +155,18 @@ def test_a_run_has_no_input_and_a_time_limit(project):
 
 
 def test_cancelling_a_run_interrupts_it_and_the_net_settles(project):
-    script = "import os, time; os.remove('a.tmp'); time.sleep(600)"
+    script = "import os, time; os.remove('core.1'); time.sleep(600)"
     project.adopt(files={**SWEEPER, "scripts/sweep.py": script})
-    write(project.root, {"a.tmp": "keep"})
+    write(project.root, {"core.1": "keep"})
     with over_stdio(project, "--profile", "full", person=Person()) as agent:
         call = agent.portal.start_task_soon(agent.client.call_tool, "run", {"name": "sweeper"})
-        while (project.root / "a.tmp").exists() and not call.done():
+        while (project.root / "core.1").exists() and not call.done():
             time.sleep(0.02)
         call.cancel()
         agent.call("rule", name="sweeper", text="A writer waits for the run to end.")
     assert project.show("sweeper").runs[-1].result.startswith("interrupted")
     assert project.cli("undo", "sweeper", "--yes").returncode == 0
-    assert (project.root / "a.tmp").read_text() == "keep"
+    assert (project.root / "core.1").read_text() == "keep"
 
 
 def test_a_breach_of_a_run_that_was_killed_is_reported_by_the_next_call(project, tmp_path):
