@@ -12,7 +12,7 @@ from pathlib import Path
 from bench import libraries
 from bench.measure import Bench, Timing, header, ms, ours, race, ratio, row, run, timed
 from skillsmith.formats.policy import Lists, Policy
-from skillsmith.rules import lists
+from skillsmith.rules.guardrails import lists
 
 _FORMS = ("*.{0}", "{0}/", "docs/{0}/*.md", "{0}.[0-9]*", "**/{0}/cache/**", "/{0}-*.log")
 _JOB = """\

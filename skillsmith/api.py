@@ -1,31 +1,31 @@
 """The names that `import skillsmith` offers. All else in the package may change."""
 
-from skillsmith.agents.cases import run_cases_with_agent
 from skillsmith.agents.crew import evolve
+from skillsmith.agents.prompt_cases import run_cases_with_agent
 from skillsmith.agents.running import run as run_with_agent
 from skillsmith.agents.watcher import Watcher
 from skillsmith.findings import Finding, Refused, SkillsmithError, Unusable
+from skillsmith.gate.proposal import Unanswered
 from skillsmith.loop.adopt import adopt
 from skillsmith.loop.apply import Proposal, commit, propose
-from skillsmith.loop.audit import audit
-from skillsmith.loop.briefing import brief
-from skillsmith.loop.check import check
-from skillsmith.loop.create import new
 from skillsmith.loop.link import link
-from skillsmith.loop.listing import list_skills
-from skillsmith.loop.proposal import Unanswered
+from skillsmith.loop.new import new
 from skillsmith.loop.reflect import observe, reflect
 from skillsmith.loop.restore import restore
 from skillsmith.loop.review import review, rule
 from skillsmith.loop.revise import revise
 from skillsmith.loop.rollback import propose_rollback
 from skillsmith.loop.run import Script, run
-from skillsmith.loop.show import show
 from skillsmith.loop.testing import run_cases
 from skillsmith.loop.tidy import tidy
 from skillsmith.loop.undo import propose_undo, undo
 from skillsmith.questions import Question
 from skillsmith.store.library import Library
+from skillsmith.survey.audit import audit
+from skillsmith.survey.briefing import brief
+from skillsmith.survey.check import check
+from skillsmith.survey.listing import list_skills
+from skillsmith.survey.show import show
 
 __all__ = [
     "Finding", "Library", "Proposal", "Question", "Refused", "Script", "SkillsmithError", "Unanswered",

@@ -20,6 +20,10 @@ CASES = "tests/cases.yaml"
 Mode = Literal["file", "executable", "link"]
 
 
+def is_test(path: str) -> bool:
+    return path.startswith(("tests/", "evals/"))
+
+
 def decode(data: bytes, path: str) -> str:
     """Bytes as text. A BOM stays, so that the text encodes back to the same bytes."""
     try:

@@ -11,8 +11,9 @@ import pytest
 
 import skillsmith
 from skillsmith.cli.reference import leaves, reference
-from skillsmith.formats import answers, cases, markdown
-from skillsmith.formats.questions import QUESTIONS
+from skillsmith.formats import cases, markdown
+from skillsmith.logs import answers
+from skillsmith.logs.four_questions import QUESTIONS
 from skillsmith.rules import answers as answer_rules
 from skillsmith.store.settings import Settings
 

@@ -24,7 +24,7 @@ _CONNECT = 'exec <"$1" >"$2"; shift 2; exec "$@"'
 
 
 class Child:
-    """It runs under `process.run`, whose keeper ends all that it starts, even if we are killed.
+    """It runs under `process.run`, whose supervisor ends all that it starts, even if we are killed.
 
     That gives a program no input, so the two talk through named pipes in `folder`.
     """

@@ -12,7 +12,7 @@ from skillsmith.agents.modes import Modes
 from skillsmith.agents.permissions import Permissions, ToolCall
 from skillsmith.agents.tokens import Meter
 from skillsmith.agents.watcher import Watcher
-from skillsmith.execution.streams import Excerpt
+from skillsmith.execution.process.streams import Excerpt
 
 CONFIRM_SECONDS = 20.0
 KEPT_REPLY = 2**20

@@ -33,8 +33,7 @@ from skillsmith.agents.place import Place
 from skillsmith.agents.presets import Agent
 from skillsmith.agents.tokens import Meter
 from skillsmith.agents.watcher import Watcher
-from skillsmith.execution import keeper
-from skillsmith.execution.process import Outcome
+from skillsmith.execution.process import Outcome, supervisor
 from skillsmith.findings import SkillsmithError
 from skillsmith.secrets import redact
 
@@ -253,7 +252,7 @@ class Conversation:
     def _catching_signals(self) -> Iterator[None]:
         """Ctrl-C and its kin end the turn in good order. One that is ignored, as under nohup, stays so."""
         with ExitStack() as restore:
-            for number in keeper.RELAYED if threading.current_thread() is threading.main_thread() else ():
+            for number in supervisor.RELAYED if threading.current_thread() is threading.main_thread() else ():
                 if (before := signal.getsignal(number)) not in (signal.SIG_IGN, None):
                     signal.signal(number, lambda received, _: self._signals.append(received))
                     restore.callback(signal.signal, number, before)

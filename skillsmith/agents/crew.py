@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from skillsmith.agents import presets
-from skillsmith.agents.cases import Examiner
 from skillsmith.agents.place import Place
+from skillsmith.agents.prompt_cases import Examiner
 from skillsmith.agents.watcher import Watcher
-from skillsmith.loop import evolve as rounds
-from skillsmith.loop.evolve import Evolved
-from skillsmith.loop.replies import Talk
+from skillsmith.evolve import rounds
+from skillsmith.evolve.replies import Talk
+from skillsmith.evolve.rounds import Evolved
 from skillsmith.store.library import Library
 from skillsmith.store.skill import Skill
 

@@ -8,8 +8,8 @@ import json
 import os
 from typing import Any
 
+from skillsmith.folders import keep_newest
 from skillsmith.secrets import each_text, redact
-from skillsmith.store.folders import keep_newest
 from skillsmith.store.home import Home
 
 KEPT = 12

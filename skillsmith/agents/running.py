@@ -20,16 +20,16 @@ from skillsmith.agents.place import Place, own_paths
 from skillsmith.agents.watcher import Watcher
 from skillsmith.execution import process
 from skillsmith.findings import Finding, SkillsmithError, Unusable
-from skillsmith.formats.ledger import Ledger
-from skillsmith.formats.rows import PENDING
+from skillsmith.folders import write_atomically
+from skillsmith.logs.rows import PENDING
 from skillsmith.loop import run as runs
-from skillsmith.loop.briefing import brief
 from skillsmith.loop.run import Execution, Job, Ran
-from skillsmith.loop.safety import listed
+from skillsmith.loop.run.safety import listed
 from skillsmith.snapshot import LOGS
-from skillsmith.store.folders import write_atomically
 from skillsmith.store.library import Library
+from skillsmith.store.opening import current
 from skillsmith.store.skill import Skill
+from skillsmith.survey.briefing import brief
 
 if TYPE_CHECKING:
     from skillsmith.agents.conversation import Conversation
@@ -149,7 +149,7 @@ class _Runner:
             turn = talk.say(request)
             if turn.ending.name not in ("done", "capped"):
                 raise turn.ending.error()
-            if any(run.id == run_id and run.reflection != PENDING for run in Ledger.of(skill.logs()).runs):
+            if any(run.id == run_id and run.reflection != PENDING for run in current(skill).ledger.runs):
                 return
         message = f"{talk.agent.name} was asked twice and sent no reflection, so {run_id} stays pending"
         hint = "see that it may use MCP servers in this folder; some agents must be told to trust it"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from skillsmith.agents.presets import Agent
 from skillsmith.findings import Finding
-from skillsmith.store.folders import keep_newest, key_of, state_folder
+from skillsmith.folders import keep_newest, key_of, state_folder
 from skillsmith.store.home import SETTINGS, Home
 
 DAILY_CAP = "agent/daily-cap"

@@ -14,8 +14,8 @@ import typer
 from skillsmith.cli import render, terminal
 from skillsmith.cli.options import finish, usage
 from skillsmith.findings import Finding, Refused
+from skillsmith.gate.proposal import with_open_questions
 from skillsmith.loop.apply import Proposal, commit
-from skillsmith.loop.proposal import with_open_questions
 from skillsmith.questions import Question, questions, refusals
 
 Accept = Annotated[

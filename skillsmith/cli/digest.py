@@ -13,7 +13,7 @@ from skillsmith.cli.terminal import plural
 from skillsmith.findings import Finding
 
 if TYPE_CHECKING:
-    from skillsmith.loop.audit import Audited
+    from skillsmith.survey.audit import Audited
 
 SINGLY = 3
 """Up to this many findings of one kind get a line each."""

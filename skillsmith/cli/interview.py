@@ -8,15 +8,15 @@ import typer
 
 from skillsmith.cli import terminal
 from skillsmith.findings import Finding, SkillsmithError
-from skillsmith.formats import answers as answer_format
-from skillsmith.formats.answers import Answer, Answers, Sighting
-from skillsmith.formats.questions import LIKELY_CATEGORIES, QUESTIONS
-from skillsmith.formats.rows import CATEGORIES
-from skillsmith.loop.briefing import Briefing, brief
+from skillsmith.logs import answers as answer_format
+from skillsmith.logs.answers import Answer, Answers, Sighting
+from skillsmith.logs.four_questions import LIKELY_CATEGORIES, QUESTIONS
+from skillsmith.logs.rows import CATEGORIES
 from skillsmith.loop.reflect import Recorded, reflect
 from skillsmith.rules import answers as answer_rules
 from skillsmith.store.library import Library
 from skillsmith.store.unsent import Unsent
+from skillsmith.survey.briefing import Briefing, brief
 
 
 def interview(

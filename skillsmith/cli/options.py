@@ -13,7 +13,7 @@ import typer
 
 from skillsmith.cli import terminal
 from skillsmith.findings import Finding, SkillsmithError, Unusable
-from skillsmith.loop.result import Result
+from skillsmith.result import Result
 from skillsmith.store.library import Library
 
 R = TypeVar("R", bound=Result)

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 from skillsmith.cli.terminal import SIGNALS, indented, one_line, print_table, safe, say, tell
 
 if TYPE_CHECKING:
+    from skillsmith.gate.script_cases import CaseReport
     from skillsmith.loop.reflect import Recorded
-    from skillsmith.loop.rows import ShownObservation
-    from skillsmith.loop.trials import CaseReport
     from skillsmith.questions import Question
+    from skillsmith.survey.views import ShownObservation
 
 
 def observations(rows: Iterable[ShownObservation], *, err: bool = False) -> None:

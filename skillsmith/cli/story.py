@@ -12,8 +12,8 @@ from pathlib import Path
 from skillsmith import api
 from skillsmith.cli import terminal
 from skillsmith.findings import Finding, Refused
-from skillsmith.loop.result import Result
-from skillsmith.store.git import Repository
+from skillsmith.result import Result
+from skillsmith.store.git.repository import Repository
 from skillsmith.store.templates import BUILT_IN
 
 NAME = "sweeper"

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from skillsmith.findings import Finding, Unusable
+from skillsmith.folders import write_atomically
 from skillsmith.hooks.hosts import BEFORE_SHELL, EVENTS
 from skillsmith.snapshot import decode
-from skillsmith.store.folders import write_atomically
 
 TIMEOUT_SECONDS = 30
 

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from skillsmith.folders import key_of, write_atomically
 from skillsmith.hooks.hosts import Event
 from skillsmith.hooks.places import conversation_folder
-from skillsmith.store.folders import key_of, write_atomically
 from skillsmith.store.skill import Skill
 
 KEEP_DAYS = 30

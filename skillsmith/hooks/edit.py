@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from skillsmith.hooks.context import as_typed, clipped
 from skillsmith.hooks.hosts import Event
-from skillsmith.hooks.wording import as_typed, clipped
-from skillsmith.snapshot import ARCHIVE, CHANGELOG, LEDGER, Snapshot
+from skillsmith.snapshot import ARCHIVE, CHANGELOG, LEDGER, SHELF, Snapshot
 from skillsmith.store import files
 from skillsmith.store.drafts import Draft
-from skillsmith.store.git import joined
+from skillsmith.store.git.repository import joined
 from skillsmith.store.library import Library
 from skillsmith.store.skill import Skill
 
@@ -25,7 +25,7 @@ def refusal(event: Event, owned: list[tuple[str, str]]) -> str:
 
 def _is_guarded(skill: Skill, path: str) -> bool:
     """The ledger is open to all, and so is what never gets into a commit of the skill."""
-    if path in (LEDGER, ARCHIVE) or not skill.own([path]):
+    if path in (LEDGER, ARCHIVE, SHELF) or not skill.own([path]):
         return False
     unwanted = files.is_junk(path) or files.is_secret(path, Snapshot.of({path: b""}))
     repository = skill.home.repository

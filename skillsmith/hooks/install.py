@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import Literal
 
 from skillsmith.findings import Finding, SkillsmithError, Unusable, failure
+from skillsmith.folders import state_folder
 from skillsmith.hooks import places
 from skillsmith.hooks.agent_settings import AgentSettings
 from skillsmith.hooks.pre_commit import PreCommit
-from skillsmith.loop.result import Result
-from skillsmith.store.folders import state_folder
-from skillsmith.store.git import Repository, find_root
+from skillsmith.result import Result
+from skillsmith.store.git.repository import Repository, find_root
 
 Host = Literal["claude", "codex", "gemini", "git"]
 HOSTS: tuple[Host, ...] = ("claude", "codex", "gemini", "git")

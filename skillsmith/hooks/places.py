@@ -2,6 +2,7 @@
 
 import os
 
+from skillsmith.ownership import innermost
 from skillsmith.store.hosts import search_order
 from skillsmith.store.hosts import user_folder as user_folder
 
@@ -78,9 +79,7 @@ def owners(path: str) -> list[tuple[str, str]]:
     found = []
     for file in dict.fromkeys([os.path.realpath(path), unfollowed]):
         around = [folder for folder in _upwards(os.path.dirname(file)) if _main(folder)]
-        # The innermost skill owns a file, unless it is a fixture in another's tests/.
-        own = (f for f in around if not any(f"{f}/".startswith(f"{outer}/tests/") for outer in around))
-        if (folder := next(own, None)) and governed(folder) == folder:
+        if (folder := innermost(around)) and governed(folder) == folder:
             found.append((folder, file.removeprefix(f"{folder}/")))
     return found
 

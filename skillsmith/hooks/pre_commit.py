@@ -9,9 +9,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from skillsmith.findings import Finding, Refused, Unusable
-from skillsmith.loop.result import Result
-from skillsmith.store.folders import write_atomically
-from skillsmith.store.git import find_root
+from skillsmith.folders import write_atomically
+from skillsmith.result import Result
+from skillsmith.store.git.repository import find_root
 from skillsmith.store.library import Library
 
 _MARK = b" # added by skillsmith"
@@ -86,8 +86,8 @@ class PreCommit:
 
 def check(library: Library) -> Result:
     """What the commit that git is making would bring in."""
-    from skillsmith.loop.layout import staged_removals
-    from skillsmith.loop.ranges import check_staged
+    from skillsmith.survey.changes import check_staged
+    from skillsmith.survey.library_faults import staged_removals
 
     if find_root(library.cwd) is None:
         raise Unusable(Finding("git/no-repository", f"{library.cwd} is in no git repository"))

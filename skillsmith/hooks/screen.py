@@ -20,7 +20,7 @@ def serve(args: list[str]) -> None:
         event = Event(hosts[0], json.loads(sys.stdin.buffer.read()))
         reply = _reply(event)
     except Exception as error:  # Whatever goes wrong here is ours, and the agent's work goes on.
-        from skillsmith.hooks.wording import fault
+        from skillsmith.hooks.context import fault
 
         print(json.dumps({"systemMessage": fault(error)}))
         sys.exit()

@@ -10,15 +10,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from skillsmith.findings import SkillsmithError
-from skillsmith.formats.rows import Activity, Observation
+from skillsmith.hooks.context import bullets
 from skillsmith.hooks.hosts import Event
-from skillsmith.hooks.wording import bullets
-from skillsmith.loop.spread import spread
+from skillsmith.logs.rows import Activity, Observation
 from skillsmith.rules import stale, triage
+from skillsmith.store.cache import Cache
 from skillsmith.store.governed import looks_governed
 from skillsmith.store.library import Library
-from skillsmith.store.memo import Memo
 from skillsmith.store.skill import Skill
+from skillsmith.survey.workers import in_parallel
 
 MAX_LINES = 5
 _KINDS = (("ledger/due", "error"), ("ledger/due", "warning"), ("ledger/overdue", "warning"))
@@ -31,7 +31,7 @@ def agenda(event: Event, folders: list[str]) -> str:
     tops = (*library.folders(around), *map(Path, folders))
     found = {folder for top in tops for folder in around.scanner.below(top, [])}
     skills = library.skills_at(found)
-    items = dict(zip((str(skill.folder) for skill in skills), spread(_items, skills), strict=True))
+    items = dict(zip((str(skill.folder) for skill in skills), in_parallel(_items, skills), strict=True))
     pressing = sorted((min(own), folder) for folder, own in items.items() if own)
     if not pressing:
         return ""
@@ -52,7 +52,7 @@ def _items(skill: Skill) -> list[tuple[int, str]]:
     rows: list[Observation] = []
     with suppress(SkillsmithError, OSError):  # `audit` reports a log that can't be read.
         if looks_governed(skill):
-            with Memo(skill) as memo:
+            with Cache(skill) as memo:
                 rows = memo.get("observations", lambda: _observations(skill))
     items: dict[str | None, tuple[int, str]] = {}
     for finding in stale.check(Activity((), rows), datetime.date.today()) if rows else ():
@@ -62,8 +62,8 @@ def _items(skill: Skill) -> list[tuple[int, str]]:
 
 
 def _observations(skill: Skill) -> list[Observation]:
-    from skillsmith.formats.changelog import Changelog
-    from skillsmith.formats.ledger import Ledger
+    from skillsmith.logs.changelog import Changelog
+    from skillsmith.logs.ledger import Ledger
 
     logs = skill.logs()
     rows = Ledger.of(logs).observations

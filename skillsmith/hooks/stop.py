@@ -6,12 +6,12 @@ from pathlib import Path
 
 from skillsmith.findings import SkillsmithError
 from skillsmith.hooks import conversation
+from skillsmith.hooks.context import MAX_BYTES, as_typed, clipped, size
 from skillsmith.hooks.hosts import Event
-from skillsmith.hooks.wording import MAX_BYTES, as_typed, clipped, size
-from skillsmith.loop.briefing import Briefing, brief
 from skillsmith.secrets import redact
-from skillsmith.store import transaction
 from skillsmith.store.library import Library
+from skillsmith.store.opening import settle
+from skillsmith.survey.briefing import Briefing, brief
 
 MAX_SKILLS = 4
 """One hold asks about this many. The others wait for the next stop."""
@@ -25,7 +25,7 @@ def questions(event: Event) -> str:
             if len(briefings) == MAX_SKILLS:
                 break
             try:
-                transaction.settle(library.skill_at(Path(folder)).home, orphan_seconds=0)
+                settle(library.skill_at(Path(folder)).home, orphan_seconds=0)
             except SkillsmithError:
                 continue  # Git is still at work for a command that was killed. Ask at the next stop.
             talk.stop_waiting(folder)

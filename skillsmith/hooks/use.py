@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from skillsmith.findings import SkillsmithError, failure
-from skillsmith.formats.ledger import Ledger
-from skillsmith.formats.ledger.limit import Size
-from skillsmith.formats.rows import PENDING
 from skillsmith.hooks import conversation
+from skillsmith.hooks.context import MAX_BYTES, as_typed, bullets, clipped, sentence, size
 from skillsmith.hooks.hosts import Event
-from skillsmith.hooks.wording import MAX_BYTES, as_typed, bullets, clipped, sentence, size
+from skillsmith.logs.ledger import Ledger
+from skillsmith.logs.ledger.limit import Size
+from skillsmith.logs.rows import PENDING
 from skillsmith.loop.run import refusals
-from skillsmith.loop.uses import record_use
+from skillsmith.loop.use import record_use
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.library import Library
 from skillsmith.store.skill import Skill
@@ -35,7 +35,7 @@ def _about(skill: Skill, record: str, room: int) -> str:
     text = f"skillsmith governs the skill {skill.name}. {record}"
     try:
         baseline = Baseline.required(skill)
-        rules = Ledger.of(baseline.logs).lessons
+        rules = baseline.ledger.lessons
         reasons = refusals(baseline)
         for warning in skill.place(Size.of_logs(baseline.logs).findings):
             text += f"\nTell the user that {sentence(warning)}."

@@ -1,4 +1,1 @@
-"""Each operation, once. None prints or prompts: the command line, hooks, MCP and agents all call these.
-
-create -> run -> reflect -> review -> revise -> test -> apply        check and audit look on
-"""
+"""The operations that change a skill, each named after its command. None prints or prompts."""

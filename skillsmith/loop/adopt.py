@@ -10,22 +10,24 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from skillsmith.findings import Finding, Refused, SkillsmithError, Unusable, failure
-from skillsmith.formats import learnings_import
-from skillsmith.formats.changelog import Changelog, acceptance
-from skillsmith.formats.ledger import Ledger
 from skillsmith.formats.policy import Lists
-from skillsmith.formats.rows import Language, Observation
 from skillsmith.formats.skill_md import SkillMd
-from skillsmith.loop import committed, founding, rows, sealing
-from skillsmith.loop.founding import Founding
-from skillsmith.loop.result import Progress, Result
+from skillsmith.gate import messages
+from skillsmith.logs import importing
+from skillsmith.logs.changelog import Changelog, acceptance
+from skillsmith.logs.ledger import Ledger
+from skillsmith.logs.rows import Language, Observation
+from skillsmith.loop import first_seal
+from skillsmith.loop.first_seal import FirstSeal
 from skillsmith.questions import Question, answer, put, unknown_keys
-from skillsmith.rules import lists
+from skillsmith.result import Progress, Result
+from skillsmith.rules.guardrails import lists
 from skillsmith.secrets import masking_report
 from skillsmith.snapshot import LOGS, Snapshot, decode
-from skillsmith.store import ledgers, repositories, transaction
+from skillsmith.store import git_copy, new_rows, transaction
 from skillsmith.store.baseline import Baseline
-from skillsmith.store.library import Library
+from skillsmith.store.library import Library, setup
+from skillsmith.store.opening import editing, locked
 from skillsmith.store.skill import Skill
 from skillsmith.store.templates import Templates
 
@@ -70,11 +72,9 @@ def adopt(
     entries = _entries(library, import_from, selection.skills) if import_from else []
     result = Adopted(findings=selection.problems)
     with ExitStack() as stack:
-        bare = [
-            skill for group in _by_home(selection.skills) for skill in repositories.needing_repository(group)
-        ]
-        folders = sorted({repositories.place_for(skill, library.folder) for skill in bare})
-        started = {folder: stack.enter_context(repositories.starting(folder)) for folder in folders}
+        bare = [skill for group in _by_home(selection.skills) for skill in setup.needing_repository(group)]
+        folders = sorted({setup.place_for(skill, library.folder) for skill in bare})
+        started = {folder: stack.enter_context(setup.starting(folder)) for folder in folders}
         skills = library.select(names, nested=False).skills if bare else selection.skills
         groups = _by_home(skills)
         for group in groups:
@@ -111,14 +111,14 @@ def _adopt_together(
     home = skills[0].home
     templates = Templates(home, language)
     remaining = iter(progress(skills))
-    with transaction.locked(home):
+    with locked(home):
         while any(batch := _next_batch(remaining, templates, accept, result)):
-            foundings, copied = batch
+            starts, copied = batch
             if copied:
                 _track(copied, library, result)
-            if foundings:
-                names = [start.skill.name for start in foundings]
-                commit, notes = founding.found(foundings, library.folder, templates, _message("adopt", names))
+            if starts:
+                names = [start.skill.name for start in starts]
+                commit, notes = first_seal.commit(starts, library.folder, templates, _message("adopt", names))
                 result.adopted += names
                 result.commits.append(commit)
                 result.findings += notes
@@ -126,15 +126,15 @@ def _adopt_together(
 
 def _next_batch(
     skills: Iterator[Skill], templates: Templates, accept: Sequence[str], result: Adopted
-) -> tuple[list[Founding], list[_Copied]]:
+) -> tuple[list[FirstSeal], list[_Copied]]:
     """Skills to seal, and governed ones that git lacks: as many as one commit should hold in memory."""
-    foundings, copied, size = [], [], 0
+    starts, copied, size = [], [], 0
     for skill in skills:
         baseline = Baseline(skill)
         try:
             if not baseline.entries:
-                foundings.append(_founding(skill, templates, accept, result))
-                size += foundings[-1].files.size
+                starts.append(_founding(skill, templates, accept, result))
+                size += starts[-1].files.size
             else:
                 result.findings += skill.place(_changed_since(baseline))
                 if not baseline.in_git:
@@ -144,12 +144,12 @@ def _next_batch(
                 result.already.append(skill.name)
         except (SkillsmithError, OSError) as error:
             result.findings += skill.place(failure(error).findings)
-        if size > BATCH_BYTES or len(foundings) + len(copied) >= BATCH_SKILLS:
+        if size > BATCH_BYTES or len(starts) + len(copied) >= BATCH_SKILLS:
             break
-    return foundings, copied
+    return starts, copied
 
 
-def _founding(skill: Skill, templates: Templates, accept: Sequence[str], result: Adopted) -> Founding:
+def _founding(skill: Skill, templates: Templates, accept: Sequence[str], result: Adopted) -> FirstSeal:
     """All that could go wrong with this skill goes wrong here, before the commit that it shares."""
     files, left_out = skill.committable()
     files = files.frozen()
@@ -168,14 +168,14 @@ def _founding(skill: Skill, templates: Templates, accept: Sequence[str], result:
     accepted = _cleared(skill, files, accept, result)
     futile = lists.futile(Lists(), SkillMd.of(files).policy, files.main)
     remarks = [replace(finding, severity="warning") for finding in (*futile, *Ledger.of(files).problems)]
-    result.findings += skill.place([*sealing.left_out(left_out), *remarks])
-    governed = founding.with_section(files, skill.name, templates).frozen()  # Lets the parsed text go.
-    return Founding(skill, governed, "adopt", "Adopt the skill as it is.", accepted=accepted)
+    result.findings += skill.place([*messages.left_out(left_out), *remarks])
+    governed = first_seal.with_section(files, skill.name, templates).frozen()  # Lets the parsed text go.
+    return FirstSeal(skill, governed, "adopt", "Adopt the skill as it is.", accepted=accepted)
 
 
 def _cleared(skill: Skill, files: Snapshot, accept: Sequence[str], result: Adopted) -> tuple[Question, ...]:
     """The questions that the owner has accepted. Raises Refused if the files may not go into git."""
-    secrets = put(committed.secrets_beyond_head(skill, files), skill.name)
+    secrets = put(git_copy.secrets_beyond_head(skill, files), skill.name)
     left, accepted = answer(skill.place(secrets), accept)
     result.accepted += accepted
     if left:
@@ -195,7 +195,7 @@ def _track(copied: list[_Copied], library: Library, result: Adopted) -> None:
     """Governed skills that were copied here bring their seals along, and only need to be in git."""
     skills = [one.skill for one in copied]
     parts = [one.skill.from_root(one.files) for one in copied]
-    everything = Snapshot.union([*parts, repositories.own_files(skills, library.folder)])
+    everything = Snapshot.union([*parts, setup.own_files(skills, library.folder)])
     # They get no new changelog entry, so the commit says what was accepted.
     notes = [acceptance(question) for one in copied for question in one.accepted]
     message = _message("track", [skill.name for skill in skills], notes)
@@ -207,23 +207,23 @@ def _track(copied: list[_Copied], library: Library, result: Adopted) -> None:
 
 def _message(verb: str, names: list[str], notes: Sequence[str] = ()) -> str:
     if len(names) == 1:
-        return sealing.commit_message("chore", names[0], f"{verb} the skill", notes)
-    return sealing.commit_message("chore", "skills", f"{verb} {len(names)} skills", [*names, *notes])
+        return messages.commit_message("chore", names[0], f"{verb} the skill", notes)
+    return messages.commit_message("chore", "skills", f"{verb} {len(names)} skills", [*names, *notes])
 
 
 def _entries(library: Library, path: Path, skills: list[Skill]) -> list[Observation]:
     if len(skills) != 1:
         hint = "name the one skill that the entries are about"
         raise Unusable(Finding("usage/options", "--import fills one skill's ledger", hint=hint))
-    return learnings_import.parse(decode((library.cwd / path).read_bytes(), str(path)), str(path))
+    return importing.parse(decode((library.cwd / path).read_bytes(), str(path)), str(path))
 
 
 def _import(skill: Skill, entries: list[Observation], result: Adopted) -> int:
-    with ledgers.editing(skill) as edit:
+    with editing(skill) as edit:
         known = {(row.text, row.evidence) for row in edit.ledger.observations}
         fresh = []
         for entry in entries:
-            row = rows.new_observation(
+            row = new_rows.new_observation(
                 "", entry.category, entry.text, entry.evidence, action=entry.action, signal=entry.signal
             )
             if (row.text, row.evidence) not in known:

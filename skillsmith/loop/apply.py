@@ -8,21 +8,23 @@ from dataclasses import replace
 
 from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.formats.diff import diff
-from skillsmith.formats.ledger import Ledger
-from skillsmith.formats.rows import Status
 from skillsmith.formats.skill_md import SEMANTIC_VERSION, SkillMd
-from skillsmith.loop import sealing, trace
-from skillsmith.loop.gate import Gate, Intent
-from skillsmith.loop.proposal import Basis, Proposal
-from skillsmith.loop.revise import Candidate, candidate
+from skillsmith.gate import log_entry, messages
+from skillsmith.gate.candidate import Candidate, candidate
+from skillsmith.gate.proposal import Basis, Proposal
+from skillsmith.gate.steps import Gate, Intent
+from skillsmith.logs.rows import Status
 from skillsmith.questions import answer, refusals
-from skillsmith.rules import guards, history, leaks, revision
+from skillsmith.rules import guardrails, revision
+from skillsmith.rules.guardrails import history
+from skillsmith.rules.text import leaks
 from skillsmith.secrets import masking_report
 from skillsmith.snapshot import CHANGELOG
 from skillsmith.store import files, ledgers, transaction
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.drafts import Draft
 from skillsmith.store.library import Library
+from skillsmith.store.opening import opened
 
 __all__ = ["Proposal", "commit", "propose", "through_gate"]
 
@@ -50,13 +52,11 @@ def propose(
         hint = "retire the case in a --planned change of its own"
         raise Refused(Finding("guard/sandbox", "only a planned change may retire a case", hint=hint))
     skill = library.find(name)
-    with skill.placing():
-        transaction.settle(skill.home)
-        baseline = Baseline.required(skill)
-        ledger = Ledger.of(baseline.logs)
+    with opened(skill) as baseline:
+        ledger = baseline.ledger
         ids = tuple(dict.fromkeys(ledger.observation(id).id for id in closes))
         masked = tuple(masking_report("the message", message))
-        intent = Intent(sealing.clean_message(message), ids, tuple(dict.fromkeys(retire)), masked=masked)
+        intent = Intent(messages.clean_message(message), ids, tuple(dict.fromkeys(retire)), masked=masked)
         return through_gate(baseline, candidate(baseline), intent, version, accept)
 
 
@@ -73,7 +73,7 @@ def through_gate(
     _require_newer(version, used)
     gate = Gate(baseline, change, intent)
     if _changes_nothing(gate):
-        unchanged = [_unchanged(gate), *sealing.left_out(change.left_out)]
+        unchanged = [_unchanged(gate), *messages.left_out(change.left_out)]
         raise Refused(*skill.place(change.faults or unchanged, change.draft))
     findings = skill.place(gate.judge(), change.draft)
     if refusals(findings):
@@ -91,7 +91,7 @@ def through_gate(
         message=intent.message,
         closes=closes,
         reopens=list(intent.reopens),
-        notes=list(trace.notes(gate, closes)),
+        notes=list(log_entry.notes(gate, closes)),
         cases=gate.tested.reports,
         changed=stamped.changes_from(gate.before),
         diff=diff(gate.before, stamped),
@@ -105,16 +105,15 @@ def commit(proposal: Proposal) -> Proposal:
     """Write the change and both logs, as one commit. Returns the proposal with its `commit`."""
     proposal.require_answers()
     basis, skill = proposal.basis, proposal.basis.skill
-    with skill.placing(), transaction.locked(skill.home):
-        baseline = Baseline.required(skill)
+    with opened(skill, to_write=True) as baseline:
         _require_unmoved(baseline, basis)
         edit = ledgers.LedgerEdit(baseline)
-        edit.put(*trace.ledger_rows(edit, proposal))
-        logs = {**ledgers.as_files(edit.ledger), CHANGELOG: trace.changelog(baseline, proposal)}
+        edit.put(*log_entry.ledger_rows(edit, proposal))
+        logs = {**ledgers.as_files(edit.ledger), CHANGELOG: log_entry.changelog(baseline, proposal)}
         intent = basis.intent
         kind = "revert" if intent.rolls_back_to else "feat" if intent.planned else "fix"
         notes = [f"Version: {proposal.version}", *proposal.notes]
-        message = sealing.commit_message(kind, skill.name, intent.message, notes)
+        message = messages.commit_message(kind, skill.name, intent.message, notes)
         findings = _make_room(baseline, basis)
         draft = Draft(skill)
         keeps_draft = any(not files.is_junk(path) for path in basis.change.left_out)
@@ -151,7 +150,7 @@ def _changes_nothing(gate: Gate) -> bool:
     # A draft that only undoes ungated edits, or lists that are not sealed yet, still call for a seal.
     return (
         baseline.sealed
-        and guards.policy_of(gate.before)[0] is not None
+        and guardrails.policy_of(gate.before)[0] is not None
         and baseline.newest.lists == gate.new.policy.lists
     )
 

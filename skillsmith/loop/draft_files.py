@@ -10,16 +10,17 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from skillsmith.findings import Finding, Refused, SkillsmithError, Unusable
+from skillsmith.folders import write_atomically
 from skillsmith.formats import markdown
 from skillsmith.loop.placeholders import PLACEHOLDER, masked
-from skillsmith.loop.result import Result
 from skillsmith.patterns import printable
+from skillsmith.result import Result
 from skillsmith.secrets import MASK
 from skillsmith.snapshot import LOGS, Mode
-from skillsmith.store import files, transaction
+from skillsmith.store import files
 from skillsmith.store.drafts import Draft
-from skillsmith.store.folders import write_atomically
 from skillsmith.store.library import Library
+from skillsmith.store.opening import locked
 
 MAX_BYTES = 2_000_000
 MAX_DEPTH = 40
@@ -74,7 +75,7 @@ def read(library: Library, name: str, path: str, *, first: int = 1, last: int | 
 
 def write(library: Library, name: str, path: str, text: str, *, executable: bool | None = None) -> Changed:
     """Make a file, or replace one that `read` can read. That keeps its line ends, BOM and mode."""
-    with _draft(library, name, locked=True) as draft:
+    with _draft(library, name, to_write=True) as draft:
         target = _target(draft, path)
         before = _text(draft, path) if target.exists() else ""
         _save(draft, path, before, _spelt_like(before, text))
@@ -86,7 +87,7 @@ def write(library: Library, name: str, path: str, text: str, *, executable: bool
 
 def edit(library: Library, name: str, path: str, old: str, new: str) -> Changed:
     """Replace the one place that reads `old`."""
-    with _draft(library, name, locked=True) as draft:
+    with _draft(library, name, to_write=True) as draft:
         before = _text(draft, path)
         shown, old = masked(before)[0], _spelt_like(before, old)
         if (count := shown.count(old)) != 1:
@@ -102,7 +103,7 @@ def edit(library: Library, name: str, path: str, old: str, new: str) -> Changed:
 
 def remove(library: Library, name: str, path: str) -> Changed:
     """Remove a file, or a link but not what it leads to. A stray log may go too."""
-    with _draft(library, name, locked=True) as draft:
+    with _draft(library, name, to_write=True) as draft:
         target = _inside(draft, path)
         if not os.path.lexists(target):
             raise _missing(path)
@@ -115,14 +116,14 @@ def remove(library: Library, name: str, path: str) -> Changed:
 
 
 @contextmanager
-def _draft(library: Library, name: str, *, locked: bool = False) -> Iterator[Draft]:
+def _draft(library: Library, name: str, *, to_write: bool = False) -> Iterator[Draft]:
     draft = Draft(library.find(name))
     with draft.skill.placing(draft.folder):
         _require_open(draft)
-        if not locked:
+        if not to_write:
             yield draft
             return
-        with transaction.locked(draft.skill.home):
+        with locked(draft.skill.home):
             _require_open(draft)
             yield draft
 

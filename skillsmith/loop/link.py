@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from skillsmith.findings import Finding, Refused
-from skillsmith.loop.result import Result
-from skillsmith.store import hosts, links
-from skillsmith.store.discovery import Scanner
-from skillsmith.store.git import find_root
-from skillsmith.store.library import Library, drafted
-from skillsmith.store.names import package_of
+from skillsmith.result import Result
+from skillsmith.store import hosts
+from skillsmith.store.git.repository import find_root
+from skillsmith.store.library import Library, drafted, links
+from skillsmith.store.library.discovery import Scanner
+from skillsmith.store.library.names import package_of
 from skillsmith.store.skill import Skill
 
 

@@ -8,16 +8,17 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from skillsmith.findings import Finding, Refused, Unusable
-from skillsmith.formats import answers as answer_format
-from skillsmith.formats.answers import Answers, Sighting
-from skillsmith.formats.rows import CLEAR, Observation
-from skillsmith.loop import briefing, rows
-from skillsmith.loop.result import Result
+from skillsmith.logs import answers as answer_format
+from skillsmith.logs.answers import Answers, Sighting
+from skillsmith.logs.rows import CLEAR, Observation
 from skillsmith.loop.review import new_rules
+from skillsmith.result import Result
 from skillsmith.rules import answers as answer_rules
 from skillsmith.rules import stale
-from skillsmith.store import ledgers
+from skillsmith.store import ledgers, new_rows
 from skillsmith.store.library import Library
+from skillsmith.store.opening import editing
+from skillsmith.survey import briefing, views
 
 
 @dataclass(kw_only=True)
@@ -25,7 +26,7 @@ class Recorded(Result):
     skill: str
     runs: list[str]
     """The runs that are now reflected on."""
-    observations: list[rows.ShownObservation]
+    observations: list[views.ShownObservation]
     rules: list[str]
 
 
@@ -46,9 +47,9 @@ def reflect(
     if faults := answer_rules.check(answers):
         raise Refused(*skill.place(faults))
     sightings = [sighting for _, answer in answers.by_question() for sighting in answer.observations]
-    with ledgers.editing(skill) as edit:
+    with editing(skill) as edit:
         chosen = briefing.chosen_runs(edit.ledger, runs, every) or [
-            rows.new_run(edit, "reflect", "not recorded")
+            new_rows.new_run(edit, "reflect", "not recorded")
         ]
         fresh = [_observation(edit, sighting, chosen[-1].id) for sighting in sightings]
         suggestions = list(_suggestions(edit, fresh))
@@ -64,7 +65,7 @@ def reflect(
     return Recorded(
         skill=skill.name,
         runs=[run.id for run in chosen],
-        observations=rows.shown_after(edit, (row.id for row in fresh)),
+        observations=views.shown_after(edit, (row.id for row in fresh)),
         rules=[rule.text for rule in rules],
         findings=edit.findings + skill.place(suggestions),
     )
@@ -88,12 +89,12 @@ def observe(
     sighting = answer_format.sighting({**given, "signal": signal, "same_as": same_as, "review_by": review_by})
     if faults := answer_rules.check_sighting(sighting):
         raise Refused(*skill.place(faults))
-    with ledgers.editing(skill) as edit:
+    with editing(skill) as edit:
         row = _observation(edit, sighting, run="")
         suggestions = list(_suggestions(edit, [row]))
         edit.put(row)
         edit.subject = f"observe {row.id}"
-    observations = rows.shown_after(edit, [row.id])
+    observations = views.shown_after(edit, [row.id])
     findings = edit.findings + skill.place(suggestions)
     return Recorded(skill=skill.name, runs=[], observations=observations, rules=[], findings=findings)
 
@@ -103,13 +104,13 @@ def _observation(edit: ledgers.LedgerEdit, sighting: Sighting, run: str) -> Obse
         message = f"the review date {sighting.review_by} is in the past"
         raise Unusable(Finding("answers/invalid", message, hint="give today or a later day, or none"))
     id = edit.new_id("O")
-    return rows.new_observation(
+    return new_rows.new_observation(
         id,
         sighting.category,
-        rows.masked(edit, f"the text of {id}", sighting.text),
-        rows.masked(edit, f"the evidence of {id}", sighting.evidence),
+        new_rows.masked(edit, f"the text of {id}", sighting.text),
+        new_rows.masked(edit, f"the evidence of {id}", sighting.evidence),
         run=run,
-        action=rows.masked(edit, f"the action of {id}", sighting.action),
+        action=new_rows.masked(edit, f"the action of {id}", sighting.action),
         signal=sighting.signal,
         review_by=sighting.review_by,
         same_as=edit.ledger.observation(sighting.same_as).id if sighting.same_as else None,

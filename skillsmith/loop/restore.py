@@ -6,18 +6,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from skillsmith.findings import Unusable
-from skillsmith.formats.recover import recovered
 from skillsmith.formats.skill_md import SkillMd
-from skillsmith.loop import inspection
-from skillsmith.loop.result import Result
+from skillsmith.logs.recover import recovered
+from skillsmith.result import Result
 from skillsmith.snapshot import Snapshot
-from skillsmith.store import ledgers, repositories, transaction
+from skillsmith.store import ledgers, transaction
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.drafts import Draft
-from skillsmith.store.git import joined, nul_separated
+from skillsmith.store.git.repository import joined, nul_separated
 from skillsmith.store.governed import has_attributes
-from skillsmith.store.library import Library
+from skillsmith.store.library import Library, setup
+from skillsmith.store.opening import opened
 from skillsmith.store.skill import Skill
+from skillsmith.survey import examine
 
 
 @dataclass(kw_only=True)
@@ -34,8 +35,7 @@ class Restored(Result):
 
 def restore(library: Library, name: str) -> Restored:
     skill = _find(library, name)
-    with skill.placing(), transaction.locked(skill.home):
-        baseline = Baseline.required(skill)
+    with opened(skill, to_write=True) as baseline:
         result = Restored(skill=skill.name, version=baseline.newest.version)
 
         writes, removed = Snapshot.of(_logs(baseline, result)), list[str]()
@@ -52,11 +52,11 @@ def restore(library: Library, name: str) -> Restored:
         if result.restored:
             writes = skill.from_root(writes)
             if skill.home.repository and not has_attributes(skill):
-                writes = writes.overlaid(repositories.own_files([skill], library.folder))
+                writes = writes.overlaid(setup.own_files([skill], library.folder))
             transaction.write(skill.home, writes, [joined(skill.prefix, path) for path in removed])
         if sealed is not None:
             _track(skill, sealed)
-        result.findings = skill.place([*result.findings, *inspection.guardrails(Baseline(skill))])
+        result.findings = skill.place([*result.findings, *examine.broken_guardrails(Baseline(skill))])
     return result
 
 

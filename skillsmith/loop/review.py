@@ -10,14 +10,15 @@ from typing import Literal
 
 from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.formats import dates
-from skillsmith.formats.ledger import Ledger
-from skillsmith.formats.rows import Mark, Observation, Rule
-from skillsmith.loop import rows
-from skillsmith.loop.result import Result
+from skillsmith.logs.ledger import Ledger
+from skillsmith.logs.rows import Mark, Observation, Rule
+from skillsmith.result import Result
 from skillsmith.rules import triage
 from skillsmith.secrets import redact
-from skillsmith.store import ledgers
+from skillsmith.store import ledgers, new_rows
 from skillsmith.store.library import Library
+from skillsmith.store.opening import editing
+from skillsmith.survey import views
 
 MAX_RULE = 500
 MAX_NOTE = 10_000
@@ -28,7 +29,7 @@ Verdict = Literal["holds", "fixed", "drop", "extend", "same-as"]
 @dataclass(kw_only=True)
 class Reviewed(Result):
     skill: str
-    observation: rows.ShownObservation
+    observation: views.ShownObservation
 
 
 @dataclass(kw_only=True)
@@ -53,7 +54,7 @@ def review(
     if not 0 < len(note) <= MAX_NOTE:
         message = f"a note is limited to {MAX_NOTE:,} characters" if note else "a review needs a note"
         raise Unusable(Finding("usage/note", message, hint="say what you saw, with --note TEXT"))
-    with ledgers.editing(skill) as edit:
+    with editing(skill) as edit:
         (row,) = triage.as_proven([edit.ledger.observation(id)], edit.baseline.closed)
         if not row.is_open:
             again = f"skillsmith observe {{skill}} TEXT --same-as {row.id} --category C --evidence TEXT"
@@ -62,16 +63,18 @@ def review(
         edit.put(
             _joined(row, edit.ledger.observation(note))
             if verdict == "same-as"
-            else _reviewed(row, verdict, rows.masked(edit, "the note", note), until)
+            else _reviewed(row, verdict, new_rows.masked(edit, "the note", note), until)
         )
         edit.subject = f"review {row.id}"
-    return Reviewed(skill=skill.name, observation=rows.shown_after(edit, [row.id])[0], findings=edit.findings)
+    return Reviewed(
+        skill=skill.name, observation=views.shown_after(edit, [row.id])[0], findings=edit.findings
+    )
 
 
 def rule(library: Library, name: str, text: str, *, source: str | None = None, retire: bool = False) -> Ruled:
     """Add a one-line rule, learnt from the observation `source`; or retire the one that holds `text`."""
     skill = library.find(name)
-    with ledgers.editing(skill) as edit:
+    with editing(skill) as edit:
         if retire:
             row = replace(_rule_named(edit.ledger, text), archived=True)
             edit.put(row)
@@ -129,7 +132,7 @@ def _later_day(until: datetime.date | str | None, today: datetime.date) -> datet
 
 
 def _stored_rule(edit: ledgers.LedgerEdit, text: str) -> str:
-    return _one_line(rows.masked(edit, "the rule", " ".join(text.split())))
+    return _one_line(new_rows.masked(edit, "the rule", " ".join(text.split())))
 
 
 def _one_line(text: str) -> str:

@@ -8,21 +8,21 @@ from collections.abc import Sequence
 from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.formats.case_text import excerpt
 from skillsmith.formats.cases import Case
-from skillsmith.formats.changelog import Seal
-from skillsmith.formats.ledger import Ledger
 from skillsmith.formats.policy import Policy
 from skillsmith.formats.skill_md import SkillMd
-from skillsmith.loop import inspection, rows, sealing, trials
+from skillsmith.gate import messages, script_cases
+from skillsmith.gate.candidate import Candidate
+from skillsmith.gate.steps import Intent
+from skillsmith.gate.versions import SealedVersion, Version
+from skillsmith.logs.changelog import Seal
 from skillsmith.loop.apply import Proposal, through_gate
-from skillsmith.loop.gate import Intent
-from skillsmith.loop.revise import Candidate
-from skillsmith.loop.versions import SealedVersion, Version
 from skillsmith.questions import refusals
 from skillsmith.secrets import masking_report
 from skillsmith.snapshot import CASES, Snapshot
-from skillsmith.store import transaction
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.library import Library
+from skillsmith.store.opening import opened
+from skillsmith.survey import examine
 
 
 def propose_rollback(
@@ -33,11 +33,9 @@ def propose_rollback(
     The lists stay as strict as they are, and so do the cases that cover a red. `accept` is as in `propose`.
     """
     skill = library.find(name)
-    with skill.placing():
-        transaction.settle(skill.home)
-        baseline = Baseline.required(skill)
+    with opened(skill) as baseline:
         if not baseline.sealed:
-            raise Refused(*inspection.guardrails(baseline))
+            raise Refused(*examine.broken_guardrails(baseline))
         target, undone = _target(baseline, to)
         old_files = baseline.files_of(target)
         if old_files is None:
@@ -45,25 +43,25 @@ def propose_rollback(
             raise Refused(
                 Finding("gate/no-version", f"the files of {target.version} are not in git", hint=hint)
             )
-        ledger = Ledger.of(baseline.logs)
+        ledger = baseline.ledger
         now, old = SealedVersion(baseline.files.without_logs()), SealedVersion(old_files)
         reds = {row.id for row in ledger.observations if row.signal == "red"}
-        staying = [case for case in now.cases if trials.covered(case, ledger) & reds]
+        staying = [case for case in now.cases if script_cases.covered(case, ledger) & reds]
         files = _with_cases(_with_lists(old, now), old, now, staying)
         files = files.replacing({files.main: SkillMd.of(files).with_version(baseline.newest.version).text})
 
         # A red whose case stays must still pass it, so its fix is not undone.
         closed = {id for seal in undone for id in seal.closes}
-        closed -= {id for case in staying for id in trials.covered(case, ledger) & reds}
+        closed -= {id for case in staying for id in script_cases.covered(case, ledger) & reds}
         reopens = [
             row.id
-            for row in rows.counted(ledger, baseline)
+            for row in baseline.observations
             if row.id in closed and row.status in ("revised", "to-verify")
         ]
         retired = [case.name for case in now.cases if case not in Version(files).cases]
         masked = tuple(masking_report("the message", message))
         intent = Intent(
-            sealing.clean_message(message), (), tuple(retired), tuple(reopens), target.version, masked
+            messages.clean_message(message), (), tuple(retired), tuple(reopens), target.version, masked
         )
         try:
             return through_gate(baseline, Candidate(files.frozen()), intent, accept=accept)

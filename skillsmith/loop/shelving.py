@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from skillsmith.findings import Unusable
-from skillsmith.formats import ids
-from skillsmith.formats.ledger import shelf
-from skillsmith.formats.ledger.limit import Size
-from skillsmith.formats.ledger.sheet import Record, Sheet
-from skillsmith.formats.page import Edits
-from skillsmith.formats.rows import Observation, Run
+from skillsmith.logs import ids
+from skillsmith.logs.ledger import shelf
+from skillsmith.logs.ledger.limit import Size
+from skillsmith.logs.ledger.sheet import Record, Sheet
+from skillsmith.logs.lines import Edits
+from skillsmith.logs.rows import Observation, Run
 from skillsmith.rules import triage
 from skillsmith.snapshot import ARCHIVE, CASES, LEDGER, SHELF, Snapshot
 from skillsmith.store.baseline import Baseline

@@ -6,15 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from skillsmith.findings import Finding
-from skillsmith.formats.ledger import Ledger
-from skillsmith.loop import prompts, trials
-from skillsmith.loop.result import Result
-from skillsmith.loop.revise import candidate
-from skillsmith.loop.trials import CaseReport, Version
+from skillsmith.gate import prompt_cases, script_cases
+from skillsmith.gate.candidate import candidate
+from skillsmith.gate.script_cases import CaseReport, Version
+from skillsmith.result import Result
 from skillsmith.snapshot import CASES
-from skillsmith.store import transaction
-from skillsmith.store.baseline import Baseline
 from skillsmith.store.library import Library
+from skillsmith.store.opening import opened
 
 
 @dataclass(kw_only=True)
@@ -24,26 +22,27 @@ class CasesRun(Result):
     cases: list[CaseReport]
 
 
-def run_cases(library: Library, name: str, runner: prompts.PromptRunner | None = None) -> CasesRun:
+def run_cases(library: Library, name: str, runner: prompt_cases.PromptRunner | None = None) -> CasesRun:
     """Script cases run in the sandbox. Prompt cases run only where there is a `runner`."""
     skill = library.find(name)
-    with skill.placing():
-        transaction.settle(skill.home)
-        baseline = Baseline(skill)
-        ledger = Ledger.of(baseline.logs)
+    with opened(skill, governed=False) as baseline:
+        ledger = baseline.ledger
         change = candidate(baseline)
-        olds = trials.sealed_versions(baseline)
+        olds = script_cases.sealed_versions(baseline)
     with skill.placing(change.draft):
         new = Version(change.files)
         changed = bool(olds) and olds[0].files.seal != new.files.seal
         watched = {row.id for row in ledger.observations if changed and row.status == "watching"}
-        scripts = trials.run_scripts(baseline, ledger, olds, new, prove=watched)
+        scripts = script_cases.run_scripts(baseline, ledger, olds, new, prove=watched)
         if runner:
-            prompts.run(skill, olds, new, runner)
-        prompted = prompts.results(skill, ledger, olds, new)
+            prompt_cases.run(skill, olds, new, runner)
+        prompted = prompt_cases.results(skill, ledger, olds, new)
     findings = [
         *scripts.findings,
-        *(replace(f, severity="warning") if f.subject == prompts.UNTESTED else f for f in prompted.findings),
+        *(
+            replace(f, severity="warning") if f.subject == prompt_cases.UNTESTED else f
+            for f in prompted.findings
+        ),
     ]
     if not new.cases and not findings:
         findings = [Finding("cases/none", "there is no case to run", "note", hint=f"write some in {CASES}")]

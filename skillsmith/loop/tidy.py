@@ -8,20 +8,20 @@ from dataclasses import dataclass, field, replace
 from itertools import compress
 
 from skillsmith.findings import Finding, SkillsmithError, Unusable, failure
-from skillsmith.formats.ledger.limit import NEARLY_FULL, Size
-from skillsmith.formats.rows import PENDING, Activity, Mark, Observation, Run
-from skillsmith.loop import rows
-from skillsmith.loop.readings import standing
-from skillsmith.loop.result import Result
+from skillsmith.logs.ledger.limit import NEARLY_FULL, Size
+from skillsmith.logs.rows import PENDING, Activity, Mark, Observation, Run
 from skillsmith.loop.shelving import KEPT_RUNS, shelve
-from skillsmith.loop.spread import spread
+from skillsmith.result import Result
 from skillsmith.rules import triage
 from skillsmith.snapshot import LEDGER, SHELF
 from skillsmith.store import ledgers, transaction
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.governed import looks_governed, may_be_governed
 from skillsmith.store.library import Library
+from skillsmith.store.opening import locked, settle
 from skillsmith.store.skill import Skill
+from skillsmith.survey.cached import standing
+from skillsmith.survey.workers import in_parallel
 
 
 @dataclass(frozen=True)
@@ -48,9 +48,9 @@ def tidy(library: Library, names: Sequence[str] = ()) -> Tidied:
     """
     result = Tidied()
     selection = library.select(names)
-    transaction.settle(*selection.homes)
+    settle(*selection.homes)
     skills = selection.skills
-    for skill in skills if names else compress(skills, spread(_is_untidy, skills)):
+    for skill in skills if names else compress(skills, in_parallel(_is_untidy, skills)):
         try:
             _tidy_one(skill, result)
         except (SkillsmithError, OSError) as error:
@@ -62,7 +62,7 @@ def _tidy_one(skill: Skill, result: Tidied) -> None:
     is_full = Size.of_logs(skill.logs()).fullness > NEARLY_FULL
     if not (is_full or may_be_governed(skill)):
         Baseline.required(skill)  # Refuse before the lock leaves a folder behind.
-    with transaction.locked(skill.home):
+    with locked(skill.home):
         shelved = _make_room(skill, result) if is_full else 0
         if shelved and not Baseline(skill).entries:  # It was too large to be adopted.
             result.skills.append(Tidying(skill.name, [], [], [], shelved))
@@ -114,9 +114,7 @@ def _to_archive(activity: Activity) -> tuple[list[Observation], list[Observation
 
 def _tidy(edit: ledgers.LedgerEdit) -> Tidying:
     edit.ledger = edit.ledger.with_distinct_ids(ledgers.tail)
-    closed, lapsed, old_runs = _to_archive(
-        Activity(edit.ledger.runs, rows.counted(edit.ledger, edit.baseline))
-    )
+    closed, lapsed, old_runs = _to_archive(Activity(edit.ledger.runs, edit.observations))
     edit.put(
         *(replace(row, archived=True) for row in [*closed, *lapsed]),
         *(replace(run, archived=True) for run in old_runs),

@@ -2,31 +2,21 @@
 
 from __future__ import annotations
 
-import datetime
 import os
-import stat
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from skillsmith.execution.net import archive, wording
+from skillsmith.execution.net import archive, phrases
 from skillsmith.execution.net import undo as undoing
 from skillsmith.execution.net.record import Change, NetKind, Record
 from skillsmith.findings import Finding, Refused, Unusable
-from skillsmith.formats import ids
-from skillsmith.loop.result import Result
-from skillsmith.store.folders import kept_folder
+from skillsmith.folders import kept_folder
+from skillsmith.logs import ids
+from skillsmith.result import Result
 from skillsmith.store.library import Library
 from skillsmith.store.skill import Skill
-
-
-@dataclass(frozen=True)
-class Undoable:
-    run: str | None
-    """None if skillsmith was killed before the run had its row."""
-    date: datetime.date
-    workspace: str
-    files: int
+from skillsmith.survey.net_records import is_file
 
 
 @dataclass(frozen=True)
@@ -52,17 +42,6 @@ class Undo(Result):
     """Where the run's own versions of those files are now."""
     record: Record = field(repr=False)
     paths: Sequence[str] = field(repr=False)
-
-
-def undoable(skill: Skill) -> list[Undoable]:
-    """Newest first."""
-    return [
-        Undoable(
-            record.run, datetime.date.fromtimestamp(archive.started(record)), record.terms.workspace, count
-        )
-        for record in archive.records(kept_folder(skill.folder))
-        if (count := sum(map(_is_file, record.changes().all.values())))
-    ]
 
 
 def propose_undo(library: Library, name: str, *, run: str | None = None, paths: Sequence[str] = ()) -> Undo:
@@ -115,13 +94,13 @@ def _described(skill: str, plan: undoing.Plan, paths: Sequence[str]) -> Undo:
     record, workspace = plan.record, plan.record.terms.workspace
     files = [
         File(
-            wording.shown(change.origin, workspace),
+            phrases.shown(change.origin, workspace),
             change.verb,
-            wording.shown(change.place, workspace)
+            phrases.shown(change.place, workspace)
             if change.place and change.place != change.origin
             else None,
         )
-        for change in sorted(filter(_is_file, plan.ready), key=lambda change: change.origin)
+        for change in sorted(filter(is_file, plan.ready), key=lambda change: change.origin)
     ]
     return Undo(
         skill=skill,
@@ -136,13 +115,9 @@ def _described(skill: str, plan: undoing.Plan, paths: Sequence[str]) -> Undo:
 
 
 def _finding(record: Record, change: Change, why: str) -> Finding:
-    path = wording.shown(change.origin, record.terms.workspace)
+    path = phrases.shown(change.origin, record.terms.workspace)
     hint = f"its earlier content is in {record.copy_of(change)}" if change.kept else None
     return Finding("undo/spared", f"{path} stays as it is: {why}", hint=hint, witness=path)
-
-
-def _is_file(change: Change) -> bool:
-    return not stat.S_ISDIR(change.mode)
 
 
 def _resolved(path: Path) -> str:

@@ -12,10 +12,10 @@ from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 
 from skillsmith.findings import Finding, Refused, SkillsmithError, failure
-from skillsmith.loop.result import Result
 from skillsmith.mcp.consent import Consent
 from skillsmith.mcp.replies import sendable, tool_result
 from skillsmith.mcp.tool import Question, Tool
+from skillsmith.result import Result
 from skillsmith.store.library import Library
 
 T = TypeVar("T")

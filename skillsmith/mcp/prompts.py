@@ -8,12 +8,12 @@ from typing import Any
 from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 
-from skillsmith.formats.questions import EXAMPLE
-from skillsmith.loop.briefing import Briefing, brief
-from skillsmith.loop.show import Shown, show
+from skillsmith.logs.four_questions import EXAMPLE
 from skillsmith.mcp import reach
 from skillsmith.mcp.replies import answered, sendable
 from skillsmith.store.library import Library
+from skillsmith.survey.briefing import Briefing, brief
+from skillsmith.survey.show import Shown, show
 
 _NAME = [types.PromptArgument(name="name", description="The skill's name.", required=True)]
 _PROMPTS = [

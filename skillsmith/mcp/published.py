@@ -13,13 +13,13 @@ from urllib.parse import quote
 
 from mcp.extensions.skills import types as extension
 
+from skillsmith.folders import key_of
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.secrets import redact
 from skillsmith.snapshot import Snapshot, decode
 from skillsmith.store import files
-from skillsmith.store.folders import key_of
+from skillsmith.store.cache import Cache
 from skillsmith.store.library import Library
-from skillsmith.store.memo import Memo
 from skillsmith.store.skill import Skill
 
 MAIN = "SKILL.md"
@@ -52,7 +52,7 @@ class Published:
 
     def entry(self) -> extension.Skill:
         """Raises ValueError for a skill that the Skills extension has no room for."""
-        with Memo(self.skill) as memo:  # Redacting all files for their digests is what takes the time.
+        with Cache(self.skill) as memo:  # Redacting all files for their digests is what takes the time.
             basis = self.key, list(self._files), _secrets_mark(tuple(os.environ.values()))
             stamped = all(map(memo.has_stamped, self._files))
             _, entry = memo.get(

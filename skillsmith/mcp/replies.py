@@ -12,7 +12,7 @@ import anyio.to_thread
 from mcp import MCPError, types
 
 from skillsmith.findings import SkillsmithError, failure
-from skillsmith.loop.result import Result, plain
+from skillsmith.result import Result, plain
 from skillsmith.secrets import each_text, redact
 
 T = TypeVar("T")

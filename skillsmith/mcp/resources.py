@@ -16,8 +16,8 @@ from mcp.extensions.skills import types as extension
 from mcp.server.context import ServerRequestContext
 
 from skillsmith.findings import Finding, SkillsmithError, Unusable
-from skillsmith.formats.ledger import Ledger
 from skillsmith.formats.skill_md import SkillMd
+from skillsmith.logs.ledger import Ledger
 from skillsmith.mcp.published import MAIN, Published, published
 from skillsmith.mcp.replies import answered, sendable
 from skillsmith.snapshot import ARCHIVE, CHANGELOG, LEDGER

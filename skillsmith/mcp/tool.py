@@ -15,8 +15,8 @@ from pydantic.json_schema import GenerateJsonSchema
 
 from skillsmith import questions
 from skillsmith.findings import Finding, Refused, Unusable
-from skillsmith.loop.result import Result
 from skillsmith.patterns import printable
+from skillsmith.result import Result
 from skillsmith.store.library import Library
 
 T = TypeVar("T")

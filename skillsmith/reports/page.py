@@ -15,12 +15,12 @@ from markupsafe import Markup
 
 from skillsmith import __version__
 from skillsmith.findings import Finding
-from skillsmith.loop.audit import Audited, Dossier
-from skillsmith.loop.rows import ShownObservation
-from skillsmith.loop.show import Shown
 from skillsmith.reports import tightening
 from skillsmith.secrets import redact
 from skillsmith.store.templates import BUILT_IN
+from skillsmith.survey.audit import Audited, Dossier
+from skillsmith.survey.show import Shown
+from skillsmith.survey.views import ShownObservation
 
 RUNS_SHOWN = 20
 CLOSED_SHOWN = 50

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from skillsmith.formats.policy import LISTS, Lists
-from skillsmith.loop.show import Revision
+from skillsmith.survey.show import Revision
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from skillsmith.findings import Finding
-from skillsmith.formats.questions import EXAMPLE
-from skillsmith.formats.rows import Observation
+from skillsmith.logs.four_questions import EXAMPLE
+from skillsmith.logs.rows import Observation
 
 if TYPE_CHECKING:
-    from skillsmith.formats.answers import Answer, Answers, Sighting
+    from skillsmith.logs.answers import Answer, Answers, Sighting
 
 SIMILAR = 0.3
 

@@ -2,28 +2,16 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Iterable
 
 from skillsmith.findings import Finding
 from skillsmith.formats.skill_md import SEMANTIC_VERSION, SkillMd
-from skillsmith.snapshot import Snapshot
 
 
 def brought_in(before: Iterable[Finding], after: Iterable[Finding]) -> list[Finding]:
     """Faults that are new. An old one that has moved to another file is still old."""
     known = {(finding.rule, finding.subject or finding.message) for finding in before}
     return [finding for finding in after if (finding.rule, finding.subject or finding.message) not in known]
-
-
-def escaping_links(before: Snapshot, after: Snapshot) -> list[Finding]:
-    """What lies behind a link out of the skill could change with no trace."""
-    message = "this link leads out of the skill, where no seal reaches"
-    return [
-        Finding("guard/trace", message, path=path, hint="copy the file into the skill instead")
-        for path in after.changes_from(before)
-        if after.modes.get(path) == "link" and _leads_out(path, after.text(path))
-    ]
 
 
 def lost_section(before: SkillMd, after: SkillMd) -> list[Finding]:
@@ -61,8 +49,3 @@ def next_version(used: Iterable[str], written: str | None) -> str:
 
 def _own_size(skill_md: SkillMd) -> int:
     return len(skill_md.text) - len(skill_md.section or "")
-
-
-def _leads_out(path: str, target: str) -> bool:
-    resolved = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
-    return resolved.startswith("/") or resolved.partition("/")[0] == ".."

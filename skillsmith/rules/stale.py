@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from skillsmith.findings import Finding, Severity
-from skillsmith.formats.rows import CLEAR, PENDING, PLANNED, Activity, Observation, Run
+from skillsmith.logs.rows import CLEAR, PENDING, PLANNED, Activity, Observation, Run
 from skillsmith.rules import triage
 from skillsmith.snapshot import ARCHIVE, LEDGER
 

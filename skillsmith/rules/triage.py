@@ -8,7 +8,7 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from typing import Protocol
 
-from skillsmith.formats.rows import RED_CATEGORIES, MarkKind, Observation, Signal
+from skillsmith.logs.rows import RED_CATEGORIES, MarkKind, Observation, Signal
 
 REVIEW_DAYS = 30
 LAPSE_DAYS = 30

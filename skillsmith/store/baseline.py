@@ -6,15 +6,18 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from skillsmith.findings import Finding, Refused, Unusable
-from skillsmith.formats.changelog import Changelog, Entry, Seal
-from skillsmith.formats.ledger import shelf
-from skillsmith.formats.ledger.limit import Size
-from skillsmith.formats.recover import recovered
+from skillsmith.logs.changelog import Changelog, Entry, Seal
+from skillsmith.logs.ledger import Ledger, shelf
+from skillsmith.logs.ledger.limit import Size
+from skillsmith.logs.recover import recovered
+from skillsmith.logs.rows import Observation
+from skillsmith.rules import triage
 from skillsmith.snapshot import CHANGELOG, LOGS, Snapshot
-from skillsmith.store import filters, inbox
-from skillsmith.store.git import joined
+from skillsmith.store import inbox
+from skillsmith.store.git import filters
+from skillsmith.store.git.repository import joined
+from skillsmith.store.git.seals import Sealing
 from skillsmith.store.governed import SEAL_MARK, may_be_governed
-from skillsmith.store.seals import Sealing
 from skillsmith.store.skill import Skill
 
 
@@ -61,6 +64,16 @@ class Baseline:
             return []
         logs = self.logs.only(CHANGELOG.__eq__)
         return Changelog.of(logs.replacing(recovered(logs, self._committed.only(CHANGELOG.__eq__)))).entries
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        """Until a skill is governed, whatever it has under that name is not a ledger of ours."""
+        return Ledger.of(self.logs) if self.entries else Ledger("")
+
+    @cached_property
+    def observations(self) -> list[Observation]:
+        """With their true statuses: `revised` only where a revision or a review stands behind it."""
+        return triage.as_proven(self.ledger.observations, self.closed)
 
     @property
     def newest(self) -> Seal:

@@ -6,8 +6,8 @@ import os
 import shutil
 from pathlib import Path
 
+from skillsmith.folders import write_atomically
 from skillsmith.snapshot import Snapshot
-from skillsmith.store.folders import write_atomically
 from skillsmith.store.library import DRAFT_OWNERS
 from skillsmith.store.skill import Skill
 

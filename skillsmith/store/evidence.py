@@ -8,8 +8,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from skillsmith.folders import keep_newest, write_atomically
 from skillsmith.secrets import each_text
-from skillsmith.store.folders import keep_newest, write_atomically
 from skillsmith.store.skill import Skill
 
 KEPT = 12

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from skillsmith.findings import Finding, Unusable
+from skillsmith.ownership import is_fixture
 from skillsmith.snapshot import Mode, Snapshot
 
 MAX_FILES = 20_000
@@ -44,7 +45,7 @@ def inner_skills(paths: Iterable[str]) -> tuple[str, ...]:
     """The folders, each with its slash, of skills inside this one. Under tests/ they are fixtures."""
     splits = (path.rpartition("/") for path in paths)
     return tuple(
-        f"{folder}/" for folder, _, name in splits if folder and is_main(name) and not _in_tests(folder)
+        f"{folder}/" for folder, _, name in splits if folder and is_main(name) and not is_fixture(folder)
     )
 
 
@@ -104,10 +105,6 @@ def read(folder: Path, paths: Iterable[str]) -> Snapshot:
             return file.read()
 
     return Snapshot(modes, load)
-
-
-def _in_tests(folder: str) -> bool:
-    return folder.partition("/")[0] == "tests"
 
 
 def _walk(top: str) -> Iterator[str]:

@@ -8,15 +8,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from skillsmith.findings import Finding, Unusable
-from skillsmith.store.folders import key_of, state_folder, write_atomically
-from skillsmith.store.git import Repository
+from skillsmith.folders import key_of, state_folder, write_atomically
+from skillsmith.store.git.repository import Repository
 from skillsmith.store.hosts import host_folder_around
 
 if TYPE_CHECKING:
-    from skillsmith.store.seals import SealHistory
+    from skillsmith.store.git.seals import SealHistory
     from skillsmith.store.settings import Settings
 
 SETTINGS = "skillsmith.yaml"
+INBOX = "inbox"
+"""The folder of the scratch folder where rows wait for the lock."""
 
 
 class Home:
@@ -35,7 +37,7 @@ class Home:
 
     def seals(self, commit: str | None) -> SealHistory:
         """The seals that were added up to a commit."""
-        from skillsmith.store.seals import SealHistory
+        from skillsmith.store.git.seals import SealHistory
 
         if commit not in self._histories:
             self._histories[commit] = SealHistory.read(self.git, commit) if commit else SealHistory(())

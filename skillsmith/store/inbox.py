@@ -10,12 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from skillsmith.findings import SkillsmithError
-from skillsmith.formats.ledger import Ledger
+from skillsmith.folders import write_atomically
+from skillsmith.logs.ledger import Ledger
 from skillsmith.snapshot import ARCHIVE, LEDGER, Snapshot
-from skillsmith.store.folders import write_atomically
-from skillsmith.store.home import Home
+from skillsmith.store.home import INBOX, Home
 from skillsmith.store.skill import Skill
-from skillsmith.store.transaction import INBOX
 
 
 @dataclass(frozen=True)

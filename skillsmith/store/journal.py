@@ -11,9 +11,9 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from skillsmith.findings import Finding, Refused
+from skillsmith.folders import write_atomically
 from skillsmith.snapshot import CHANGELOG, Snapshot
 from skillsmith.store import files
-from skillsmith.store.folders import write_atomically
 from skillsmith.store.home import Home
 
 

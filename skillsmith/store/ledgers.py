@@ -3,27 +3,24 @@
 from __future__ import annotations
 
 import secrets
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
 from skillsmith.findings import Finding, Refused, SkillsmithError
-from skillsmith.formats import ids
-from skillsmith.formats.ledger import Ledger, shelf
-from skillsmith.formats.recover import recovered
-from skillsmith.formats.rows import Observation, Rule, Run
-from skillsmith.rules.history import rewritten
+from skillsmith.folders import key_of, state_folder, write_atomically
+from skillsmith.logs import ids
+from skillsmith.logs.ledger import Ledger, shelf
+from skillsmith.logs.recover import recovered
+from skillsmith.logs.rows import Observation, Rule, Run
+from skillsmith.rules import triage
+from skillsmith.rules.guardrails.history import rewritten
 from skillsmith.snapshot import ARCHIVE, LEDGER, SHELF, Snapshot
 from skillsmith.store import files, inbox, transaction
 from skillsmith.store.baseline import Baseline
-from skillsmith.store.folders import key_of, state_folder, write_atomically
-from skillsmith.store.governed import may_be_governed
 from skillsmith.store.home import Home
 from skillsmith.store.skill import Skill
 
-BUSY_SECONDS = 20
-"""How long a row waits for the lock before it goes to the inbox."""
 _TAIL_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"
 
 
@@ -66,12 +63,17 @@ class LedgerEdit:
     def __init__(self, baseline: Baseline) -> None:
         self.baseline = baseline
         self.skill = baseline.skill
-        self.before = self.ledger = Ledger.of(baseline.logs)
+        self.before = self.ledger = baseline.ledger
         self.spare = Spare(baseline)
         self.commits = self.skill.home.settings.commit_ledger and self.skill.home.repository is not None
         self.subject = "update the ledger"
         self.findings: list[Finding] = []
         """Warnings for the user, ready once the block has ended."""
+
+    @property
+    def observations(self) -> list[Observation]:
+        """As `Baseline.observations`, with the rows that have been put."""
+        return triage.as_proven(self.ledger.observations, self.baseline.closed)
 
     def new_id(self, prefix: str) -> str:
         fresh = ids.next_id(prefix, self._taken, self._tail())
@@ -143,23 +145,6 @@ class InboxEdit(LedgerEdit):
 
     def _tail(self) -> str:
         return tail()
-
-
-@contextmanager
-def editing(skill: Skill, seconds: float | None = None) -> Iterator[LedgerEdit]:
-    """Rows are never lost to a lock that stays busy for `seconds`: they go to the inbox."""
-    seconds = BUSY_SECONDS if seconds is None else seconds
-    with skill.placing(), ExitStack() as stack:
-        if not may_be_governed(skill):
-            Baseline.required(skill)  # Refuse before the lock leaves a folder behind.
-        kind = LedgerEdit
-        try:
-            stack.enter_context(transaction.locked(skill.home, seconds, orphan_seconds=seconds))
-        except SkillsmithError:
-            kind = InboxEdit
-        edit = kind(Baseline.required(skill))
-        yield edit
-        edit.save()
 
 
 def file_inbox(home: Home) -> None:

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from skillsmith.findings import Finding
+from skillsmith.folders import keep_newest, write_atomically
 from skillsmith.secrets import redact
-from skillsmith.store.folders import keep_newest, write_atomically
 from skillsmith.store.home import Home
 
 KEPT = 12

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 from skillsmith.formats import yaml_text
-from skillsmith.formats.rows import Language
+from skillsmith.logs.rows import Language
 from skillsmith.snapshot import decode
 
 ToolKind = Literal[

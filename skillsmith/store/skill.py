@@ -12,8 +12,9 @@ from pathlib import Path
 
 from skillsmith.findings import Finding, SkillsmithError
 from skillsmith.snapshot import LOGS, Mode, Snapshot
-from skillsmith.store import files, filters
-from skillsmith.store.git import joined
+from skillsmith.store import files
+from skillsmith.store.git import filters
+from skillsmith.store.git.repository import joined
 from skillsmith.store.home import SETTINGS, Home
 
 _REPOSITORY_FILES = (".gitattributes", SETTINGS)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 
 from skillsmith.findings import Finding, Unusable
-from skillsmith.formats.rows import Language
 from skillsmith.formats.skill_md import quoted
+from skillsmith.logs.rows import Language
 from skillsmith.store.home import Home
 
 BUILT_IN = Path(__file__).parent.parent / "templates"

@@ -1,4 +1,4 @@
-"""Lock, write, commit, recover. A kill at any moment leaves a state that the next command settles."""
+"""Write, commit, recover. A kill at any moment leaves a state that the next command settles."""
 
 from __future__ import annotations
 
@@ -10,14 +10,11 @@ from pathlib import Path
 
 from skillsmith.findings import Finding, Refused
 from skillsmith.snapshot import LOGS, Snapshot
-from skillsmith.store import files, filters
-from skillsmith.store.commits import ORPHAN_SECONDS, Commit
+from skillsmith.store import files
+from skillsmith.store.git import filters
+from skillsmith.store.git.commits import Commit
 from skillsmith.store.home import Home
 from skillsmith.store.journal import Journal, Plan
-
-LOCK_SECONDS = 300
-INBOX = "inbox"
-"""The folder of the scratch folder where rows wait for the lock."""
 
 
 class Reformatted(Refused):
@@ -29,46 +26,6 @@ class Reformatted(Refused):
         hint, detail = "let the hook skip these files", f"the changed files are in {kept}" if kept else None
         super().__init__(Finding("git/reformatted", message, hint=hint, detail=detail))
         self.files, self.kept = changed, kept
-
-
-@contextmanager
-def locked(
-    home: Home, seconds: float = LOCK_SECONDS, *, orphan_seconds: float = ORPHAN_SECONDS
-) -> Iterator[None]:
-    """Be the home's only writer. Never hold this while a person is being asked something.
-
-    It waits `seconds` for a live writer, and `orphan_seconds` for the `git commit` of a killed one.
-    """
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(home.made_scratch() / "lock")
-    try:
-        lock.acquire(timeout=seconds, poll_interval=0.02)
-    except Timeout:
-        hint = "let it finish, then run the command again"
-        raise Refused(
-            Finding("store/busy", "another skillsmith command is writing here", hint=hint)
-        ) from None
-    try:
-        home.forget()
-        _recover(home, orphan_seconds)
-        _file_inbox(home)
-        yield
-        _file_inbox(home)
-    finally:
-        home.forget()
-        lock.release()
-
-
-def settle(*homes: Home, orphan_seconds: float = ORPHAN_SECONDS) -> None:
-    """For readers: finish what a killed writer left and file the inbox, unless a live writer is at work."""
-    for home in (home for home in homes if Journal(home).folder.exists() or _has_mail(home)):
-        try:
-            with locked(home, seconds=0, orphan_seconds=orphan_seconds):
-                pass
-        except Refused as error:
-            if error.findings[0].rule != "store/busy":
-                raise
 
 
 def write(home: Home, new: Snapshot, removed: Iterable[str] = ()) -> None:
@@ -153,8 +110,8 @@ def _as_committed(home: Home, new: Snapshot) -> set[str]:
 
 
 def _same_log(path: str, ours: Snapshot, theirs: Snapshot) -> bool:
-    from skillsmith.formats.changelog import Changelog
-    from skillsmith.rules import history
+    from skillsmith.logs.changelog import Changelog
+    from skillsmith.rules.guardrails import history
 
     name = path.rpartition("/")[2]
     if name not in LOGS or path not in ours:
@@ -179,18 +136,7 @@ def _undone_on_error(journal: Journal) -> Iterator[None]:
         raise
 
 
-def _has_mail(home: Home) -> bool:
-    return any((home.scratch / INBOX).glob("[!.]*"))
-
-
-def _file_inbox(home: Home) -> None:
-    if _has_mail(home):
-        from skillsmith.store.ledgers import file_inbox
-
-        file_inbox(home)
-
-
-def _recover(home: Home, orphan_seconds: float) -> None:
+def recover(home: Home, orphan_seconds: float) -> None:
     journal = Journal(home)
     plan = journal.plan
     if plan is None:

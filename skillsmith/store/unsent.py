@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from skillsmith.findings import Finding
+from skillsmith.folders import key_of, state_folder, write_atomically
 from skillsmith.secrets import masking_report, redact
-from skillsmith.store.folders import key_of, state_folder, write_atomically
 from skillsmith.store.skill import Skill
 
 

@@ -3,8 +3,8 @@ import json
 import pytest
 
 import skillsmith
-from skillsmith.agents.cases import Examiner
 from skillsmith.agents.presets import find
+from skillsmith.agents.prompt_cases import Examiner
 from skillsmith.agents.watcher import Watcher
 from tests.agents.scripted import Scripted, put, shell, step, tool, verdict
 from tests.harness import SWEEPER, Project, contents, edit, refusal, rules, write

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from skillsmith.execution.decoys import MAX_DECOYS, decoys
+from skillsmith.execution.trials.decoys import MAX_DECOYS, decoys
 from skillsmith.formats.policy import Lists
 from skillsmith.patterns import PatternList
 

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from skillsmith.execution import confine, sandbox, toolchains
-from skillsmith.execution.cases import Trial, run_trials
+from skillsmith.execution import sandbox
+from skillsmith.execution.sandbox import confine, toolchains
+from skillsmith.execution.trials.runner import Trial, run_trials
 from skillsmith.findings import Refused
 from skillsmith.formats.cases import Case, Expect
 from skillsmith.formats.policy import Policy
@@ -68,7 +69,7 @@ def test_a_case_cannot_touch_a_file_outside(attempt, tmp_path, action):
 @linux
 @pytest.mark.parametrize("action", ["os.chmod(path, 0)", "os.utime(path, (0, 0))"])
 def test_a_case_cannot_change_the_mode_or_time_of_a_file_outside(attempt, tmp_path, action):
-    probe = "from skillsmith.execution.confine import *; sys.exit(not can_have_own_mounts())"
+    probe = "from skillsmith.execution.sandbox.confine import *; sys.exit(not can_have_own_mounts())"
     if subprocess.run([sys.executable, "-c", probe]).returncode:
         pytest.skip("this system allows no user namespaces")
     outside = write(tmp_path / "diary.txt", "mine")

@@ -1,6 +1,6 @@
 import pytest
 
-from skillsmith.formats.ids import next_id, resolve
+from skillsmith.logs.ids import next_id, resolve
 
 
 def test_the_next_id_follows_the_highest_of_its_letter():

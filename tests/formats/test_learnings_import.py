@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skillsmith.findings import Unusable
-from skillsmith.formats.learnings_import import parse
-from skillsmith.formats.ledger import Ledger
-from skillsmith.formats.rows import Observation
+from skillsmith.logs.importing import parse
+from skillsmith.logs.ledger import Ledger
+from skillsmith.logs.rows import Observation
 
 TEXT = """\
 # Learnings

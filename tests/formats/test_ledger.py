@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skillsmith.findings import Unusable
-from skillsmith.formats.changelog import Changelog
-from skillsmith.formats.ledger import Ledger
-from skillsmith.formats.rows import Mark, MarkKind, Observation, Rule, Run
+from skillsmith.logs.changelog import Changelog
+from skillsmith.logs.ledger import Ledger
+from skillsmith.logs.rows import Mark, MarkKind, Observation, Rule, Run
 
 DAY, LATER = date(2027, 1, 4), date(2027, 2, 3)
 ROW = "| O001 | 2027-01-04 | R001 | 🔴 red | data-loss | `core.*` matches core.md | line 7 | narrow it | watching | 2027-01-04 |\n"  # noqa: E501

@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from skillsmith.formats.changelog import Changelog, Entry, Seal
-from skillsmith.formats.ledger import Ledger
 from skillsmith.formats.policy import Lists
-from skillsmith.formats.rows import Mark, Observation, Rule, Run
-from skillsmith.rules.history import rewritten
+from skillsmith.logs.changelog import Changelog, Entry, Seal
+from skillsmith.logs.ledger import Ledger
+from skillsmith.logs.rows import Mark, Observation, Rule, Run
+from skillsmith.rules.guardrails.history import rewritten
 from skillsmith.snapshot import ARCHIVE, CHANGELOG, LEDGER, Snapshot
 
 DAY = date(2027, 1, 4)

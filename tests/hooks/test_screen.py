@@ -8,7 +8,7 @@ from tests.harness import SWEEPER, Project, write
 from tests.hooks.hosts import before_shell, payload, send, shell, start, stop, use, write_to
 
 SCREEN = {"skillsmith", *(f"skillsmith.hooks{name}" for name in ("", ".screen", ".hosts", ".places"))}
-SCREEN |= {"skillsmith.store", "skillsmith.store.hosts"}
+SCREEN |= {"skillsmith.ownership", "skillsmith.store", "skillsmith.store.hosts"}
 
 
 def imported(code, *args, stdin=""):

@@ -9,7 +9,7 @@ import skillsmith
 from skillsmith.hooks import conversation, screen
 from skillsmith.hooks import use as use_hook
 from skillsmith.hooks.hosts import Event
-from skillsmith.store import transaction
+from skillsmith.store.opening import locked
 from tests.harness import CLEAR, SWEEPER, Project, edit, write
 from tests.hooks.hosts import HOSTS, context, payload, send, shell, stop, use
 
@@ -180,7 +180,7 @@ def test_nothing_is_recorded_while_skillsmith_drives_the_agent(project, sweeper)
 def test_a_busy_library_does_not_keep_the_agent_waiting(project, sweeper, monkeypatch):
     project.cli("rule", "sweeper", "Ask first.")
     monkeypatch.setattr(use_hook, "BUSY_SECONDS", 0)
-    with transaction.locked(project.library.home):
+    with locked(project.library.home):
         text = answer(project, use("claude", "sweeper"))
         assert answer(project, use("claude", "sweeper")) == text
         held = answer(project, stop("claude"))

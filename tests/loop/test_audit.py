@@ -5,7 +5,7 @@ import pytest
 from freezegun import freeze_time
 
 import skillsmith
-from skillsmith.loop.uses import record_use
+from skillsmith.loop.use import record_use
 from tests.harness import CLEAR, contents, edit, rules, write
 from tests.reports.sample import skill_md
 

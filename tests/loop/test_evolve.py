@@ -6,9 +6,9 @@ from contextlib import contextmanager, nullcontext
 import pytest
 
 import skillsmith
-from skillsmith.loop.evolve import evolve
-from skillsmith.loop.prompts import Grade
-from skillsmith.loop.replies import Unavailable
+from skillsmith.evolve.replies import Unavailable
+from skillsmith.evolve.rounds import evolve
+from skillsmith.gate.prompt_cases import Grade
 from tests.harness import KEEPS_CORE_MD, SWEEPER, contents, edit, rules, write
 from tests.loop.test_questions import DOUBTFUL
 

@@ -3,9 +3,9 @@
 import pytest
 
 import skillsmith
-from skillsmith.formats.ledger import limit
 from skillsmith.hooks import screen
 from skillsmith.hooks.hosts import Event
+from skillsmith.logs.ledger import limit
 from skillsmith.snapshot import ARCHIVE, LEDGER, SHELF
 from tests.harness import CLEAR, SWEEPER, edit, refusal, rules, write
 from tests.hooks.hosts import payload, use

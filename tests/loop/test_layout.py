@@ -8,7 +8,7 @@ import pytest
 from freezegun import freeze_time
 
 import skillsmith
-from skillsmith.loop import layout
+from skillsmith.survey import library_faults
 from tests.harness import Project, edit, rules, write
 from tests.hooks.hosts import send, start, use
 from tests.mcp.clients import in_process
@@ -130,7 +130,7 @@ def test_a_removed_skill_is_named_until_it_is_restored(monorepo, stage, path):
 
     audited = skillsmith.audit(monorepo.library)
     assert (removals(audited.news), audited.gone) == ([FOLDERS[-1]], [])
-    assert removals(layout.staged_removals(monorepo.library)) == [FOLDERS[-1]] * (stage == "staged")
+    assert removals(library_faults.staged_removals(monorepo.library)) == [FOLDERS[-1]] * (stage == "staged")
     (gone,) = monorepo.check()
     assert monorepo.cli(*shlex.split(gone.hint.split("`")[1])[1:]).returncode == 0
     assert removals(monorepo.check()) == []
@@ -161,7 +161,7 @@ def test_a_deliberate_removal_is_confirmed_or_lapses(monorepo):
 
 def test_a_move_and_a_sparse_checkout_remove_nothing(monorepo):
     monorepo.git("mv", "skills/a", ".agents/skills/renamed")
-    assert removals([*monorepo.check(), *layout.staged_removals(monorepo.library)]) == []
+    assert removals([*monorepo.check(), *library_faults.staged_removals(monorepo.library)]) == []
     narrowed = skillsmith.Library("skills", cwd=monorepo.root)
     assert removals(skillsmith.check(narrowed).findings) == []
     monorepo.commit_all()

@@ -3,7 +3,7 @@
 import pytest
 
 import skillsmith
-from skillsmith.loop.prompts import Grade
+from skillsmith.gate.prompt_cases import Grade
 from tests.harness import edit, refusal, write
 
 MAIN = "---\nname: notes\ndescription: Take notes.\n---\n\nTake notes.\n"

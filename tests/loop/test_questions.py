@@ -5,7 +5,7 @@ import hashlib
 import pytest
 
 import skillsmith
-from skillsmith.formats.changelog import Changelog
+from skillsmith.logs.changelog import Changelog
 from skillsmith.questions import Change, Question, put
 from tests.harness import SWEEPER, Project, edit, refusal, rules, write
 

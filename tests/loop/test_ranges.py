@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from skillsmith.loop.ranges import check_staged
+from skillsmith.survey.changes import check_staged
 from tests.harness import edit, refusal, rules, write
 from tests.states import STEPS, assert_sound, faults, follow, hook, revised
 

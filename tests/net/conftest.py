@@ -1,6 +1,6 @@
 import pytest
 
-from skillsmith.execution.net.spread import obstacle
+from skillsmith.execution.net.start import obstacle
 from tests.net.workspace import Workspace
 
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from skillsmith.execution.net.spread import obstacle
+from skillsmith.execution.net.start import obstacle
 from skillsmith.patterns import PatternList
 from tests.net.test_undo import PAUSE, meanwhile
 from tests.net.workspace import Workspace, state

@@ -15,7 +15,7 @@ import zipfile
 import pytest
 
 import skillsmith
-from skillsmith.execution.net.spread import obstacle
+from skillsmith.execution.net.start import obstacle
 from tests.harness import COMMAND, refusal, rules, write
 
 pytestmark = pytest.mark.skipif(obstacle() is not None, reason=str(obstacle()))

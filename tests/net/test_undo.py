@@ -13,7 +13,7 @@ import pytest
 
 from skillsmith.execution.net import archive
 from skillsmith.execution.net.record import Record
-from skillsmith.execution.net.spread import Net
+from skillsmith.execution.net.start import Net
 from skillsmith.execution.net.terms import Terms
 from skillsmith.findings import Refused
 from tests.net.workspace import sh

@@ -6,8 +6,8 @@ import subprocess
 from pathlib import Path
 
 from skillsmith.execution import files, process
-from skillsmith.execution.net import undo, wording
-from skillsmith.execution.net.spread import Net
+from skillsmith.execution.net import phrases, undo
+from skillsmith.execution.net.start import Net
 from skillsmith.execution.net.terms import Terms
 
 LISTS = {"protect": ["README.md", "docs/"], "append_only": ["journal.md"], "delete": ["*.tmp"]}
@@ -58,7 +58,7 @@ class Workspace:
         self.outcome = process.run(argv, cwd=self.folder, env=os.environ, **options)
         self.net.settle()
         return [
-            f"{wording.deed(stop) if stop.kind in ('breach', 'lost') else stop.kind} {self.shown(stop.path)}"
+            f"{phrases.deed(stop) if stop.kind in ('breach', 'lost') else stop.kind} {self.shown(stop.path)}"
             for stop in self.record.stops()
         ]
 

@@ -5,7 +5,7 @@ import datetime
 from freezegun import freeze_time
 
 import skillsmith
-from skillsmith.loop.uses import record_use
+from skillsmith.loop.use import record_use
 from skillsmith.reports.page import page
 from tests.harness import CLEAR, edit, write
 

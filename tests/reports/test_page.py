@@ -6,8 +6,8 @@ import pytest
 from freezegun import freeze_time
 
 from skillsmith.formats.policy import Lists
-from skillsmith.loop.show import Revision
 from skillsmith.reports import tightening
+from skillsmith.survey.show import Revision
 from tests.harness import edit, write
 from tests.reports import sample
 

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from skillsmith.formats import answers as answer_format
-from skillsmith.formats.questions import EXAMPLE
-from skillsmith.formats.rows import Observation
+from skillsmith.logs import answers as answer_format
+from skillsmith.logs.four_questions import EXAMPLE
+from skillsmith.logs.rows import Observation
 from skillsmith.rules import answers
 from tests.harness import CLEAR, refusal, rules
 

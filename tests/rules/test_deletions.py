@@ -1,6 +1,6 @@
 import pytest
 
-from skillsmith.rules import deletions
+from skillsmith.rules.scripts import deletions
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 
 from skillsmith.formats.policy import Lists, Policy
 from skillsmith.patterns import witnesses
-from skillsmith.rules.lists import futile, loosened, tightened
+from skillsmith.rules.guardrails.lists import futile, loosened, tightened
 
 LINES = {"protect": 11, "append_only": 12, "delete": 13}
 
@@ -60,7 +60,7 @@ def test_tightening_is_accepted(before, after):
 
 
 def test_every_loosened_list_is_reported_even_beside_one_that_is_too_complex(monkeypatch):
-    monkeypatch.setattr("skillsmith.rules.lists.witnesses", partial(witnesses, budget=20_000))
+    monkeypatch.setattr("skillsmith.rules.guardrails.lists.witnesses", partial(witnesses, budget=20_000))
     hard = "* !*a" + "?" * 24
     before, after = lists(protect=hard, delete="a"), lists(protect=hard + " !*[c] *c", delete="b")
     found = loosened(before, policy(after), "SKILL.md")

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from skillsmith.formats.rows import Observation, Run
+from skillsmith.logs.rows import Observation, Run
 from skillsmith.rules import stale
 
 TODAY = datetime.date(2027, 3, 8)

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from skillsmith.formats.rows import RED_CATEGORIES, YELLOW_CATEGORIES, Mark, Observation
+from skillsmith.logs.rows import RED_CATEGORIES, YELLOW_CATEGORIES, Mark, Observation
 from skillsmith.rules import triage
 
 DAY = date(2027, 1, 4)

@@ -8,15 +8,16 @@ import pytest
 from filelock import FileLock
 
 import skillsmith
-from skillsmith.formats.ledger import Ledger
-from skillsmith.loop.uses import record_use
-from skillsmith.store import inbox, ledgers, transaction
+from skillsmith.logs.ledger import Ledger
+from skillsmith.loop.use import record_use
+from skillsmith.store import inbox, opening
+from skillsmith.store.opening import editing, settle
 from tests.harness import CLEAR, refusal, rules, write
 
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
-    monkeypatch.setattr(ledgers, "BUSY_SECONDS", 0)
+    monkeypatch.setattr(opening, "BUSY_SECONDS", 0)
 
 
 def busy(project):
@@ -55,7 +56,7 @@ def test_each_writers_rows_count_at_once_and_are_filed_by_the_next_command(proje
 def test_what_the_holder_wrote_meanwhile_is_kept_too(project):
     project.adopt()
     row = project.observe("sweeper")
-    with ledgers.editing(project.library.find("sweeper")) as edit:
+    with editing(project.library.find("sweeper")) as edit:
         skillsmith.review(project.library, "sweeper", row.id, "holds", "theirs")
         edit.ledger = Ledger(edit.ledger.text.replace("| line 7 |  |", "| line 7 | ours |"))
     kept = on_disk(project).observation(row.id)
@@ -79,10 +80,10 @@ def test_rows_that_were_filed_just_before_a_kill_are_not_filed_twice(project):
         project.observe("sweeper")
     (delivery,) = inbox.waiting(project.library.home)
     content = delivery.path.read_bytes()
-    transaction.settle(project.library.home)
+    settle(project.library.home)
     once = on_disk(project)
     delivery.path.write_bytes(content)
-    transaction.settle(project.library.home)
+    settle(project.library.home)
     assert on_disk(project) == once
 
 
@@ -91,7 +92,7 @@ def test_rows_wait_for_a_skill_that_is_not_there(project):
     with busy(project):
         row = project.observe("sweeper")
     away = folder.rename(project.root / "away")
-    transaction.settle(project.library.home)
+    settle(project.library.home)
     assert not folder.exists()
     away.rename(folder)
     assert [one.id for one in project.show("sweeper").observations] == [row.id]

@@ -143,7 +143,7 @@ def test_a_linked_folder_of_skills_counts_once(project):
 
 def test_a_second_look_reads_only_the_folders_that_changed(project, monkeypatch):
     root = project.root
-    monkeypatch.setattr("skillsmith.store.packages.is_settled", lambda *_: True)
+    monkeypatch.setattr("skillsmith.store.library.packages.is_settled", lambda *_: True)
     skills(root, "skills/a", "out/app/skills/built")
     write(root, {"src/deep/code.py": "", "apps/web/index.js": "", ".gitignore": "out\n"})
     time.sleep(0.02)  # Past the file system's tick, as `is_settled` would see to.

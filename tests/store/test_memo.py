@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import skillsmith
-from skillsmith.loop import inspection, linting
+from skillsmith.survey import examine
 from tests.harness import contents, edit, rules, write
 
 TOOL = {
@@ -29,8 +29,8 @@ def warm(project, monkeypatch):
         time.sleep(0.06)
         first = rules(project.check())
         with monkeypatch.context() as patch:
-            patch.delattr(linting, "text")
-            patch.delattr(inspection, "standing")
+            patch.delattr(examine, "text")
+            patch.delattr(examine, "standing")
             assert rules(project.check()) == first
         return first
 
@@ -111,7 +111,7 @@ def test_a_commit_elsewhere_costs_nothing(project, warm, monkeypatch):
     assert warm() == []
     write(project.root, {"other.txt": "x"})
     project.commit_all()
-    monkeypatch.delattr(inspection, "standing")
+    monkeypatch.delattr(examine, "standing")
     assert project.check() == []
 
 

@@ -9,9 +9,9 @@ import typer
 from skillsmith.cli import terminal
 from skillsmith.cli.digest import print_audit
 from skillsmith.cli.options import Json, Names, Skills, UsersOwn, day, usage
-from skillsmith.loop.audit import audit
-from skillsmith.store.folders import write_atomically
+from skillsmith.folders import write_atomically
 from skillsmith.store.library import Library
+from skillsmith.survey.audit import audit
 
 EXAMPLE = "skillsmith audit --html audit.html\nskillsmith audit --quiet    # in cron"
 _DOCTYPE = b"<!doctype html>"

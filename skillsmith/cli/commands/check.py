@@ -8,9 +8,9 @@ import typer
 from skillsmith.cli import terminal
 from skillsmith.cli.options import Json, Names, Skills, UsersOwn
 from skillsmith.cli.terminal import plural, say
-from skillsmith.loop.check import Checked, check
 from skillsmith.reports import github, sarif
 from skillsmith.store.library import Library
+from skillsmith.survey.check import Checked, check
 
 EXAMPLE = "skillsmith check\nskillsmith check --since origin/main --format github"
 

@@ -13,7 +13,7 @@ from skillsmith.findings import Finding
 from skillsmith.hooks import install as setup
 from skillsmith.hooks import pre_commit
 from skillsmith.hooks.install import HOSTS, Changed, Host, Status
-from skillsmith.loop.result import Result
+from skillsmith.result import Result
 from skillsmith.store.library import Library
 
 group = typer.Typer(
@@ -74,7 +74,7 @@ def run(host: Which, as_json: Json = False) -> None:
     try:
         result = pre_commit.check(Library())
     except Exception as error:  # A fault of ours must not stand between somebody and their commit.
-        from skillsmith.hooks.wording import fault
+        from skillsmith.hooks.context import fault
 
         hint = "check the skills with `skillsmith check`"
         result = Result(findings=[Finding("hooks/failed", fault(error), "warning", hint=hint)])

@@ -6,8 +6,8 @@ from skillsmith.cli import terminal
 from skillsmith.cli.digest import Digest
 from skillsmith.cli.options import Json, Skills, UsersOwn
 from skillsmith.cli.terminal import near, say
-from skillsmith.loop.listing import Listed, Summary, list_skills
 from skillsmith.store.library import Library
+from skillsmith.survey.listing import Listed, Summary, list_skills
 
 EXAMPLE = "skillsmith list --user"
 

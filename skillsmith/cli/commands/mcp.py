@@ -12,7 +12,7 @@ import typer
 
 from skillsmith.cli.options import Skills, UsersOwn, usage
 from skillsmith.cli.terminal import say
-from skillsmith.store.folders import NO_CACHE
+from skillsmith.folders import NO_CACHE
 from skillsmith.store.library import Library
 
 EXAMPLE = "claude mcp add skillsmith -- skillsmith mcp\nskillsmith mcp --profile inspect --http 8765"
@@ -56,7 +56,7 @@ def command(
 
     library = Library(skills, user=users_own)
     if ticket:
-        from skillsmith.mcp.ticket import server as for_one_run
+        from skillsmith.mcp.reflection_server import server as for_one_run
 
         return stdio.serve(for_one_run(library, ticket.absolute()))
 

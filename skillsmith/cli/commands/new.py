@@ -14,7 +14,7 @@ from skillsmith.cli.options import (
 )
 from skillsmith.cli.terminal import near, say
 from skillsmith.findings import Refused
-from skillsmith.loop.create import Created, new
+from skillsmith.loop.new import Created, new
 from skillsmith.store.library import Library
 
 EXAMPLE = 'skillsmith new release-notes --description "Draft release notes." --script'

@@ -11,7 +11,7 @@ from skillsmith.cli.options import (
     Skills,
     finish,
 )
-from skillsmith.formats.rows import RED_CATEGORIES, YELLOW_CATEGORIES
+from skillsmith.logs.rows import RED_CATEGORIES, YELLOW_CATEGORIES
 from skillsmith.loop.reflect import observe
 from skillsmith.store.library import Library
 

@@ -20,14 +20,14 @@ from skillsmith.cli.options import (
 )
 from skillsmith.cli.terminal import say
 from skillsmith.findings import Finding, SkillsmithError, Unusable
-from skillsmith.formats import answers as answer_format
-from skillsmith.formats.questions import EXAMPLE as ANSWERS
 from skillsmith.formats.yaml_text import MAX_CHARACTERS
-from skillsmith.loop.briefing import brief
+from skillsmith.logs import answers as answer_format
+from skillsmith.logs.four_questions import EXAMPLE as ANSWERS
 from skillsmith.loop.reflect import Recorded, reflect
 from skillsmith.snapshot import decode
 from skillsmith.store.library import Library
 from skillsmith.store.unsent import Unsent
+from skillsmith.survey.briefing import brief
 
 EXAMPLE = f"""\
 skillsmith reflect workspace-checkup

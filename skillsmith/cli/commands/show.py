@@ -3,9 +3,9 @@ from __future__ import annotations
 from skillsmith.cli import render, terminal
 from skillsmith.cli.options import Json, Name, Skills, finish
 from skillsmith.cli.terminal import near, say, tell
-from skillsmith.formats.rows import PENDING
-from skillsmith.loop.show import Shown, show
+from skillsmith.logs.rows import PENDING
 from skillsmith.store.library import Library
+from skillsmith.survey.show import Shown, show
 
 EXAMPLE = "skillsmith show workspace-checkup"
 LAST_RUNS = 5

@@ -29,7 +29,7 @@ def command(
     require_agent(agent, grader=grader, debug=debug)
     if agent is None:
         finish(run_cases(library, name), as_json, _show)
-    from skillsmith.agents.cases import run_cases_with_agent
+    from skillsmith.agents.prompt_cases import run_cases_with_agent
     from skillsmith.cli.stream import streaming
 
     with streaming(library.find(name).home, debug=debug) as stream:

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from skillsmith.execution.net import wording
-from skillsmith.execution.net.spread import Net
+from skillsmith.execution.net import phrases
+from skillsmith.execution.net.start import Net
 from skillsmith.execution.net.terms import Rank, Terms
 from skillsmith.formats.policy import Lists
 
@@ -39,7 +39,7 @@ class TrialNet:
             if stop.kind in ("breach", "lost"):
                 path = stop.path.removeprefix(f"{record.terms.workspace}/")
                 path = path.replace(f"{self._home}/", "~/", 1) if self._home else path
-                found.setdefault(path, Breach(path, rules.get(stop.rank, DELETE), wording.deed(stop)))
+                found.setdefault(path, Breach(path, rules.get(stop.rank, DELETE), phrases.deed(stop)))
         return [found[path] for path in sorted(found)]
 
 

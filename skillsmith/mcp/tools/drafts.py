@@ -10,16 +10,17 @@ from pydantic import Field
 
 from skillsmith import questions
 from skillsmith.formats.diff import diff
-from skillsmith.formats.rows import Language
 from skillsmith.formats.skill_md import SkillMd
+from skillsmith.gate.candidate import candidate
+from skillsmith.logs.rows import Language
 from skillsmith.loop import draft_files
-from skillsmith.loop.create import new, questions_about_copy
-from skillsmith.loop.result import Result
-from skillsmith.loop.revise import candidate, revise
+from skillsmith.loop.new import new, questions_about_copy
+from skillsmith.loop.revise import revise
 from skillsmith.loop.testing import run_cases
 from skillsmith.mcp import reach
 from skillsmith.mcp.tool import Name, Question, Tool, Word, asking, one_line, unless_moved
-from skillsmith.rules import guards
+from skillsmith.result import Result
+from skillsmith.rules import guardrails
 from skillsmith.snapshot import Snapshot
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.library import Library
@@ -67,7 +68,7 @@ class New(Tool):
         with parent.placing():
             baseline = Baseline.required(parent)
             copied = candidate(baseline).files
-            loosened = guards.loosened(baseline.seals, SkillMd.of(copied).policy, "")
+            loosened = guardrails.loosened(baseline.seals, SkillMd.of(copied).policy, "")
         asked = questions_about_copy(library, self.name, self.description, source)
         sealed = baseline.files_of(baseline.newest) or Snapshot.of({})
         lines = (

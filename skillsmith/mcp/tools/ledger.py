@@ -6,18 +6,17 @@ import datetime
 import shlex
 from functools import partial
 
-from skillsmith.formats.answers import Answers, Sighting
-from skillsmith.formats.ledger import Ledger
-from skillsmith.formats.rows import Observation
-from skillsmith.loop.briefing import brief
+from skillsmith.logs.answers import Answers, Sighting
+from skillsmith.logs.rows import Observation
 from skillsmith.loop.reflect import observe, reflect
-from skillsmith.loop.result import Result
 from skillsmith.loop.review import Verdict, review, rule
 from skillsmith.mcp import prompts, reach
 from skillsmith.mcp.tool import Name, Question, Tool, one_line, unless_moved
+from skillsmith.result import Result
 from skillsmith.rules import triage
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.library import Library
+from skillsmith.survey.briefing import brief
 
 
 class Reflect(Tool):
@@ -82,7 +81,7 @@ class Review(Tool):
         def look() -> Observation:
             with skill.placing():
                 baseline = Baseline.required(reach.find(library, self.name))
-                return triage.as_proven([Ledger.of(baseline.logs).observation(self.id)], baseline.closed)[0]
+                return triage.as_proven([baseline.ledger.observation(self.id)], baseline.closed)[0]
 
         row = look()
         closes = {"drop": row.is_open, "fixed": row.status == "to-verify"}.get(self.verdict)

@@ -15,16 +15,16 @@ from pydantic import Field
 
 from skillsmith.findings import Refused
 from skillsmith.formats.skill_md import SkillMd
+from skillsmith.gate.proposal import with_open_questions
 from skillsmith.loop.apply import Proposal, commit, propose
-from skillsmith.loop.proposal import with_open_questions
-from skillsmith.loop.result import Result
 from skillsmith.loop.rollback import propose_rollback
 from skillsmith.loop.run import Script, refusals, run
-from skillsmith.loop.show import show
 from skillsmith.mcp import reach
 from skillsmith.mcp.tool import Name, Question, Tool, Word, asking, one_line, unless_moved
+from skillsmith.result import Result
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.library import Library
+from skillsmith.survey.show import show
 
 Message = Annotated[Word, Field(description="What changed, and why. It becomes the changelog entry.")]
 DryRun = Annotated[bool, Field(description="Only go through the gate and return the diff. Nobody is asked.")]

@@ -8,14 +8,14 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from skillsmith.loop.audit import audit
-from skillsmith.loop.check import check
-from skillsmith.loop.listing import list_skills
-from skillsmith.loop.result import Result
-from skillsmith.loop.show import show
 from skillsmith.mcp import reach
 from skillsmith.mcp.tool import Name, Tool, Word
+from skillsmith.result import Result
 from skillsmith.store.library import Library
+from skillsmith.survey.audit import audit
+from skillsmith.survey.check import check
+from skillsmith.survey.listing import list_skills
+from skillsmith.survey.show import show
 
 PAGE = 50
 Offset = Annotated[int, Field(ge=0, description="For more, the `next_offset` of the last result.")]

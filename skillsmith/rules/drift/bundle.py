@@ -12,7 +12,7 @@ from skillsmith.formats.policy import Policy
 from skillsmith.formats.skill_md import MAX_CHARACTERS, SkillMd
 from skillsmith.rules.drift import citations
 from skillsmith.rules.drift.citations import Citation
-from skillsmith.rules.drift.page import Page
+from skillsmith.rules.drift.document import Page
 from skillsmith.rules.drift.scripts import Scripts
 from skillsmith.snapshot import LOGS, Snapshot
 

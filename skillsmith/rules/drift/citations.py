@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from skillsmith.rules.drift.page import Page
+from skillsmith.rules.drift.document import Page
 
 _SUFFIXES = (
     "md mdx markdown txt rst tex bib sty py sh bash zsh js mjs cjs ts tsx jsx rb pl ps1 R go rs java lua sql "

@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from skillsmith.rules.drift.citations import Citation
-from skillsmith.rules.drift.page import SHELLS, Page
+from skillsmith.rules.drift.document import SHELLS, Page
 
 _MAX_LENGTH = 4000
 _INTERPRETER = re.compile(

@@ -10,11 +10,11 @@ from skillsmith.findings import Finding, Severity
 from skillsmith.rules.drift import option_lists, stated
 from skillsmith.rules.drift.bundle import Bundle
 from skillsmith.rules.drift.citations import Citation
+from skillsmith.rules.drift.cues import EXAMPLE, says
+from skillsmith.rules.drift.document import Page
 from skillsmith.rules.drift.option_lists import Entry
-from skillsmith.rules.drift.page import Page
 from skillsmith.rules.drift.scripts import Script, may_be_read
 from skillsmith.rules.drift.stated import Stated
-from skillsmith.rules.drift.wording import EXAMPLE, says
 
 _CHANGE = r"\b(?:set|setting|if|when|with|raise|lower|change|try|use|was)\b|设[为置成]|改[为成]|如果"
 _NOT_THE_VALUE = r"(?i)min|max|range|example|suggested|recommended|最[小大]|范围|示例|建议"

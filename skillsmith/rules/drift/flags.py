@@ -9,8 +9,8 @@ from skillsmith.findings import Finding, Severity
 from skillsmith.rules.drift import commands, option_lists
 from skillsmith.rules.drift.bundle import Bundle
 from skillsmith.rules.drift.citations import Citation
+from skillsmith.rules.drift.document import Page
 from skillsmith.rules.drift.hints import closest
-from skillsmith.rules.drift.page import Page
 from skillsmith.rules.drift.scripts import Script, may_be_read
 
 _FLAG = re.compile(r"(?:^|(?<=[\[(|]) ?)(--?[A-Za-z][\w-]*+)(?=$|[=\s\]|),.])")

@@ -15,16 +15,9 @@ from skillsmith.findings import Finding, Severity
 from skillsmith.rules.drift import commands, outputs, prose
 from skillsmith.rules.drift.bundle import Bundle, beside
 from skillsmith.rules.drift.citations import Citation
+from skillsmith.rules.drift.cues import ELSEWHERE, EXAMPLE, IF_THE_USER_HAS_IT, NEGATION, is_placeholder, says
+from skillsmith.rules.drift.document import REACH, SHELLS, Page
 from skillsmith.rules.drift.hints import closest
-from skillsmith.rules.drift.page import REACH, SHELLS, Page
-from skillsmith.rules.drift.wording import (
-    ELSEWHERE,
-    EXAMPLE,
-    IF_THE_USER_HAS_IT,
-    NEGATION,
-    is_placeholder,
-    says,
-)
 from skillsmith.snapshot import LOGS
 
 MAX_FINDINGS = 200

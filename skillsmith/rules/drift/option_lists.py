@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from skillsmith.rules.drift.bundle import Bundle
 from skillsmith.rules.drift.citations import Citation
-from skillsmith.rules.drift.page import SHELLS, Page
+from skillsmith.rules.drift.document import SHELLS, Page
 from skillsmith.rules.drift.scripts import Script, may_be_read
 from skillsmith.rules.drift.stated import speaks_of_default
 

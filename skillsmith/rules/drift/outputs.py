@@ -7,7 +7,7 @@ import re
 
 from skillsmith.rules.drift.bundle import Bundle
 from skillsmith.rules.drift.citations import Citation
-from skillsmith.rules.drift.page import Page
+from skillsmith.rules.drift.document import Page
 from skillsmith.rules.drift.scripts import is_script
 
 _REDIRECTED = r"(?:\s>>?|\btee|\btouch|\s-o|--out[\w-]*|\b(?:cp|mv) \S+)[ =]+[\"']?$"

@@ -8,8 +8,7 @@ from collections.abc import Collection
 
 from skillsmith.rules.drift.bundle import MARKDOWN, USUAL_FOLDERS, Bundle
 from skillsmith.rules.drift.citations import Citation
-from skillsmith.rules.drift.page import SHELLS, Page
-from skillsmith.rules.drift.wording import (
+from skillsmith.rules.drift.cues import (
     ELSEWHERE,
     EXAMPLE,
     IF_THE_USER_HAS_IT,
@@ -19,6 +18,7 @@ from skillsmith.rules.drift.wording import (
     SUPPOSED,
     says,
 )
+from skillsmith.rules.drift.document import SHELLS, Page
 
 _ENTRY_START = r"\s*+(?:[-*+]|\d+[.)]|#+|\|(?>(?:[^|]*+\|)*))?[\s*_`]*+"
 _SENT_TO = (

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from math import isclose
 from typing import NamedTuple
 
-from skillsmith.rules.drift.page import Page
+from skillsmith.rules.drift.document import Page
 
 VALUE = (
     r"(?:`(?P<code>[^`\n]+)`|\"(?P<double>[^\"\n]+)\"|'(?P<single>[^'\n]+)'"

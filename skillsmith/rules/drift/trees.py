@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from skillsmith.rules.drift.citations import Citation
-from skillsmith.rules.drift.page import Page
+from skillsmith.rules.drift.document import Page
 
 _MAX_DEPTH = 20
 _BRANCH = re.compile(r"([│| ]*+)[├└]─+ (\S+)[^\n]*\n|[│| ]++\n")

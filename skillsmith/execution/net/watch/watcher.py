@@ -1,4 +1,4 @@
-"""The keeper's thread that answers a run's system calls, for as long as any of its processes lives."""
+"""The supervisor's thread that answers a run's system calls, for as long as any of its processes lives."""
 
 from __future__ import annotations
 

@@ -1,0 +1,1 @@
+"""`evolve`: agents draft a revision for what is due, in rounds, and a person applies it."""

@@ -1,0 +1,1 @@
+"""Cases in the sandbox: their stage, their decoys and their expectations."""

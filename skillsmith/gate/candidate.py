@@ -1,0 +1,49 @@
+"""What the gate is to judge: the draft, or with none the edits made in place."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from skillsmith.findings import Finding, Severity
+from skillsmith.snapshot import LOGS, Snapshot
+from skillsmith.store import files
+from skillsmith.store.baseline import Baseline
+from skillsmith.store.drafts import Draft
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """The files that would become the next version. They hold no logs."""
+
+    files: Snapshot
+    draft: Path | None = None
+    """None for edits made in place."""
+    left_out: tuple[str, ...] = ()
+    faults: tuple[Finding, ...] = ()
+
+
+def candidate(baseline: Baseline) -> Candidate:
+    """The draft, or with none the live folder."""
+    skill, draft = baseline.skill, Draft(baseline.skill)
+    if not draft.exists:
+        found, left_out = skill.committable()
+        return Candidate(found.without_logs().frozen(), None, tuple(left_out))
+    found, left_out = skill.committable(draft.folder)
+    faults = [stale_draft(draft, "error")] if draft.is_stale(baseline.files) else []
+    for log in LOGS:
+        if log in found:
+            message = f"a draft holds no logs, and its {log} would be lost"
+            hint = "remove it from the draft: `apply` writes the logs, and `observe` adds to them"
+            faults.append(Finding("guard/history", message, path=str(draft.folder / log), hint=hint))
+    inner = (*files.inner_skills(found), *files.inner_skills(files.walk(skill.folder)))
+    for path in {folder for folder in inner for path in found if path.startswith(folder)}:
+        hint = "a skill inside a skill is its own: take it out of this draft"
+        faults.append(Finding("guard/trace", "this folder is another skill", path=path, hint=hint))
+    return Candidate(found.without_logs().frozen(), draft.folder, tuple(left_out), tuple(faults))
+
+
+def stale_draft(draft: Draft, severity: Severity) -> Finding:
+    message = "the skill has changed since this draft was opened"
+    hint = "`skillsmith revise {skill} --discard` sets it aside; then open a new one and copy your edits over"
+    return Finding("gate/stale-draft", message, severity, path=str(draft.folder), hint=hint)

@@ -1,0 +1,82 @@
+"""Guardrail 5: what a revision writes into the ledger and the changelog."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from skillsmith.formats.skill_md import SkillMd
+from skillsmith.gate.proposal import Proposal
+from skillsmith.gate.script_cases import CaseReport
+from skillsmith.gate.steps import Gate
+from skillsmith.logs.changelog import Changelog, Entry, Seal
+from skillsmith.logs.rows import CLEAR, PLANNED, Mark, Observation, Run, Status
+from skillsmith.rules import triage
+from skillsmith.store import ledgers, new_rows
+from skillsmith.store.baseline import Baseline
+
+
+def notes(gate: Gate, closes: dict[str, Status]) -> Iterator[str]:
+    """The lines that follow the message, in the changelog and in the commit."""
+    intent = gate.intent
+    if intent.rolls_back_to:
+        yield f"Rolled back to: {intent.rolls_back_to}"
+    elif intent.planned:
+        yield "Planned: the owner's own change"
+    if closes:
+        yield f"Closes: {', '.join(f'{id} ({status})' for id, status in closes.items())}"
+    if intent.reopens:
+        yield f"Reopens: {', '.join(intent.reopens)}"
+    if intent.retired:
+        yield f"Retired cases: {', '.join(intent.retired)}"
+    if len(gate.baseline.tips) > 1:
+        yield f"Merges: {' and '.join(tip.version for tip in gate.baseline.tips)}"
+    if gate.lost_baseline:
+        yield "Sealed again: the sealed files were not in git, so their cases were not run"
+    reports = gate.tested.reports
+    yield f"Tested: {_tested(reports)}" if reports else "No case to run, so not tested"
+
+
+def _tested(reports: Sequence[CaseReport]) -> str:
+    passed = [report.name for report in reports if report.passed and not report.as_it_was]
+    level = [report.name for report in reports if not report.passed]
+    proofs = [report.name for report in reports if report.passed and report.passed_before is False]
+    parts = [
+        f"{len(passed)} {'case' if len(passed) == 1 else 'cases'} passed in the sandbox" if passed else "",
+        f"{', '.join(proofs)} failed before the change" if proofs else "",
+        f"{', '.join(level)} no worse than before" if level else "",
+    ]
+    return "; ".join(filter(None, parts))
+
+
+def ledger_rows(edit: ledgers.LedgerEdit, proposal: Proposal) -> Iterator[Observation | Run]:
+    today, intent = datetime.date.today(), proposal.basis.intent
+    for id, status in proposal.closes.items():
+        row = edit.ledger.observation(id)
+        review_by = row.review_by if status == "revised" else triage.review_date("yellow", today)
+        yield row.moved_on(Mark(today, "revised", proposal.version), status, review_by)
+    for id in intent.reopens:
+        row = replace(edit.ledger.observation(id), archived=False)
+        mark = Mark(today, "reopened", f"rolled back in {proposal.version}")
+        yield row.moved_on(mark, "watching", triage.review_date(row.signal, today))
+    if intent.planned:
+        trigger = f"{PLANNED}, back to {intent.rolls_back_to}" if intent.rolls_back_to else PLANNED
+        run = new_rows.new_run(edit, trigger, intent.message.partition("\n")[0])
+        yield replace(run, version=proposal.version, reflection=CLEAR)
+
+
+def changelog(baseline: Baseline, proposal: Proposal) -> str:
+    sealed = proposal.basis.files
+    seal = Seal(
+        skill=baseline.newest.skill,
+        version=proposal.version,
+        digest=sealed.seal,
+        lists=SkillMd.of(sealed).policy.lists,
+        after=tuple(tip.digest for tip in baseline.tips),
+        closes=tuple(proposal.closes),
+        stored=baseline.skill.stored_seal(sealed),
+    )
+    kind = "Fixed" if proposal.closes else "Changed"
+    entry = Entry(seal, datetime.date.today(), proposal.message, tuple(proposal.notes), kind)
+    return Changelog.of(baseline.logs).with_entry(entry).text

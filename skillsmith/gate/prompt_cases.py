@@ -1,0 +1,164 @@
+"""Prompt cases. An agent runs them on the baseline and on the draft, and `apply` reads the result."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from skillsmith.findings import Finding
+from skillsmith.folders import write_atomically
+from skillsmith.formats.cases import Case
+from skillsmith.formats.policy import Policy
+from skillsmith.gate.script_cases import CaseReport, Tested, Version, covered
+from skillsmith.logs.ledger import Ledger
+from skillsmith.snapshot import Snapshot
+from skillsmith.store.skill import Skill
+
+UNTESTED = "prompt cases"
+"""The subject of the finding that says that no agent has run them."""
+
+
+@dataclass(frozen=True)
+class Grade:
+    """One run of one prompt case."""
+
+    missed: Sequence[str]
+    """Each check that did not hold, worded the same whenever that check fails."""
+    seconds: float = 0.0
+    detail: str = ""
+    """The agent's answer and the grader's reasons, redacted."""
+
+
+PromptRunner = Callable[[Case, Snapshot, Policy, str], Grade]
+"""Runs a case on a skill's files and grades it. The text names the attempt, for whoever is watching.
+
+It raises if it cannot: a failure is never a score.
+"""
+
+
+@dataclass(frozen=True)
+class _Verdict:
+    missed_before: list[str] | None
+    missed: list[str]
+    worse: list[str]
+    """What counts against the draft, which then was worse on both attempts."""
+    seconds: float
+    detail: str
+    at_once: bool
+    """The draft needed no second attempt. A pass that did is no proof of a fix."""
+
+
+def run(skill: Skill, olds: Sequence[Version], new: Version, runner: PromptRunner) -> None:
+    """Run each prompt case, and keep the verdicts for these very files."""
+    verdicts = {}
+    for key, (case, owner) in _wanted(olds, new).items():
+        verdicts[key] = asdict(_verdict(case, owner, olds, new, runner))
+    if verdicts:
+        skill.home.made_scratch()
+        write_atomically(
+            _path(skill), json.dumps({"for": _subject(olds, new), "verdicts": verdicts}).encode()
+        )
+
+
+def _verdict(
+    case: Case, owner: Version, olds: Sequence[Version], new: Version, runner: PromptRunner
+) -> _Verdict:
+    before = None
+    if olds and olds[0].files.seal != new.files.seal:
+        before = runner(case, olds[0].under_tests_of(owner), olds[0].policy, "baseline")
+    # A new case has to pass. An old one only has to hold what the baseline held.
+    excused = before.missed if before and any(case in old.cases for old in olds) else ()
+    for attempt in ("draft", "draft, again") if before else ("as it is", "again"):
+        now = runner(case, new.under_tests_of(owner), new.policy, attempt)
+        if not (worse := [check for check in now.missed if check not in excused]):
+            break  # Otherwise once more: agents vary, so one bad run proves nothing.
+    missed_before = None if before is None else list(before.missed)
+    return _Verdict(missed_before, list(now.missed), worse, now.seconds, now.detail, attempt == "draft")
+
+
+def results(
+    skill: Skill, ledger: Ledger, olds: Sequence[Version], new: Version, retired: Collection[str] = ()
+) -> Tested:
+    """What `run` found for these very files. A case that has no verdict is a refusal."""
+    verdicts = _stored(skill, _subject(olds, new))
+    tested = Tested()
+    waiting = []
+    for key, (case, owner) in _wanted(olds, new).items():
+        if owner is not new and case.name in retired:
+            continue
+        verdict = verdicts.get(key)
+        if verdict is None:
+            waiting.append(case)
+            continue
+        passed_before = None if verdict.missed_before is None else not verdict.missed_before
+        tested.reports.append(
+            CaseReport(
+                case.name, not verdict.missed, verdict.seconds, "prompt", owner is not new, passed_before
+            )
+        )
+        if verdict.worse:
+            message = f"the case `{case.name}` failed twice: {'; '.join(verdict.worse)}"
+            hint = "mend the draft, then `skillsmith test {skill} --agent NAME` again"
+            tested.findings.append(
+                Finding(
+                    "guard/sandbox",
+                    message,
+                    path=case.path,
+                    line=case.line,
+                    hint=hint,
+                    subject=case.name,
+                    detail=verdict.detail or None,
+                )
+            )
+        elif verdict.missed:
+            message = f"the case `{case.name}` fails as it did before: {'; '.join(verdict.missed)}"
+            tested.findings.append(
+                Finding("cases/no-worse", message, "note", path=case.path, line=case.line, subject=case.name)
+            )
+        elif passed_before is False and verdict.at_once:
+            tested.proven |= covered(case, ledger)
+    if waiting:
+        message = f"no agent has run these files on: {', '.join(case.name for case in waiting)}"
+        hint = "run the prompt cases with `skillsmith test {skill} --agent NAME`"
+        tested.findings.append(
+            Finding(
+                "guard/sandbox",
+                message,
+                path=waiting[0].path,
+                line=waiting[0].line,
+                hint=hint,
+                subject=UNTESTED,
+            )
+        )
+    return tested
+
+
+def _wanted(olds: Sequence[Version], new: Version) -> dict[str, tuple[Case, Version]]:
+    """Each distinct prompt case, with the version whose fixtures it uses."""
+    wanted: dict[str, tuple[Case, Version]] = {}
+    for version in (new, *olds):
+        for case in version.cases:
+            if case.prompt is not None:
+                used = [*case.fixture_files(version.files).values(), *case.inputs]
+                said = {**asdict(case), "line": version.files.only(used.__contains__).seal}
+                wanted.setdefault(hashlib.sha256(json.dumps(said).encode()).hexdigest(), (case, version))
+    return wanted
+
+
+def _subject(olds: Sequence[Version], new: Version) -> list[str]:
+    return [version.files.seal for version in (new, *olds)]
+
+
+def _path(skill: Skill) -> Path:
+    return skill.home.scratch / "verdicts" / skill.slot
+
+
+def _stored(skill: Skill, subject: list[str]) -> dict[str, _Verdict]:
+    try:
+        data = json.loads(_path(skill).read_bytes())
+        return {key: _Verdict(**value) for key, value in data["verdicts"].items() if data["for"] == subject}
+    except (OSError, ValueError, KeyError, TypeError):
+        return {}

@@ -1,0 +1,57 @@
+"""Guardrail 4 for `--retire`: a red is never left without a case that catches it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+
+from skillsmith.execution.trials import runner as sandboxed
+from skillsmith.execution.trials.runner import Trial
+from skillsmith.findings import Finding
+from skillsmith.formats.cases import Case
+from skillsmith.gate.script_cases import covered
+from skillsmith.gate.versions import SealedVersion, Version
+from skillsmith.logs.changelog import Seal
+from skillsmith.logs.ledger import Ledger
+from skillsmith.store.baseline import Baseline
+
+
+def orphaned_reds(
+    baseline: Baseline, ledger: Ledger, olds: Sequence[Version], new: Version, retired: Collection[str]
+) -> Iterator[Finding]:
+    """A retired case that covers a red needs an heir, which must catch the fault as the old one did."""
+    reds = {row.id for row in ledger.observations if row.signal == "red"}
+    for old in olds:
+        for case in (case for case in old.cases if case.name in retired):
+            for red in sorted(covered(case, ledger) & reds):
+                heirs = [heir for heir in new.cases if red in covered(heir, ledger)]
+                heirs = [heir for heir in heirs if (heir.prompt is None) == (case.prompt is None)]
+                if not heirs:
+                    why = "no other case covers it"
+                elif _only_elder_catches(baseline, red, (old, case), new, heirs):
+                    why = f"`{heirs[0].name}` passes even on the version that had the fault"
+                else:
+                    continue
+                message = f"`{case.name}` covers the red {red} and cannot be retired: {why}"
+                hint = f"add a case with `covers: {red}` that fails if the fault comes back"
+                yield Finding("guard/sandbox", message, path=case.path, hint=hint, subject=case.name)
+
+
+def _only_elder_catches(
+    baseline: Baseline, red: str, elder: tuple[Version, Case], new: Version, heirs: list[Case]
+) -> bool:
+    old, case = elder
+    faulty = _before_fix(baseline, red)
+    if faulty is None or case.prompt is not None:
+        return False
+    runs = [Trial(case, faulty.under_tests_of(old), faulty.policy, among_decoys=False)]
+    runs += [Trial(heir, faulty.under_tests_of(new), faulty.policy, among_decoys=False) for heir in heirs]
+    first, *others = sandboxed.run_trials(runs, installed=baseline.skill.folder)
+    return not first.passed and all(result.passed for result in others)
+
+
+def _before_fix(baseline: Baseline, id: str) -> Version | None:
+    seals: list[Seal] = [entry.seal for entry in baseline.entries]
+    fix = next((seal for seal in seals if id in seal.closes), None)
+    parent = next((seal for seal in seals if fix and seal.digest in fix.after), None)
+    files = parent and baseline.files_of(parent)
+    return SealedVersion(files) if files else None

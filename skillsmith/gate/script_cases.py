@@ -1,0 +1,109 @@
+"""Guardrail 4: which cases run on which files, and what their results prove."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import islice
+
+from skillsmith.execution.trials import runner as sandboxed
+from skillsmith.execution.trials.runner import Trial
+from skillsmith.findings import Finding
+from skillsmith.formats import cases
+from skillsmith.formats.cases import Case
+from skillsmith.gate.versions import Version, sealed_versions
+from skillsmith.logs import ids
+from skillsmith.logs.ledger import Ledger
+from skillsmith.rules.scripts import suspects
+from skillsmith.snapshot import CASES, Snapshot
+from skillsmith.store.baseline import Baseline
+
+__all__ = ["CaseReport", "Tested", "Version", "covered", "run_scripts", "sealed_versions"]
+
+
+@dataclass(frozen=True)
+class CaseReport:
+    name: str
+    passed: bool
+    seconds: float
+    kind: str = "script"
+    as_it_was: bool = False
+    """The baseline's case, run beside a draft that has changed or dropped it."""
+    passed_before: bool | None = None
+    """On the baseline, where it was run there too."""
+
+
+@dataclass
+class Tested:
+    reports: list[CaseReport] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    proven: set[str] = field(default_factory=set)
+    """Observations with a case that failed on the baseline and passes now."""
+
+
+def covered(case: Case, ledger: Ledger) -> set[str]:
+    known = [row.id for row in ledger.observations]
+    return {id for typed in case.covers for id in ids.resolve(typed, known)}
+
+
+def run_scripts(
+    baseline: Baseline,
+    ledger: Ledger,
+    olds: Sequence[Version],
+    new: Version,
+    *,
+    retired: Collection[str] = (),
+    prove: Collection[str] = (),
+) -> Tested:
+    """Run the new cases, the old ones as they were, and on the baseline those that cover `prove`."""
+    earlier = tuple(dict.fromkeys(seal.lists for seal in baseline.seals))
+    spelt_out = suspects.brought_in(olds[0].files if olds else Snapshot.of({}), new.files)
+    trial = partial(
+        Trial, policy=new.policy, earlier=earlier, suspects=spelt_out.alike, named=spelt_out.named
+    )
+    own = [trial(case, new.files) for case in _scripted(new.cases)]
+    inherited = [
+        trial(case, new.under_tests_of(old))
+        for old in olds
+        for case in _scripted(old.cases)
+        if case.name not in retired and not (case in new.cases and _same_fixtures(old, new))
+    ]
+    proofs = [
+        Trial(case, old.under_tests_of(new), old.policy, earlier, among_decoys=False)
+        for old in olds[:1]
+        for case in _scripted(new.cases)
+        if not covered(case, ledger).isdisjoint(prove)
+    ]
+    results = iter(sandboxed.run_trials([*own, *inherited, *proofs], installed=baseline.skill.folder))
+    now, old_now, before = (list(islice(results, len(group))) for group in (own, inherited, proofs))
+    passed_before = {result.case.name: result.passed for result in before}
+
+    tested = Tested()
+    for result in now:
+        case, passed_then = result.case, passed_before.get(result.case.name)
+        tested.reports.append(CaseReport(case.name, result.passed, result.seconds, passed_before=passed_then))
+        tested.findings += result.findings
+        if result.passed and passed_then is False:
+            tested.proven |= covered(case, ledger)
+    said = {finding.message for finding in tested.findings}
+    for result in old_now:
+        if result.case not in new.cases or not result.passed:
+            tested.reports.append(CaseReport(result.case.name, result.passed, result.seconds, as_it_was=True))
+        unsaid = [finding for finding in result.findings if finding.message not in said]
+        tested.findings += map(_of_old_case, unsaid)
+    return tested
+
+
+def _scripted(all_cases: Iterable[Case]) -> list[Case]:
+    return [case for case in all_cases if case.prompt is None]
+
+
+def _same_fixtures(old: Version, new: Version) -> bool:
+    """Whether an old case would see the same files under the new tests/ as under its own."""
+    changed = new.under_tests_of(old).changes_from(new.files)
+    return set(changed) <= {CASES, cases.EVALS}
+
+
+def _of_old_case(finding: Finding) -> Finding:
+    return replace(finding, message=f"{finding.message} (as the baseline had it)", line=None)

@@ -1,0 +1,186 @@
+"""The gate: five steps between a change and its commit. It reports every failure, and changes nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+from skillsmith.findings import Finding, SkillsmithError
+from skillsmith.formats.cases import Case
+from skillsmith.formats.policy import Lists
+from skillsmith.formats.skill_md import SkillMd
+from skillsmith.gate import messages, prompt_cases, retired_cases, script_cases
+from skillsmith.gate.candidate import Candidate
+from skillsmith.gate.script_cases import Tested, Version
+from skillsmith.logs import ids
+from skillsmith.questions import put, refusals
+from skillsmith.rules import drift, guardrails, revision, triage
+from skillsmith.rules.guardrails import kept_cases, lists, reached_code, trace
+from skillsmith.rules.guardrails.kept_cases import Suite
+from skillsmith.rules.lint import lint
+from skillsmith.rules.text import leaks
+from skillsmith.snapshot import LEDGER, LOGS, Snapshot
+from skillsmith.store import git_copy
+from skillsmith.store.baseline import Baseline
+
+
+@dataclass(frozen=True)
+class Intent:
+    """Why a change is made."""
+
+    message: str
+    closes: tuple[str, ...] = ()
+    """The observations that it answers. With none it is planned: the owner's own."""
+    retired: tuple[str, ...] = ()
+    reopens: tuple[str, ...] = ()
+    rolls_back_to: str | None = None
+    masked: tuple[Finding, ...] = ()
+    """Says so, if the message was typed with a secret in it."""
+
+    @property
+    def planned(self) -> bool:
+        return not self.closes
+
+
+class Gate:
+    def __init__(self, baseline: Baseline, change: Candidate, intent: Intent) -> None:
+        self.baseline, self.change, self.intent = baseline, change, intent
+        self.new = Version(change.files)
+        self.olds = script_cases.sealed_versions(baseline)
+        self.ledger = baseline.ledger
+        self.tested = Tested()
+
+    def judge(self) -> list[Finding]:
+        """All that the steps find. A step asks the owner something by yielding a Question."""
+        findings = [*self.change.faults, *self.intent.masked, *messages.left_out(self.change.left_out)]
+        for step in (self._policy, self._docs, self._sandbox, self._logs, self._description):
+            try:
+                findings.extend(step())  # What a step found before it raised stays in the list.
+            except SkillsmithError as error:
+                findings += error.findings
+        if not refusals(findings):
+            findings += self._unproven()
+        return put(dict.fromkeys(findings), self.baseline.skill.name)
+
+    @property
+    def lost_baseline(self) -> bool:
+        return len(self.olds) < len(self.baseline.tips)
+
+    @cached_property
+    def before(self) -> Snapshot:
+        """What the change is compared with. Where the sealed files are lost, HEAD's stand in."""
+        if self.olds:
+            return self.olds[0].files
+        skill = self.baseline.skill
+        return skill.in_commit(head).without_logs() if (head := skill.home.git.head) else Snapshot.of({})
+
+    @cached_property
+    def _broken(self) -> list[Finding]:
+        baseline = self.baseline
+        return guardrails.broken(baseline.seals, baseline.record, self.new.files.overlaid(baseline.logs))
+
+    def _policy(self) -> Iterator[Finding]:
+        yield from self._broken
+        policy, main = self.new.policy, self.new.files.main
+        sealed = self.baseline.newest.lists
+        written = self.olds[0].policy.lists if self.olds else sealed
+        futile = lists.futile(written, policy, main)
+        yield from futile
+        if not self.intent.planned and sealed.delete is None and policy.lists.delete is not None:
+            message = "declaring `delete` for the first time is the owner's decision"
+            hint = "apply the list with --planned; fix the observation in a change of its own"
+            yield Finding("guard/delete", message, path=main, line=policy.lines.get("delete"), hint=hint)
+        if not (self._broken or futile):
+            for sentence in lists.tightened(sealed, policy.lists):
+                yield Finding("gate/lists", sentence, "note", path=main)
+            # The first revision after `new --from` may loosen what it inherited.
+            if sealed == Lists():
+                for finding in lists.loosened(written, policy, main):
+                    yield replace(finding, rule="gate/lists", severity="warning", hint=None)
+
+    def _docs(self) -> Iterator[Finding]:
+        skill, before, after = self.baseline.skill, self.before, self.new.files
+        nearby = partial(skill.nearby, but={*before, *after, *self.baseline.files})
+        now = lint(after, skill.name, nearby)
+        for finding in revision.brought_in(lint(before, skill.name, nearby) if now else (), now):
+            yield replace(finding, severity="error") if finding.rule.startswith("drift/") else finding
+        yield from drift.undocumented(before, after)
+        yield from revision.lost_section(SkillMd.of(before), SkillMd.of(after))
+
+    def _sandbox(self) -> Iterator[Finding]:
+        new, olds, retired = self.new, self.olds, self.intent.retired
+        old_cases = [case for old in olds for case in old.cases]
+        yield from self._unknown_names(old_cases)
+        for old in olds:
+            yield from kept_cases.let_go(Suite(old.cases, old.files), Suite(new.cases, new.files), retired)
+        old_policy = guardrails.policy_of(self.before)[0] or new.policy
+        if not self.intent.rolls_back_to:  # Those files were sealed before, with the cases that they had.
+            yield from reached_code.untested(self.before, new.files, old_policy, new.policy, new.cases)
+        yield from retired_cases.orphaned_reds(self.baseline, self.ledger, olds, new, retired)
+        scripts = script_cases.run_scripts(
+            self.baseline, self.ledger, olds, new, retired=retired, prove=self.intent.closes
+        )
+        prompted = prompt_cases.results(self.baseline.skill, self.ledger, olds, new, retired)
+        self.tested = Tested(scripts.reports + prompted.reports, [], scripts.proven | prompted.proven)
+        yield from (*scripts.findings, *prompted.findings)
+
+    def _logs(self) -> Iterator[Finding]:
+        baseline = self.baseline
+        yield from self._secrets()
+        yield from (replace(problem, severity="warning") for problem in self.ledger.problems)
+        yield from trace.escaping_links(self.before, self.new.files)
+        if not self.intent.planned and (self.lost_baseline or len(baseline.tips) > 1):
+            cause = "the sealed files are not in git" if self.lost_baseline else "two revisions were merged"
+            message = f"{cause}, so the skill must be sealed again first"
+            yield Finding("guard/trace", message, hint="apply with --planned")
+        yield from self._not_due()
+
+    def _secrets(self) -> Iterator[Finding]:
+        """Those that the diff would mask or not show. The logs go into the commit too, as they are."""
+        baseline = self.baseline
+        held = [git_copy.as_at(baseline, baseline.skill.home.git.head)]
+        if self.olds and not baseline.sealed:  # An edit that went into git ungated has yet to be judged.
+            held = [self.before.overlaid(held[0].only(LOGS.__contains__)), *(o.files for o in self.olds[1:])]
+        return leaks.secrets_added(self.new.files.overlaid(baseline.logs), *held)
+
+    def _not_due(self) -> Iterator[Finding]:
+        observations = self.baseline.observations
+        due = triage.due(observations)
+        for row in observations:
+            if row.id in self.intent.closes and row.id not in due:
+                hint = (
+                    f"let it repeat, or `skillsmith review {{skill}} {row.id} --holds --note TEXT`"
+                    if row.is_open
+                    else "for a change of your own, use --planned"
+                )
+                state = "a yellow seen once" if row.status == "watching" else row.status
+                message = f"{row.id} is not due: it is {state}"
+                yield Finding(
+                    "ledger/not-due", message, path=LEDGER, line=row.line, hint=hint, subject=row.id
+                )
+
+    def _description(self) -> Iterator[Finding]:
+        yield from revision.worth_a_look(SkillMd.of(self.before), SkillMd.of(self.new.files))
+
+    def _unproven(self) -> Iterator[Finding]:
+        for id in self.intent.closes:
+            if id not in self.tested.proven:
+                message = f"no case proves {id} fixed, so it will wait as to-verify"
+                hint = f"a case with `covers: {id}` that fails before the change and passes after closes it"
+                yield Finding("gate/unproven", message, "note", hint=hint, subject=id)
+
+    def _unknown_names(self, old_cases: Sequence[Case]) -> Iterator[Finding]:
+        names = [case.name for case in old_cases]
+        for name in self.intent.retired:
+            if name not in names:
+                hint = f"its cases are: {', '.join(names) or 'none'}"
+                yield Finding("cases/invalid", f"the baseline has no case `{name}` to retire", hint=hint)
+        known = [row.id for row in self.ledger.observations]
+        inherited = {typed for case in old_cases for typed in case.covers}
+        for case in self.new.cases:
+            for typed in case.covers:
+                if typed not in inherited and len(ids.resolve(typed, known)) != 1:
+                    message = f"the case `{case.name}` covers {typed}, which names no single observation"
+                    hint = "`skillsmith show {skill}` lists the IDs"
+                    yield Finding("cases/invalid", message, path=case.path, line=case.line, hint=hint)

@@ -1,0 +1,54 @@
+"""One version of a skill, as the gate tests it."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from skillsmith.findings import Unusable
+from skillsmith.formats import cases
+from skillsmith.formats.cases import Case
+from skillsmith.formats.policy import Policy
+from skillsmith.formats.skill_md import SkillMd
+from skillsmith.rules.drift.scripts import is_script
+from skillsmith.snapshot import CASES, Snapshot, is_test
+from skillsmith.store.baseline import Baseline
+
+
+@dataclass(frozen=True)
+class Version:
+    """A skill's files, with the policy and the cases that they hold."""
+
+    files: Snapshot
+
+    @cached_property
+    def policy(self) -> Policy:
+        return SkillMd.of(self.files).policy
+
+    @cached_property
+    def cases(self) -> list[Case]:
+        return cases.of(self.files)
+
+    def under_tests_of(self, other: Version) -> Snapshot:
+        """These files, with the tests and fixtures of `other` in place of their own."""
+        fixtures = {path for case in other.cases for path in case.fixture_files(other.files).values()}
+        fixtures = {path for path in fixtures if not is_script(other.files, path)}
+        tests = other.files.only(lambda path: is_test(path) or path in fixtures)
+        return self.files.only(lambda path: not is_test(path)).overlaid(tests)
+
+
+class SealedVersion(Version):
+    @cached_property
+    def cases(self) -> list[Case]:
+        """Adoption takes a skill with its faults. An unreadable file must not block its own repair."""
+        for broken in ((), (cases.EVALS,), (CASES,)):
+            with suppress(Unusable):
+                return cases.of(self.files.without(broken))
+        return []
+
+
+def sealed_versions(baseline: Baseline) -> list[Version]:
+    """The baseline, or both after a merge; less any that can't be found."""
+    found = (baseline.files_of(tip) for tip in baseline.tips)
+    return [SealedVersion(files) for files in found if files is not None]

@@ -1,0 +1,174 @@
+"""`new`: a skill that is governed from its first commit."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from skillsmith.findings import Finding, Refused, Unusable, errors
+from skillsmith.formats.policy import Policy
+from skillsmith.formats.skill_md import SkillMd
+from skillsmith.gate import messages
+from skillsmith.gate.candidate import candidate
+from skillsmith.logs.rows import Language
+from skillsmith.loop import first_seal
+from skillsmith.loop.first_seal import FIRST_VERSION, FirstSeal
+from skillsmith.questions import Question, answer, put, questions, refusals, unknown_keys
+from skillsmith.result import Result
+from skillsmith.rules import guardrails, spec
+from skillsmith.rules.guardrails import lists
+from skillsmith.rules.text import leaks
+from skillsmith.secrets import masking_report, redact
+from skillsmith.snapshot import ARCHIVE, CASES, LEDGER, Snapshot
+from skillsmith.store import git_copy
+from skillsmith.store.baseline import Baseline
+from skillsmith.store.home import SETTINGS
+from skillsmith.store.library import Library, setup
+from skillsmith.store.opening import current, locked, settle
+from skillsmith.store.skill import Skill
+from skillsmith.store.templates import Templates
+
+
+@dataclass(kw_only=True)
+class Created(Result):
+    skill: str
+    path: Path
+    version: str
+    commit: str
+
+
+def new(
+    library: Library,
+    name: str,
+    description: str,
+    *,
+    script: bool = False,
+    language: Language | None = None,
+    source: str | None = None,
+    accept: Sequence[str] = (),
+) -> Created:
+    """Scaffold a skill and commit it. With `source`, start from that skill's draft or files instead.
+
+    `accept` has the keys of the questions about that copy that the owner says yes to.
+    """
+    if script and source:
+        raise Unusable(
+            Finding("usage/options", "--script does not go with --from", hint="give one of the two")
+        )
+    findings = masking_report("the description", description)
+    description = redact(description)
+    skeleton = Snapshot.of(
+        {
+            "SKILL.md": Templates(library.home, language).render(
+                "SKILL.md", name=name, description=description, script=script
+            )
+        }
+    )
+    if faults := errors(spec.check(skeleton, name)):
+        raise Unusable(*(replace(fault, path=None, line=None) for fault in faults))
+    parent = library.find(source) if source else None
+    skill = library.skill_at(library.folder / name)
+    _require_free(skill)
+    with ExitStack() as stack:
+        if setup.needing_repository([skill]):
+            place = setup.place_for(skill, library.folder)
+            findings.append(stack.enter_context(setup.starting(place)))
+            skill = library.skill_at(skill.folder)
+        stack.enter_context(locked(skill.home))
+        _require_free(skill)
+        templates = Templates(skill.home, language)
+        if parent:
+            start, remarks = _derived(skill, description, parent)
+            findings += remarks
+        else:
+            start = FirstSeal(skill, _scaffold(skeleton, name, templates, script), "new", "Create the skill.")
+        findings, accepted = answer(findings, accept)
+        if faults := [*unknown_keys(accept, accepted), *errors(findings)]:
+            raise Refused(*faults)
+        files = first_seal.with_section(start.files, name, templates)
+        start = replace(start, files=files, accepted=tuple(accepted))
+        message = messages.commit_message("feat", name, "create the skill", start.all_notes)
+        commit, notes = first_seal.commit([start], library.folder, templates, message)
+    return Created(
+        skill=name, path=skill.folder, version=start.version, commit=commit, findings=findings + notes
+    )
+
+
+def questions_about_copy(library: Library, name: str, description: str, source: str) -> list[Question]:
+    """What `new` with this `source` would ask. Raises Refused where no answer would do."""
+    skill = library.skill_at(library.folder / name)
+    findings = _derived(skill, redact(description), library.find(source))[1]
+    if refusals(findings):
+        raise Refused(*errors(findings))
+    return questions(findings)
+
+
+def _require_free(skill: Skill) -> None:
+    settle(skill.home)
+    held = {path.name for path in skill.folder.glob("*")} - {".git", ".skillsmith", SETTINGS}
+    if held or skill.folder.is_file():
+        hint = "pick another name, or govern what is there with `skillsmith adopt {skill}`"
+        raise Refused(
+            *skill.place([Finding("skill/exists", f"{skill.shown('.')} exists already", hint=hint)])
+        )
+    if (repository := skill.home.repository) and repository.tracked(skill.prefix):
+        message = f"{skill.shown('.')} is deleted, but git still tracks it"
+        hint = "bring it back with `skillsmith restore {skill}`, or commit its removal first"
+        raise Refused(*skill.place([Finding("skill/exists", message, hint=hint)]))
+
+
+def _scaffold(skeleton: Snapshot, name: str, templates: Templates, script: bool) -> Snapshot:
+    if not script:
+        return skeleton
+    main = templates.render("main.py", name=name).encode()
+    scripts = Snapshot({"scripts/main.py": "executable"}, lambda _: main)
+    return skeleton.overlaid(scripts).replacing({CASES: templates.render("cases.yaml", name=name)})
+
+
+def _derived(skill: Skill, description: str, parent: Skill) -> tuple[FirstSeal, list[Finding]]:
+    """A copy that keeps its parent's ledger, and so its open reds, but is not bound by its lists."""
+    baseline = current(parent)
+    change = candidate(baseline)
+    with parent.placing(change.draft):
+        skill_md = SkillMd.of(change.files)
+        policy = skill_md.policy
+    skill_md = skill_md.with_field("name", skill.name).with_field("description", description)
+    text = skill_md.with_version(FIRST_VERSION).text
+    if section := skill_md.section:
+        text = text.replace(section, section.replace(f"reflect {parent.name}", f"reflect {skill.name}"))
+    ledger = {
+        name: baseline.logs.text(name).replace(parent.name, skill.name, int(parent.name in title))
+        for name in (LEDGER, ARCHIVE)
+        if (title := baseline.logs.text(name).partition("\n")[0])
+    }
+    loosens = [f"Loosens {parent.name}: {f.message}" for f in guardrails.loosened(baseline.seals, policy, "")]
+    findings = _loosening(baseline, policy, change.files.main)
+    start = FirstSeal(
+        skill,
+        change.files.replacing({change.files.main: text, **ledger}),
+        trigger=f"new --from {parent.name}",
+        message=f"Create the skill from {parent.name} {baseline.newest.version}.",
+        notes=tuple(loosens),
+        binds_lists=bool(loosens),
+        unproven=frozenset(row.id for row in baseline.observations if row.is_open),
+    )
+    if loosens and (futile := lists.futile(baseline.newest.lists, policy, change.files.main)):
+        raise Refused(*parent.place(futile, change.draft))
+    # A copy in another repository brings that one all of its parent's secrets.
+    held = git_copy.as_at(baseline, parent.home.git.head if parent.home.root == skill.home.root else None)
+    secrets = parent.place(put(leaks.secrets_added(start.files, held), skill.name), change.draft)
+    return start, skill.place(findings + messages.left_out(change.left_out)) + secrets
+
+
+def _loosening(parent: Baseline, policy: Policy, path: str) -> list[Finding]:
+    name = parent.skill.name
+    if loosened := guardrails.loosened(parent.seals, policy, path):
+        return [
+            replace(f, message=f"looser than {name}: {f.message}", severity="warning", hint=None)
+            for f in loosened
+        ]
+    message = f"it loosens nothing of {name} yet; its first revision may, and seals the lists"
+    hint = "`skillsmith revise {skill}`, then `skillsmith apply {skill} --planned -m TEXT`"
+    return [Finding("gate/lists", message, "note", hint=hint)]

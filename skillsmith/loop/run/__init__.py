@@ -1,0 +1,233 @@
+"""`run`: refuse an unsafe skill, run it behind the safety net, and record what happened."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from skillsmith.execution.net.record import NetKind
+from skillsmith.execution.net.start import Net
+from skillsmith.execution.process import Outcome
+from skillsmith.findings import Finding, Refused, SkillsmithError, Unusable, errors, failure
+from skillsmith.formats import markdown
+from skillsmith.formats.skill_md import SkillMd
+from skillsmith.logs.rows import Observation
+from skillsmith.loop.run import safety, self_edits
+from skillsmith.loop.run.runners import Execution, Job, Runner, Script
+from skillsmith.result import Result
+from skillsmith.rules import stale, triage
+from skillsmith.secrets import redact
+from skillsmith.snapshot import ARCHIVE, LEDGER, Snapshot
+from skillsmith.store import evidence, ledgers, new_rows
+from skillsmith.store.baseline import Baseline
+from skillsmith.store.library import Library
+from skillsmith.store.opening import current, editing, opened
+from skillsmith.store.skill import Skill
+from skillsmith.survey import examine, views
+from skillsmith.survey.net_records import Red, Seen, unreported
+
+__all__ = ["REFUSED", "Execution", "Job", "Ran", "Script", "refusals", "run"]
+
+REFUSED = 125
+
+
+@dataclass(kw_only=True)
+class Ran(Result):
+    skill: str
+    run: views.ShownRun | None
+    """None if the ledger could not be written."""
+    exit_code: int
+    stdout: str
+    stderr: str
+    observations: list[views.ShownObservation]
+    """Reds that the run recorded by itself, and what its agent observed."""
+    net: NetKind
+    losses: dict[str, int] = field(default_factory=dict)
+    """How many files were deleted, changed and moved, other than as `delete` allows."""
+
+
+def run(
+    library: Library,
+    name: str,
+    runner: Runner | None = None,
+    *,
+    trigger: str = "manual",
+    workspace: Path | None = None,
+) -> Ran:
+    """Run a skill in `workspace`, by default with its policy's `run` line in the current folder."""
+    skill, runner = library.find(name), runner or Script()
+    late = _record_late_breaches(skill)
+    with opened(skill) as baseline:
+        if reasons := refusals(baseline):
+            raise Refused(*late, *reasons)
+        folder = (library.cwd / (workspace or "")).resolve()
+        if not folder.is_dir():
+            raise Unusable(Finding("run/no-workspace", f"{folder} is not a folder", hint="check --workspace"))
+        skill_md, before = SkillMd.of(baseline.files), baseline.files.frozen()
+        net = safety.set_up(skill, skill_md.policy, folder, runner)
+    try:
+        with skill.placing():
+            job = Job(skill, skill_md, baseline.ledger.lessons, folder, net.watched)
+            execution = runner(job)
+        return _Report(job, execution, net, before).complete(trigger)
+    finally:
+        safety.take_in(net)
+
+
+class _Report:
+    """Writes a run into the ledger and its result. An agent's run has a second half: its reflection."""
+
+    def __init__(self, job: Job, execution: Execution, net: Net, before: Snapshot) -> None:
+        self.skill, self.job, self.execution, self.net, self.before = job.skill, job, execution, net, before
+        outcome = execution.outcome
+        self.ran = Ran(
+            skill=job.skill.name,
+            run=None,
+            exit_code=outcome.exit_code,
+            stdout=redact(outcome.stdout),
+            stderr=redact(outcome.stderr),
+            observations=[],
+            net=net.kind,
+            findings=job.skill.place([*execution.findings, *safety.remarks(net, outcome.stderr)]),
+        )
+
+    def complete(self, trigger: str) -> Ran:
+        ran, afterwards = self.ran, self.execution.afterwards
+        try:
+            if not afterwards:
+                self.net.settle()
+            run_id = self._record(trigger)
+            if afterwards:
+                self.before = current(self.skill, governed=False).files.frozen()
+                ran.findings += self.skill.place(afterwards(run_id))
+                self.net.settle()
+                self._record_more(run_id)
+        except (SkillsmithError, OSError) as error:
+            lost = failure(error).findings
+            unrecorded = [replace(f, message=f"the run is not fully recorded: {f.message}") for f in lost]
+            ran.findings += self.skill.place(unrecorded)
+            ran.exit_code = REFUSED
+        ran.losses = safety.losses(self.net.record)
+        return ran
+
+    def _look(self) -> tuple[Seen, list[Finding]]:
+        """What the net has seen, and the edits to the live skill. Both go into the result at once."""
+        seen = Seen(self.net.record)
+        edits = self_edits.edits(self.skill, self.before) if self.execution.free_handed else []
+        findings = [*seen.findings(), *edits]
+        self.ran.findings += self.skill.place(findings)
+        if errors(findings):
+            self.ran.exit_code = REFUSED
+        return seen, edits
+
+    def _record(self, trigger: str) -> str:
+        execution, outcome, (seen, edits) = self.execution, self.execution.outcome, self._look()
+        crash = None if seen.interfered else outcome.crash({Path(path).name for path in self.before})
+        with editing(self.skill) as edit:
+            row = new_rows.new_run(edit, trigger, _result(execution, seen))
+            reds = _reds(row.id, seen, edits)
+            if crash:
+                reds.append(Red("crash", redact(crash), f"the output of {row.id}, exit {outcome.exit_code}"))
+            new = _new_rows(edit, row.id, reds)
+            edit.put(row, *new)
+            edit.subject = f"record {row.id}"
+        seen.record.file(row.id, len(seen.stops))
+        self.ran.run, self.ran.observations = (
+            views.shown_run(row),
+            views.shown_after(edit, (r.id for r in new)),
+        )
+        self.ran.findings += edit.findings
+        kept = evidence.Evidence(
+            execution.command,
+            str(self.job.workspace),
+            outcome.stdout,
+            outcome.stderr,
+            dict(execution.details),
+        )
+        evidence.save(self.skill, row.id, kept)
+        return row.id
+
+    def _record_more(self, run_id: str) -> None:
+        edit = _add_reds(self.skill, run_id, *self._look())
+        self.ran.run = views.shown_run(edit.ledger.run(run_id))
+        observed = [row.id for row in edit.ledger.observations if row.run == run_id]
+        self.ran.observations = views.shown_after(edit, observed)
+
+
+def _record_late_breaches(skill: Skill) -> list[Finding]:
+    findings: list[Finding] = []
+    for seen in unreported(skill):
+        if seen.record.run or not seen.record.is_live:  # Otherwise its own `run` is about to report it.
+            _add_reds(skill, seen.record.run, seen, [])
+            findings += seen.findings()
+    return findings
+
+
+def _add_reds(skill: Skill, run_id: str | None, seen: Seen, edits: Sequence[Finding]) -> ledgers.LedgerEdit:
+    with editing(skill) as edit:
+        if not any(run.id == run_id for run in edit.ledger.runs):  # killed, or run on another branch
+            edit.put(row := new_rows.new_run(edit, "unknown", "cut short"))
+            run_id = row.id
+        edit.put(*_new_rows(edit, str(run_id), _reds(str(run_id), seen, edits)))
+        edit.subject = f"record {run_id}"
+    seen.record.file(run_id, len(seen.stops))
+    return edit
+
+
+def refusals(baseline: Baseline) -> list[Finding]:
+    """Why the skill must not run for real."""
+    ledger = baseline.ledger
+    findings = errors(examine.broken_guardrails(baseline))
+    for row in triage.blocking(baseline.observations):
+        if row.status == "watching":
+            hint = stale.how_to_fix(row)
+        else:
+            hint = f"if its fix works: `skillsmith review {{skill}} {row.id} --fixed --note TEXT`"
+        message = f"{row.id} ({row.category}) is open: {stale.excerpt(row.text)}"
+        path = ARCHIVE if row.archived else LEDGER
+        red = Finding("ledger/open-red", message, path=path, line=row.line, hint=hint, subject=row.id)
+        findings.append(red)
+    # A row that can't be read may be such a red.
+    return findings + [problem for problem in errors(ledger.problems) if _may_be_red(baseline, problem)]
+
+
+def _may_be_red(baseline: Baseline, problem: Finding) -> bool:
+    lines = markdown.lines(baseline.logs.text(problem.path or LEDGER))
+    line = "".join(lines[(problem.line or 0) - 1 : problem.line]).lower()
+    signs = ("🔴", *triage.BLOCKING_CATEGORIES, "误删风险", "护栏失效", "安全风险")
+    return any(sign in line for sign in signs)
+
+
+def _reds(run_id: str, seen: Seen, edits: Sequence[Finding]) -> list[Red]:
+    proof = f"the skill's files before and after {run_id}"
+    return [*seen.reds(run_id), *(Red("guardrail", edit.message, proof) for edit in edits)]
+
+
+def _result(execution: Execution, seen: Seen) -> str:
+    outcome = execution.outcome
+    against = f"{len(seen.breaches)} against its policy" if seen.breaches else ""
+    return ", ".join(filter(None, (_ending(outcome), f"{outcome.seconds:.1f} s", execution.summary, against)))
+
+
+def _ending(outcome: Outcome) -> str:
+    if outcome.timed_out:
+        return "timed out"
+    return "interrupted" if outcome.interrupted else f"exit {outcome.exit_code}"
+
+
+def _new_rows(edit: ledgers.LedgerEdit, run_id: str, reds: Sequence[Red]) -> list[Observation]:
+    """A failure whose row is still open is not recorded again."""
+    earlier = {(row.category, row.text): row for row in edit.observations}
+    new = []
+    for red in reds:
+        twin = earlier.get((red.category, red.text))
+        if twin is None or twin.status != "watching":
+            same_as = twin.id if twin else None
+            id = edit.new_id("O")
+            new.append(
+                new_rows.new_observation(
+                    id, red.category, red.text, red.evidence, run=run_id, same_as=same_as
+                )
+            )
+    return new

@@ -1,0 +1,1 @@
+"""What can be read off a changed script without running it."""

@@ -1,0 +1,1 @@
+"""What a change of prose must not bring in or take away."""

@@ -1,0 +1,1 @@
+"""Git: running it, reading its objects, committing, and the seals in its history."""

@@ -1,0 +1,159 @@
+"""Finding the skills below a folder, through any links."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from skillsmith.findings import Finding
+from skillsmith.ownership import is_fixture
+from skillsmith.store import files
+from skillsmith.store.hosts import user_folder
+
+MAX_DEPTH = 40
+
+
+@dataclass(slots=True)
+class _Listing:
+    """What one folder holds. All paths have their links resolved."""
+
+    skill: Path | None = None
+    """The skill that the folder is, or that its SKILL.md links to."""
+    folders: dict[str, str] = field(default_factory=dict)
+    """The folders to search next, by the name that they have here."""
+    links: dict[str, str] = field(default_factory=dict)
+    """The same, for those that are linked."""
+    dangling: list[str] = field(default_factory=list)
+    error: OSError | None = None
+
+
+class Scanner:
+    """One look at the disk: each folder is read once, however many links lead to it."""
+
+    def __init__(self) -> None:
+        self._listings: dict[str, _Listing] = {}
+        self._indexes: dict[Path, dict[str, list[Path]]] = {}
+        self._tops: dict[Path, _Listing] = {}
+        self._real_path = cache(lambda folder, path: os.path.realpath(os.path.join(folder, path)))
+        self._bundled = os.path.realpath(f"{user_folder('codex')}/skills/.system")
+        """Codex writes its own skills here, and replaces them when it is upgraded."""
+
+    def below(self, top: Path, problems: list[Finding]) -> list[Path]:
+        """Each skill at or below `top`, once. What could not be searched is added to `problems`."""
+        seen = {self._bundled}
+        found = {}
+        pending = [(os.path.realpath(top), 0)] if os.path.isdir(top) else []
+        while pending:
+            folder, depth = pending.pop()
+            if folder in seen:
+                continue
+            seen.add(folder)
+            if depth > MAX_DEPTH:
+                message, hint = (
+                    f"skills are looked for only {MAX_DEPTH} folders deep",
+                    "name this folder itself",
+                )
+                problems.append(Finding("file/too-large", message, "warning", path=folder, hint=hint))
+                continue
+            listing = self._listing(folder)
+            if listing.error or listing.dangling:
+                problems += _problems(folder, listing, is_top=not depth)
+            if listing.skill:
+                found[str(listing.skill)] = listing.skill
+            for inner in listing.folders.values():
+                pending.append((inner, depth + 1))
+            for target in listing.links.values():
+                if not f"{folder}/".startswith(f"{target.rstrip('/')}/"):
+                    pending.append((target, depth))
+        return list(found.values())
+
+    def named(self, top: Path, name: str) -> list[Path]:
+        """The skills of this name at any depth below `top`, and the one that a link so named leads to."""
+        if top not in self._indexes:
+            self._indexes[top] = defaultdict(list)
+            for folder in self.below(top, []):
+                self._indexes[top][folder.name].append(folder)
+        found = [*self._indexes[top].get(name, ()), self.entry(top, name)]
+        return sorted(set(filter(None, found)))
+
+    def entry(self, top: Path, name: str) -> Path | None:
+        """The skill that `top/name` is, or leads to."""
+        listing = self._top(top)
+        folder = listing.folders.get(name) or listing.links.get(name)
+        return self._listing(folder).skill if folder else None
+
+    def folders_in(self, top: Path) -> dict[str, str]:
+        """The folders directly in `top`, by name, each with its links resolved."""
+        listing = self._top(top)
+        return {**listing.folders, **listing.links}
+
+    def skill_in(self, folder: Path) -> Path | None:
+        """The skill that a folder is, if it has a SKILL.md."""
+        listing = self._top(folder)
+        if listing.error:
+            raise listing.error
+        return listing.skill
+
+    def _top(self, top: Path) -> _Listing:
+        if top not in self._tops:
+            self._tops[top] = self._listing(os.path.realpath(top)) if os.path.isdir(top) else _Listing()
+        return self._tops[top]
+
+    def _listing(self, folder: str) -> _Listing:
+        if folder not in self._listings:
+            self._listings[folder] = self._read(folder)
+        return self._listings[folder]
+
+    def _read(self, folder: str) -> _Listing:
+        try:
+            entries = list(os.scandir(folder))
+        except OSError as error:
+            return _Listing(error=error)
+        main = next((entry for entry in entries if files.is_main(entry.name) and os.path.isfile(entry)), None)
+        listing = _Listing(main and Path(_holder(main)))
+        for entry in entries:
+            if entry.name in files.JUNK or (main and is_fixture(entry.name)):
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                listing.folders[entry.name] = entry.path
+            elif main or not entry.is_symlink():
+                continue
+            elif target := self._linked_folder(folder, entry.path):
+                listing.links[entry.name] = target
+            elif not os.path.exists(entry):
+                listing.dangling.append(entry.path)
+        return listing
+
+    def _linked_folder(self, folder: str, link: str) -> str | None:
+        """Most links lead side by side into a folder that was read already, and need no resolving each."""
+        parent, slash, name = os.readlink(link).rpartition("/")
+        if (target := f"{self._real_path(folder, parent + slash)}/{name}") in self._listings:
+            return target
+        return os.path.realpath(link) if os.path.isdir(link) else None
+
+
+def _holder(main: os.DirEntry[str]) -> str:
+    """The folder that a SKILL.md belongs to. A link to another SKILL.md stands for that skill."""
+    target = os.path.realpath(main) if main.is_symlink() else main.path
+    return os.path.dirname(target if files.is_main(os.path.basename(target)) else main.path)
+
+
+def _problems(folder: str, listing: _Listing, *, is_top: bool) -> list[Finding]:
+    if listing.error:
+        message, hint = f"cannot read the folder: {listing.error.strerror}", "check its permissions"
+        return [Finding("file/unreadable", message, "warning", path=folder, hint=hint)]
+    hint = "remove the link, or point it at a skill"
+    return [
+        Finding(
+            "skill/dangling-link",
+            f"this link leads nowhere: {os.readlink(link)}",
+            "warning",
+            path=link,
+            hint=hint,
+        )
+        for link in listing.dangling
+        if is_top or folder.endswith("/skills") or files.is_main(os.path.basename(link))
+    ]

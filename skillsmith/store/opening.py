@@ -1,0 +1,125 @@
+"""The one way to open a skill: `opened` to read or change it, and `editing` to add to its ledger.
+
+A library that has not changed is checked without the parsers, so those load only when a skill is opened.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import TYPE_CHECKING
+
+from skillsmith.findings import Finding, Refused, SkillsmithError
+from skillsmith.store import transaction
+from skillsmith.store.git.commits import ORPHAN_SECONDS
+from skillsmith.store.governed import may_be_governed
+from skillsmith.store.home import INBOX, Home
+from skillsmith.store.journal import Journal
+from skillsmith.store.skill import Skill
+
+if TYPE_CHECKING:
+    from skillsmith.store.baseline import Baseline
+    from skillsmith.store.ledgers import LedgerEdit
+
+LOCK_SECONDS = 300
+BUSY_SECONDS = 20
+"""How long a row waits for the lock before it goes to the inbox."""
+
+
+class Busy(Refused):
+    """Another command holds the lock."""
+
+
+@contextmanager
+def opened(skill: Skill, *, to_write: bool = False, governed: bool = True) -> Iterator[Baseline]:
+    """The skill as it is now, once whatever a killed command left half done is settled.
+
+    An error that leaves the block has its findings placed. `to_write` holds the lock for the block.
+    A skill that is not governed is refused, unless `governed` is False.
+    """
+    from skillsmith.store.baseline import Baseline
+
+    with skill.placing(), ExitStack() as stack:
+        if to_write:
+            _refuse_early(skill, governed)
+            stack.enter_context(locked(skill.home))
+        else:
+            skill.home.forget()
+            settle(skill.home)
+        yield Baseline.required(skill) if governed else Baseline(skill)
+
+
+def current(skill: Skill, *, governed: bool = True) -> Baseline:
+    """As `opened`, for one look."""
+    with opened(skill, governed=governed) as baseline:
+        return baseline
+
+
+@contextmanager
+def editing(skill: Skill, seconds: float | None = None) -> Iterator[LedgerEdit]:
+    """Rows are never lost to a lock that stays busy for `seconds`: they go to the inbox."""
+    from skillsmith.store.baseline import Baseline
+    from skillsmith.store.ledgers import InboxEdit, LedgerEdit
+
+    seconds = BUSY_SECONDS if seconds is None else seconds
+    with skill.placing(), ExitStack() as stack:
+        _refuse_early(skill, governed=True)
+        kind = LedgerEdit
+        try:
+            stack.enter_context(locked(skill.home, seconds, orphan_seconds=seconds))
+        except SkillsmithError:
+            kind = InboxEdit
+        edit = kind(Baseline.required(skill))
+        yield edit
+        edit.save()
+
+
+@contextmanager
+def locked(
+    home: Home, seconds: float = LOCK_SECONDS, *, orphan_seconds: float = ORPHAN_SECONDS
+) -> Iterator[None]:
+    """Be the home's only writer. Never hold this while a person is being asked something.
+
+    It waits `seconds` for a live writer, and `orphan_seconds` for the `git commit` of a killed one.
+    """
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(home.made_scratch() / "lock")
+    try:
+        lock.acquire(timeout=seconds, poll_interval=0.02)
+    except Timeout:
+        hint = "let it finish, then run the command again"
+        raise Busy(Finding("store/busy", "another skillsmith command is writing here", hint=hint)) from None
+    try:
+        home.forget()
+        transaction.recover(home, orphan_seconds)
+        _file_inbox(home)
+        yield
+        _file_inbox(home)
+    finally:
+        home.forget()
+        lock.release()
+
+
+def settle(*homes: Home, orphan_seconds: float = ORPHAN_SECONDS) -> None:
+    """For readers: finish what a killed writer left and file the inbox, unless a live writer is at work."""
+    for home in (home for home in homes if Journal(home).folder.exists() or _has_mail(home)):
+        with suppress(Busy), locked(home, seconds=0, orphan_seconds=orphan_seconds):
+            pass
+
+
+def _refuse_early(skill: Skill, governed: bool) -> None:
+    """Taking the lock makes a folder, which a refusal should not leave behind."""
+    if governed and not may_be_governed(skill):
+        current(skill)
+
+
+def _has_mail(home: Home) -> bool:
+    return any((home.scratch / INBOX).glob("[!.]*"))
+
+
+def _file_inbox(home: Home) -> None:
+    if _has_mail(home):
+        from skillsmith.store.ledgers import file_inbox
+
+        file_inbox(home)

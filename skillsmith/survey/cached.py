@@ -1,0 +1,78 @@
+"""Each skill's facts, worked out only when the skill has changed.
+
+The rules are imported on the first miss: a library that has not changed never loads them.
+"""
+
+from __future__ import annotations
+
+from skillsmith.findings import SkillsmithError, errors
+from skillsmith.snapshot import CHANGELOG, LOGS
+from skillsmith.store.cache import Cache
+from skillsmith.store.governed import may_be_governed
+from skillsmith.store.skill import Skill
+from skillsmith.survey.facts import Reading, Standing, Text
+
+
+def read(skill: Skill) -> Reading:
+    """It never raises: what can't be read is a fault."""
+    with Cache(skill) as cache:
+        text = cache.get("text", lambda: _text(skill), holds=lambda text: _still_true(skill, text))
+        return Reading(text, _kept_standing(skill, cache))
+
+
+def standing(skill: Skill) -> Standing:
+    with Cache(skill) as cache:
+        return _kept_standing(skill, cache)
+
+
+def _still_true(skill: Skill, text: Text) -> bool:
+    unreadable = any(fault.rule == "file/unusable" for fault in text.faults)
+    return not unreadable and all(skill.nearby(path) == exists for path, exists in text.nearby.items())
+
+
+def _kept_standing(skill: Skill, cache: Cache) -> Standing:
+    if not may_be_governed(skill):
+        return Standing([])
+    past = _past(skill, cache)
+
+    def holds(kept: tuple[object, Standing]) -> bool:
+        # A fault's wording and hint depend on more of git's state than `past` has.
+        return past is not None and kept[0] == past and not errors(kept[1].faults)
+
+    return cache.get("standing", lambda: (past, _standing(skill)), holds=holds)[1]
+
+
+def _past(skill: Skill, cache: Cache) -> object:
+    """The git state that a cached result depends on. None means that it can't be cached."""
+    repository = skill.home.repository
+    if repository is None:
+        return ()
+    try:
+        tracked = skill.own(repository.tracked(skill.prefix))
+        # With no tracked file, ignore rules decide what counts. A file in a junk folder has no stamp.
+        if set(tracked) <= set(LOGS) or not all(map(cache.has_stamped, tracked)):
+            return None
+        head = repository.head
+        tree = head and repository.tree_id(head, skill.prefix)
+        sealings = skill.home.seals(head).commits(skill.prefix.rpartition("/")[2])
+        # Commits elsewhere in the repository don't concern a skill that is committed with its seals.
+        return (
+            tracked,
+            sealings,
+            tree if sealings and CHANGELOG in tracked and tree else (head, repository.horizon),
+        )
+    except SkillsmithError:
+        return None
+
+
+def _text(skill: Skill) -> Text:
+    from skillsmith.survey import examine
+
+    return examine.text(skill)
+
+
+def _standing(skill: Skill) -> Standing:
+    from skillsmith.store.baseline import Baseline
+    from skillsmith.survey import examine
+
+    return examine.standing(Baseline(skill))

@@ -1,0 +1,70 @@
+"""`check`: spec, drift and the guardrails that need no run. It writes nothing into what it reads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from skillsmith.findings import Finding, Unusable
+from skillsmith.result import Progress, Result
+from skillsmith.store.git.repository import find_root
+from skillsmith.store.home import SETTINGS, Home
+from skillsmith.store.library import Library, Selection
+from skillsmith.store.opening import settle
+from skillsmith.survey import library_faults
+from skillsmith.survey.cached import read, standing
+from skillsmith.survey.workers import in_parallel
+
+
+@dataclass(kw_only=True)
+class Checked(Result):
+    checked: int
+    """How many skills."""
+    root: Path = field(repr=False)
+    """The top of the repository, from which a code host counts paths."""
+
+
+def check(
+    library: Library, names: Sequence[str] = (), *, since: str | None = None, progress: Progress = iter
+) -> Checked:
+    """Check the named skills and folders, or the library. With `since`, only what is new since then."""
+    selection, gone = library_faults.select_with_gone(library, names)
+    settle(*selection.homes)
+    if since is not None:
+        findings = _since(library, selection, since, whole=not names, progress=progress)
+    else:
+        found = in_parallel(lambda skill: skill.place(read(skill).faults), selection.skills, progress)
+        findings = [*(finding for own in found for finding in own), *selection.problems]
+        findings += library_faults.placed({**library_faults.clashes(library, selection), **gone})
+    findings += settings_faults(() if names else selection.homes)
+    roots = (find_root(library.cwd), *(home.root for home in selection.homes if home.repository))
+    root = next(filter(None, roots), library.cwd)
+    return Checked(checked=len(selection.skills), root=root, findings=findings)
+
+
+def _since(
+    library: Library, selection: Selection, ref: str, *, whole: bool, progress: Progress
+) -> list[Finding]:
+    """A library may span repositories. Skills in one that lacks `ref` are held to their seals instead."""
+    from skillsmith.survey import changes
+
+    homes = selection.homes
+    knowing = [home for home in homes if home.repository and home.repository.commit_of(ref)] or homes
+    inside = [skill for skill in selection.skills if skill.home in knowing]
+    outside = (skill for skill in selection.skills if skill.home not in knowing)
+    return [
+        *changes.check_since(library, inside, ref, whole=whole, progress=progress),
+        *(finding for skill in outside for finding in skill.place(standing(skill).faults)),
+    ]
+
+
+def settings_faults(homes: Iterable[Home]) -> list[Finding]:
+    """A typo there stops every command that writes, so it is a fault of the library."""
+    faults = []
+    for home in (home for home in homes if (home.root / SETTINGS).exists()):
+        try:
+            home.settings  # noqa: B018 (reading them is the check)
+        except Unusable as error:
+            faults += error.findings
+    return faults

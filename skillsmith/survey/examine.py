@@ -1,0 +1,99 @@
+"""Work out a skill's facts without running it: what its files say, and how it stands against its past."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from skillsmith.findings import Finding, SkillsmithError, Unusable, failure
+from skillsmith.formats import cases
+from skillsmith.formats.skill_md import SkillMd
+from skillsmith.logs.changelog import Changelog
+from skillsmith.logs.rows import Activity
+from skillsmith.rules import guardrails
+from skillsmith.rules.guardrails import trace
+from skillsmith.rules.guardrails.lists import Loosened
+from skillsmith.rules.lint import lint
+from skillsmith.snapshot import Snapshot
+from skillsmith.store.baseline import Baseline
+from skillsmith.store.governed import looks_governed
+from skillsmith.store.skill import Skill
+from skillsmith.survey.facts import Standing, Text
+
+
+def text(skill: Skill, files: Snapshot | None = None) -> Text:
+    """On disk, or as `files` has it. It never raises: what can't be read is a fault."""
+    asked: dict[str, bool] = {}
+
+    def nearby(path: str) -> bool:
+        return asked.setdefault(path, skill.nearby(path))
+
+    faults: list[Finding] = []
+    main, description, version = "SKILL.md", "", None
+    try:
+        files = skill.on_disk() if files is None else files
+        main = files.main
+        faults = lint(files, skill.name, nearby)
+        skill_md = SkillMd.of(files)
+        description, version = skill_md.description, skill_md.version
+        skill_md.policy  # noqa: B018 (it raises its own faults)
+    except (SkillsmithError, OSError) as error:
+        faults += failure(error).findings
+    return Text(faults, main, description, version, asked)
+
+
+def standing(baseline: Baseline) -> Standing:
+    """It never raises: what can't be read is a fault."""
+    faults: list[Finding] = []
+    version, sealed, activity = None, False, None
+    try:
+        if baseline.entries:
+            version = baseline.newest.version
+            ledger = baseline.ledger
+            activity = Activity(ledger.runs, baseline.observations)
+            sealed = baseline.sealed
+            faults = [*broken_guardrails(baseline), *ledger.problems, *_broken_cases(baseline)]
+        elif looks_governed(baseline.skill):
+            faults = Changelog.of(baseline.logs).problems
+    except (SkillsmithError, OSError) as error:
+        faults = failure(error).findings
+    return Standing(faults, version, sealed, activity)
+
+
+def broken_guardrails(baseline: Baseline) -> list[Finding]:
+    """What is broken of the guardrails that need no run."""
+    findings = [
+        _at_rest(baseline, f) for f in guardrails.broken(baseline.seals, baseline.record, baseline.files)
+    ]
+    if not baseline.sealed:
+        findings.append(_ungated(baseline))
+    return findings
+
+
+def _broken_cases(baseline: Baseline) -> list[Finding]:
+    try:
+        cases.of(baseline.files)
+    except Unusable as error:
+        return error.findings
+    return []
+
+
+def _ungated(baseline: Baseline) -> Finding:
+    """A merge of two revisions matches neither seal, and restoring one of them would undo the other."""
+    finding = trace.ungated(baseline.newest, baseline.files_of(baseline.newest), baseline.files)
+    seal = "seal the result with `skillsmith apply {skill} --planned -m TEXT`"
+    if len(baseline.tips) > 1:
+        versions = " and ".join(tip.version for tip in baseline.tips)
+        finding = replace(finding, message=f"two revisions were merged: {versions}", hint=seal)
+    repository = baseline.skill.home.repository
+    if work := repository and repository.under_way:
+        finding = replace(finding, hint=f"finish with `git {work} --continue`, then {seal}")
+    return finding
+
+
+def _at_rest(baseline: Baseline, finding: Finding) -> Finding:
+    """Sealed files with loose lists came by a revert or a merge, and there is nothing to restore."""
+    if not isinstance(finding, Loosened) or not baseline.sealed:
+        return finding
+    return replace(
+        finding, hint="make the list as strict again, then `skillsmith apply {skill} --planned -m TEXT`"
+    )

@@ -1,0 +1,51 @@
+"""What `check`, `audit` and `list` need to know of a skill. The cache holds these values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from skillsmith.findings import Finding
+from skillsmith.logs.rows import Activity
+
+
+@dataclass(frozen=True)
+class Text:
+    """What a skill's own files say."""
+
+    faults: list[Finding]
+    main: str
+    description: str
+    version: str | None
+    nearby: dict[str, bool]
+    """The paths outside its files that the rules asked about, and whether they exist."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A skill against its past."""
+
+    faults: list[Finding]
+    version: str | None = None
+    """None unless it is governed."""
+    sealed: bool = False
+    activity: Activity | None = None
+    """None unless it is governed, and its logs can be read."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    text: Text
+    standing: Standing
+
+    @property
+    def faults(self) -> list[Finding]:
+        return once([*self.text.faults, *self.standing.faults])
+
+
+def once(findings: Iterable[Finding]) -> list[Finding]:
+    """Several rules trip over a file that can't be read. The first to say so is enough."""
+    kept: dict[object, Finding] = {}
+    for finding in findings:
+        kept.setdefault((finding.path, finding.line, finding.message), finding)
+    return list(kept.values())

@@ -1,0 +1,81 @@
+"""`list`: the library at a glance."""
+
+from __future__ import annotations
+
+import datetime
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from skillsmith.findings import Finding
+from skillsmith.logs.rows import PENDING, PLANNED, Activity
+from skillsmith.result import Progress, Result
+from skillsmith.rules import triage
+from skillsmith.store.drafts import Draft
+from skillsmith.store.library import Library
+from skillsmith.store.opening import settle
+from skillsmith.store.skill import Skill
+from skillsmith.survey.cached import read
+from skillsmith.survey.check import settings_faults
+from skillsmith.survey.workers import in_parallel
+
+_UNREADABLE = ("file/", "git/")
+
+
+@dataclass(frozen=True)
+class Summary:
+    name: str
+    path: Path
+    description: str
+    governed: bool
+    version: str | None
+    sealed: bool
+    draft: Path | None
+    open: int
+    due: int
+    overdue: int
+    """Past their review date, and not due."""
+    unreflected: int
+    last_run: datetime.date | None
+
+
+@dataclass(kw_only=True)
+class Listed(Result):
+    skills: list[Summary]
+
+
+def list_skills(library: Library, *, progress: Progress = iter) -> Listed:
+    """A skill that can't be read is a warning, and the rest are listed."""
+    selection = library.select()
+    settle(*selection.homes)
+    faults = [replace(fault, severity="warning") for fault in settings_faults(selection.homes)]
+    result = Listed(skills=[], findings=selection.problems + faults)
+    for summary, findings in in_parallel(_summary, selection.skills, progress):
+        result.skills += [summary] if summary else []
+        result.findings += [replace(finding, severity="warning") for finding in findings]
+    return result
+
+
+def _summary(skill: Skill) -> tuple[Summary | None, list[Finding]]:
+    reading = read(skill)
+    if unreadable := [fault for fault in reading.faults if fault.rule.startswith(_UNREADABLE)]:
+        return None, skill.place(unreadable)
+    standing, draft, today = reading.standing, Draft(skill), datetime.date.today()
+    activity = standing.activity or Activity((), ())
+    due = triage.due(activity.observations)
+    still_open = [row for row in activity.observations if row.is_open]
+    dates = (run.date for run in activity.runs if run.date and not run.trigger.startswith(PLANNED))
+    summary = Summary(
+        name=skill.name,
+        path=skill.folder,
+        description=reading.text.description,
+        governed=standing.version is not None,
+        version=standing.version or reading.text.version,
+        sealed=standing.sealed,
+        draft=draft.folder if standing.version and draft.exists else None,
+        open=len(still_open),
+        due=len(due),
+        overdue=sum(row.id not in due and triage.is_overdue(row, today) for row in still_open),
+        unreflected=sum(run.reflection == PENDING for run in activity.runs),
+        last_run=max(dates, default=None),
+    )
+    return summary, skill.place(fault for fault in standing.faults if fault.rule.startswith("ledger/"))

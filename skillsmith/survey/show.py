@@ -1,0 +1,86 @@
+"""`show`: one skill's rules, rows and revisions."""
+
+from __future__ import annotations
+
+import datetime
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from skillsmith.formats.policy import Lists
+from skillsmith.formats.skill_md import SkillMd
+from skillsmith.logs.changelog import Entry
+from skillsmith.result import Result
+from skillsmith.store.baseline import Baseline
+from skillsmith.store.drafts import Draft
+from skillsmith.store.library import Library
+from skillsmith.store.opening import opened
+from skillsmith.store.skill import Skill
+from skillsmith.survey import views
+from skillsmith.survey.net_records import Undoable, undoable, unreported
+
+
+@dataclass(frozen=True)
+class Revision:
+    version: str
+    date: datetime.date | None
+    message: str
+    notes: tuple[str, ...]
+    closes: tuple[str, ...]
+    lists: Lists
+
+
+@dataclass(kw_only=True)
+class Shown(Result):
+    skill: str
+    handle: str = field(repr=False)
+    path: Path
+    description: str
+    governed: bool
+    version: str | None
+    sealed: bool
+    draft: Path | None
+    rules: list[str]
+    runs: list[views.ShownRun]
+    observations: list[views.ShownObservation]
+    revisions: list[Revision]
+    """Newest first. Runs and observations are oldest first, the archive's included."""
+    undoable: list[Undoable] = field(default_factory=list)
+
+
+def show(library: Library, name: str) -> Shown:
+    skill = library.find(name, to_read=True)
+    with opened(skill, governed=False) as baseline:
+        result = shown(baseline)
+    result.undoable = undoable(skill)
+    late = (finding for seen in unreported(skill) for finding in seen.findings())
+    result.findings += skill.place(replace(finding, severity="warning") for finding in late)
+    return result
+
+
+def shown(baseline: Baseline) -> Shown:
+    skill: Skill = baseline.skill
+    governed = bool(baseline.entries)
+    skill_md = SkillMd.of(baseline.files if governed else skill.on_disk())
+    ledger = baseline.ledger
+    observations = baseline.observations
+    draft = Draft(skill)
+    return Shown(
+        skill=skill.name,
+        handle=skill.handle,
+        path=skill.folder,
+        description=skill_md.description,
+        governed=governed,
+        version=baseline.newest.version if governed else skill_md.version,
+        sealed=governed and baseline.sealed,
+        draft=draft.folder if governed and draft.exists else None,
+        rules=ledger.lessons,
+        runs=[views.shown_run(run) for run in ledger.runs],
+        observations=views.shown(observations, observations),
+        revisions=[_revision(entry) for entry in baseline.entries],
+        findings=skill.place(replace(problem, severity="warning") for problem in ledger.problems),
+    )
+
+
+def _revision(entry: Entry) -> Revision:
+    date = None if entry.date == datetime.date.min else entry.date
+    return Revision(entry.seal.version, date, entry.message, entry.notes, entry.seal.closes, entry.seal.lists)

@@ -1,0 +1,87 @@
+"""A ledger's rows as results show them, with whether each observation is due."""
+
+from __future__ import annotations
+
+import datetime
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from skillsmith.logs.rows import OPEN, Mark, Observation, Run, Signal, Status
+from skillsmith.rules import triage
+from skillsmith.store.baseline import Baseline
+from skillsmith.store.ledgers import LedgerEdit
+
+
+@dataclass(frozen=True)
+class ShownRun:
+    id: str
+    date: datetime.date | None
+    version: str
+    trigger: str
+    result: str
+    reflection: str
+
+
+@dataclass(frozen=True)
+class ShownObservation:
+    id: str
+    date: datetime.date | None
+    run: str | None
+    signal: Signal
+    category: str
+    text: str
+    evidence: str
+    action: str
+    status: Status
+    review_by: datetime.date | None
+    due: bool
+    due_because: str | None
+    same_as: str | None
+    history: tuple[Mark, ...]
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in OPEN
+
+    def awaits_review(self, today: datetime.date) -> bool:
+        """Whether it is overdue, and a review is all that it calls for."""
+        return not self.due and triage.is_overdue(self, today)
+
+
+def shown_run(run: Run) -> ShownRun:
+    return ShownRun(run.id, run.date, run.version, run.trigger, run.result, run.reflection)
+
+
+def shown(rows: Iterable[Observation], among: Sequence[Observation]) -> list[ShownObservation]:
+    """`among` is all of the skill's observations, which together decide what is due."""
+    due = triage.due(among)
+    return [
+        ShownObservation(
+            id=row.id,
+            date=row.date,
+            run=row.run or None,
+            signal=row.signal,
+            category=row.category,
+            text=row.text,
+            evidence=row.evidence,
+            action=row.action,
+            status=row.status,
+            review_by=row.review_by,
+            due=row.id in due and row.status == "watching",
+            due_because=due.get(row.id),
+            same_as=row.same_as,
+            history=row.marks,
+        )
+        for row in rows
+    ]
+
+
+def due_now(baseline: Baseline) -> list[ShownObservation]:
+    observations = baseline.observations
+    return [row for row in shown(observations, observations) if row.due]
+
+
+def shown_after(edit: LedgerEdit, ids: Iterable[str]) -> list[ShownObservation]:
+    wanted = set(ids)
+    everything = edit.observations
+    return shown((row for row in everything if row.id in wanted), everything)
