@@ -20,6 +20,9 @@ PYTHON = f"{shlex.quote(sys.executable)} -S -c"
         "echo edited > core.md",
         "echo edited > new; mv new core.md",
         "sed -i s/notes/edited/ core.md",
+        "sed -i.bak s/notes/edited/ core.md; rm core.md.bak",
+        "mv core.md core.md~; echo edited > core.md; rm core.md~",
+        "mkdir new; echo edited > new/x; mv old gone; mv new old; rm -r gone",
         "echo two >> journal.md",
         "cat journal.md core.md > new; mv new journal.md",
         "touch README.md; chmod u+r README.md; cat README.md > /dev/null; echo hi > /dev/stdout",
@@ -86,6 +89,8 @@ BREACHES = [
     ("mv core.md new.tmp; rm new.tmp", "tried to delete the off-limits file core.md"),
     ("ln core.md new.tmp; rm core.md new.tmp", "tried to delete the off-limits file core.md"),
     ("sed -i s/n/N/ core.md; rm core.md", "tried to delete the off-limits file core.md"),
+    ("mv core.md new~; echo new > core.md; rm new~ core.md", "tried to delete the off-limits file core.md"),
+    ("mv core.md new~; ln -s twin1 core.md; rm new~", "tried to delete the off-limits file core.md"),
     ("mkdir .cache; mv core.md .cache; rm -r .cache", "tried to delete the off-limits file core.md"),
     ("rm twin1", "tried to delete the off-limits file twin1"),
     ("cp twin1 new; rm twin1 twin2", "tried to delete the off-limits file twin2"),
@@ -110,6 +115,29 @@ def test_the_copies_report_a_breach_and_give_it_back(copied, script, stopped):
     assert noticed.split()[-3:] == stopped.split()[-3:]
     assert copied.undo() == {}
     assert copied.lost() == []
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        "echo @ > t@; mv t@ out",
+        "echo @ > same; rm -f same",
+        "echo @ > t@; mv t@ core.md",
+        "mkdir d@; echo @ > d@/f; mv -T d@ d; rm -rf d d@",
+    ],
+)
+def test_parallel_jobs_on_one_path_are_not_blamed(watched, job):
+    assert watched.run(f"seq 100 | xargs -P8 -I@ sh -c '{job}'; rm -f out same", **LISTS) == []
+    assert watched.changes() == ({"core.md": "changed"} if "core.md" in job else {})
+    assert watched.undo() == {}
+    assert watched.lost() == []
+
+
+@pytest.mark.parametrize("marker", ["pyvenv.cfg", "CACHEDIR.TAG"])
+def test_a_place_stays_one_when_its_marker_goes_first(either, marker):
+    sh(f"mkdir -p env/lib/deep; touch env/{marker} env/lib/deep/f; ln -s lib env/lib64", either.folder)
+    assert either.run(f"rm env/{marker}; rm -r env", **LISTS) == []
+    assert not (either.folder / "env").exists()
 
 
 def test_a_moved_folder_moves_all_that_is_in_it(either):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 OURS = ".skillsmith"
@@ -15,7 +15,7 @@ _REPLACEABLE = frozenset(
 )
 _CACHES = (".cache", "_cache", "-cache")
 """How the name of a hidden folder of caches ends: `.cache`, `.ruff_cache`, `.parcel-cache`."""
-_IN_A_VIRTUALENV = frozenset({"bin", "include", "lib", "lib64", "share", "pyvenv.cfg"})
+_IN_A_VIRTUALENV = frozenset({"bin", "include", "lib", "lib64", "share", "pyvenv.cfg", ".gitignore"})
 
 
 class Place(NamedTuple):
@@ -36,6 +36,8 @@ def place_of(path: str, top: str, folders: Sequence[str]) -> Place | None:
     folder, _, name = path.rpartition("/")
     if place := _place_of_folder(folder, top):
         return place
+    if name in _IN_A_VIRTUALENV and folder != top and _is_marked(folder, "pyvenv.cfg"):
+        return Place(folder)
     for other in folders:
         if path.startswith(other):
             return Place(other)
@@ -51,13 +53,19 @@ def _place_of_folder(folder: str, top: str) -> Place | None:
         here = f"{above}/{name}"
         if name in (".git", OURS):
             return Place(here, replaceable=False)
-        if name in _IN_A_VIRTUALENV and above != top and os.path.exists(f"{above}/pyvenv.cfg"):
+        if name in _IN_A_VIRTUALENV and above != top and _is_marked(above, "pyvenv.cfg"):
             return Place(above)
-        is_cache = (name[0] == "." and name.endswith(_CACHES)) or os.path.exists(f"{here}/CACHEDIR.TAG")
+        is_cache = (name[0] == "." and name.endswith(_CACHES)) or _is_marked(here, "CACHEDIR.TAG")
         if is_cache or name in _REPLACEABLE:
             return Place(here)
         above = here
     return None
+
+
+@cache
+def _is_marked(folder: str, marker: str) -> bool:
+    """The first answer stands, since whatever clears such a folder may delete its marker first."""
+    return os.path.exists(f"{folder}/{marker}")
 
 
 def is_database(path: str) -> bool:

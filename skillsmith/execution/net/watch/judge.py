@@ -57,6 +57,7 @@ class Judge:
             if failure.args[0] == errno.EPERM:
                 self._refused.add(call.target.path)
             return int(failure.args[0])
+        self.tracker.turns.began(call)
         return 0
 
     def unseen(self, thread: int) -> int:
@@ -103,6 +104,8 @@ class Judge:
     def _chmod(self, call: Call) -> None:
         status = call.spot.status
         if status and stat.S_IMODE(status.st_mode) != stat.S_IMODE(call.flags & 0o7777):
+            if call.spot.is_folder:  # Note the mode that it has had, in case it is removed next.
+                self.tracker.original(call.spot.path, status)
             for original in self._sharing_content(call.spot):
                 if original.change.rank == Rank.PROTECTED:
                     self._breach(original, "change the permissions of")
@@ -115,13 +118,13 @@ class Judge:
         original = self._original(spot)
         # Across file systems `mv` can't rename a new version onto a file, and deletes that file first.
         replacing = original is not None and original.replacer == call.thread
-        copy = original and original.change.rank == Rank.STAYS and tracker.copy_of(spot.path)
+        copy = original and self._stand_in(original, spot.path)
         if original and not (replacing or copy):
             self._may_delete(original, "delete")
 
         def happened(_: object) -> None:
             if copy and not replacing:
-                tracker.copied_away(spot.path, copy)
+                tracker.lives_on(spot.path, copy)
             tracker.deleted(spot.path, to_be_replaced=replacing)
 
         kept_now = original and self._keep_deleted(original, spot.path, leaving=True)
@@ -155,6 +158,7 @@ class Judge:
             self._may_edit(victim, "replace")
             kept_now = not victim.housekeeping and self._keep(victim, target.path, leaving=True)
             victim.replacer = call.thread
+            self.tracker.writers.may_be_open(source.path, call.thread)
         elif victim:
             self._may_delete(victim, "move another file onto")
             kept_now = self._keep_deleted(victim, target.path, leaving=True)
@@ -202,6 +206,12 @@ class Judge:
             self._may_delete(original, "move out of the workspace")
             return original
         return None
+
+    def _stand_in(self, original: Original, path: str) -> str | None:
+        """The file of the run's that makes a deletion the end of an edit, or of a move by copying."""
+        rank = original.change.rank
+        edited = self.tracker.new_version_of(original) if rank in (Rank.UNLISTED, Rank.STAYS) else None
+        return edited or (self.tracker.copy_of(path) if rank == Rank.STAYS else None)
 
     def _may_edit(self, original: Original, words: str) -> None:
         if original.change.rank == Rank.PROTECTED:

@@ -21,6 +21,8 @@ from skillsmith.execution.net.housekeeping import Place
 from skillsmith.execution.net.keeping import Shelf
 from skillsmith.execution.net.record import Change, Stop
 from skillsmith.execution.net.terms import Rank, Ranking
+from skillsmith.execution.net.watch.calls import Call
+from skillsmith.execution.net.watch.turns import Turns
 from skillsmith.execution.net.watch.writers import Writers
 
 _NEWEST_COPIES = 16
@@ -51,7 +53,7 @@ class _Expected(NamedTuple):
 class Tracker:
     def __init__(self, shelf: Shelf, ranking: Ranking) -> None:
         self._shelf, self._ranking = shelf, ranking
-        self.writers = Writers()
+        self.writers, self.turns = Writers(), Turns()
         self.expected: list[_Expected] = []
         self._originals: list[Original] = []
         self._at: dict[str, Original] = {}
@@ -88,6 +90,13 @@ class Tracker:
         """Call `happened` once something other than `now` is at `path`, or `failed` if it never is."""
         before = now.st_ino if now else None
         self.expected.append(_Expected(thread, time.monotonic(), path, before, happened, failed))
+
+    def wait_for_turn(self, call: Call) -> bool:
+        """Whether other threads have been at its paths. Then what `call` saw there may be out of date."""
+        threads = self.turns.wait_for(call)
+        for thread in threads:
+            self.catch_up(thread)
+        return bool(threads)
 
     def catch_up(self, caller: int | None = None, *, ended: bool = False) -> None:
         """Enter what has happened. The `caller` of a new call has finished its last one."""
@@ -158,8 +167,15 @@ class Tracker:
                 return other
         return None
 
-    def copied_away(self, path: str, copy: str) -> None:
-        """Copying a file and deleting it is one more way to move it."""
+    def new_version_of(self, original: Original) -> str | None:
+        """An editor moves a file aside, writes a new one under its name, and deletes the old one."""
+        origin = original.change.origin
+        status = files.status_of(origin) if origin in self._made and origin not in self._shared else None
+        is_ours = status and stat.S_ISREG(status.st_mode) and self._made[origin] == status.st_ino
+        return origin if is_ours else None
+
+    def lives_on(self, path: str, copy: str) -> None:
+        """The file at `path` is deleted, and one of the run's takes its standing."""
         if copy in self._made and path in self._at:
             self._arrive(self._at.pop(path), copy, self._made.pop(copy))
 

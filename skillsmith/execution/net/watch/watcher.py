@@ -88,6 +88,8 @@ class Watcher:
         try:
             try:
                 call = calls.read(thread, name, arguments)
+                if call and self._loaded().tracker.wait_for_turn(call):
+                    call = calls.read(thread, name, arguments)
             except PermissionError:
                 error = self._loaded().unseen(thread)
             else:

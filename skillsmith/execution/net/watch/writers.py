@@ -8,9 +8,11 @@ from __future__ import annotations
 
 import ctypes
 import os
+import stat
 import struct
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 
 _CLOSED_AFTER_WRITING, _NOT_ONCE_DELETED = 0x8, 0x0400_0000
 _EVENT = struct.Struct("iIII")
@@ -34,6 +36,15 @@ class Writers:
     def opened(self, path: str) -> None:
         if path.rpartition("/")[0] in self._watched:
             self._open[path] += 1
+
+    def may_be_open(self, path: str, thread: int) -> None:
+        """Count the openings that a thread still holds from before the file's folder was watched."""
+        if path not in self._open:
+            with suppress(OSError), os.scandir(f"/proc/{thread}/fd") as descriptors:
+                for link in descriptors:
+                    with suppress(OSError):  # closed meanwhile
+                        if os.readlink(link) == path and os.lstat(link).st_mode & stat.S_IWUSR:
+                            self._open[path] += 1
 
     def is_open(self, path: str) -> bool:
         return path in self._open
