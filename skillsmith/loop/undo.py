@@ -51,6 +51,8 @@ def propose_undo(library: Library, name: str, *, run: str | None = None, paths: 
     with skill.placing():
         for record in _records(skill, run):
             proposal = _described(skill.name, undoing.plan(record, only), only)
+            if proposal.findings and not (proposal.files or run):
+                proposal.findings += _earlier(skill, record, only)
             if proposal.files or proposal.findings:
                 return proposal
         of = f" of {run}" if run else " there" if paths else ""
@@ -75,6 +77,19 @@ def undo(proposal: Undo) -> Undo:
         replaced=replaced if replaced.exists() else None,
         findings=[*proposal.findings, *failed],
     )
+
+
+def _earlier(skill: Skill, newest: Record, only: Sequence[str]) -> list[Finding]:
+    """Nothing of the newest run can go back. An earlier one is named, and never undone in its stead."""
+    for record in archive.records(kept_folder(skill.folder)):
+        if (
+            record.run
+            and record.folder < newest.folder
+            and any(map(_is_file, undoing.plan(record, only).ready))
+        ):
+            hint = f"add `--run {record.run}`"
+            return [Finding("undo/earlier", f"files of {record.run} can still go back", "note", hint=hint)]
+    return []
 
 
 def _records(skill: Skill, run: str | None) -> Iterator[Record]:

@@ -126,6 +126,24 @@ def test_with_no_lists_all_can_be_undone(anyones_job, net):
     assert job.project.show("job").undoable == []
 
 
+def test_undo_gets_past_the_users_own_permissions(anyones_job, net):
+    job = anyones_job.adopt(files={"shut/a": "1", "b": "2", "skillsmith.yaml": f"net: {net}"})
+    (job.root / "shut").chmod(0o555)
+    job.run("chmod u+w shut; rm shut/a; chmod u-w shut; chmod 0 b; rm -f b")
+    assert job.cli("undo", "job", "--yes").returncode == 0
+    assert (job.read("shut/a"), job.read("b")) == ("1", "2")
+    assert (job.root / "shut").stat().st_mode & 0o777 == 0o555
+
+
+def test_a_run_that_cannot_be_undone_points_to_the_one_before(job):
+    job.adopt(files={"a": "1", "b": "2"}).run("rm a")
+    job.run("rm b")
+    write(job.root, {"b": "later"})
+    done = job.cli("undo", "job", "--yes")
+    assert (done.returncode, (job.root / "a").exists()) == (1, False)
+    assert "--run R002" in done.stdout + done.stderr
+
+
 def test_undo_of_some_paths_and_of_a_file_that_has_changed_since(job):
     job.adopt(files={"a": "1", "b": "2", "c": "3"}).run("rm a b c")
     write(job.root, {"c": "later"})

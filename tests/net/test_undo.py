@@ -68,6 +68,9 @@ def test_a_harmless_run_keeps_nothing(either):
         "mv old new; echo new > new/x; mv new newer",
         "ln core.md other; echo new > other; rm core.md",
         "echo new > core.md; chmod 400 core.md",
+        "chmod 666 core.md; echo new > core.md",
+        "chmod 666 core.md; rm core.md",
+        "exec 3> t; echo new >&3; mv t core.md; exec 3>&-",
     ],
 )
 def test_what_the_run_put_in_a_files_place_gives_way(either, script):
@@ -82,6 +85,26 @@ def test_what_undo_replaces_is_kept_too(either):
     either.undo()
     [replaced] = (either.records / "1" / "replaced").iterdir()
     assert replaced.read_text() == "new\n"
+
+
+def test_a_repository_goes_back_with_its_folder(either):
+    sh("mkdir -p old/.git/objects old/.git/refs; echo ref > old/.git/HEAD", either.folder)
+    either.run("mv old new")
+    assert either.undo() == {}
+    assert either.read("old/.git/HEAD") == "ref\n" and not (either.folder / "new").exists()
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give files away")
+def test_another_users_files_come_back_as_theirs(either):
+    sh("ln -s x old/link; chown -hR 1234:1234 old; chmod 4755 old/x", either.folder)
+    either.run("chmod 777 old; rm -r old")
+    either.undo()
+    found = [os.lstat(either.folder / path) for path in ("old", "old/x", "old/link")]
+    assert [(one.st_uid, one.st_mode & 0o7777) for one in found] == [
+        (1234, 0o700),
+        (1234, 0o4755),
+        (1234, 0o777),
+    ]
 
 
 def test_hard_links_stay_one_file(either):

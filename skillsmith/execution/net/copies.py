@@ -11,6 +11,7 @@ import stat
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from skillsmith.execution import files
 from skillsmith.execution.net import keeping
@@ -33,6 +34,8 @@ class Copies:
         self._tops = [workspace, *sorted(outside if record.terms.protect or record.terms.append_only else ())]
         self._started = time.time_ns()
         self._before: dict[str, os.stat_result] = {}
+        self._places: dict[str, int] = {}
+        """The housekeeping folders that the latest walk has left out, with their inodes."""
         for path, status in self._walk():
             self._before[path] = status
             if len(self._before) > max_files:
@@ -40,6 +43,7 @@ class Copies:
                 hint = "give a smaller folder with `--workspace`, or raise `net_max_files` in skillsmith.yaml"
                 raise Refused(Finding("net/too-large", message, hint=hint))
         self._changes = [change for path in self._before if (change := self._copy(path))]
+        self._places_before, self._places = self._places, {}
 
     def _walk(self) -> Iterator[tuple[str, os.stat_result]]:
         records = os.path.dirname(os.path.dirname(self._record.folder))
@@ -47,7 +51,9 @@ class Copies:
         def leaves_out(entry: os.DirEntry[str]) -> bool:
             if not entry.is_dir(follow_symlinks=False):  # A hook of ours may write to a ledger meanwhile.
                 return entry.name in LOGS and os.path.exists(f"{os.path.dirname(entry.path)}/SKILL.md")
-            return entry.path == records or self._ranking.of_folder(entry.path).place is not None
+            if is_place := self._ranking.of_folder(entry.path).place is not None:
+                self._places[entry.path] = entry.inode()
+            return is_place or entry.path == records
 
         for top in self._tops:
             for path in (top, *(entry.path for _, entry in files.walk(top, leaves_out))):
@@ -75,6 +81,7 @@ class Copies:
         """Write down what has changed, and let go of the other copies."""
         record, now = self._record, dict(self._walk())
         self._follow_moves(now)
+        self._changes += self._moved_places()
         for change in self._changes:
             untouched = self._is_untouched(change.origin, now.get(change.origin))
             keeping.look_again(change, record, untouched=untouched)
@@ -91,8 +98,8 @@ class Copies:
 
     def _is_untouched(self, path: str, now: os.stat_result | None) -> bool:
         """A file that changed just before the run could change again, and keep its times."""
-        before = self._before[path]
-        if now is None or before.st_ctime_ns > self._started - _COARSEST_CLOCK_NS:
+        before = self._before.get(path)
+        if now is None or before is None or before.st_ctime_ns > self._started - _COARSEST_CLOCK_NS:
             return False
         return (now.st_ino, now.st_ctime_ns) == (before.st_ino, before.st_ctime_ns)
 
@@ -121,6 +128,18 @@ class Copies:
             if place := next((path for path in alike if self._copied(change, path)), None):
                 change.place = place
                 alike.remove(place)
+
+    def _moved_places(self) -> list[Change]:
+        """A `.git` that has moved with its folder must go back with it."""
+        moved_to = {change.origin: change.place for change in self._changes if change.place != change.origin}
+        changes = []
+        for path, inode in self._places_before.items():
+            folder, name = os.path.split(path)
+            place = f"{moved_to.get(folder)}/{name}"
+            if self._places.get(place) == inode and (status := files.status_of(place)):
+                change = self._shelf.change_for(path, status, Rank.HOUSEKEEPING)
+                changes.append(replace(change, place=place, whole=True))
+        return changes
 
     def _renamed(self, change: Change, path: str | None, now: dict[str, os.stat_result]) -> str | None:
         """`path` has the file's inode, but a freed inode soon goes to a new file."""

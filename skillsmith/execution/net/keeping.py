@@ -29,7 +29,8 @@ class Shelf:
         self._listed: dict[str, dict[str, object]] = {}
 
     def change_for(self, path: str, status: os.stat_result, rank: Rank) -> Change:
-        return Change(next(self._ids), path, path, rank, status.st_mode, status.st_ino)
+        owner = [status.st_uid, status.st_gid]
+        return Change(next(self._ids), path, path, rank, status.st_mode, status.st_ino, owner)
 
     def keep(self, change: Change, source: str, *, spare: bool = False, leaving: bool = False) -> None:
         """Raises OSError unless the copy is only `spare`. A file that is `leaving` need not be copied."""
@@ -42,7 +43,7 @@ class Shelf:
                 if size > SMALL and size > files.room_left(self.record.folder) - _SPARE_DISK:
                     raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
                 files.copy(source, copy)
-            change.kept, change.idle, change.mode = True, False, status.st_mode
+            change.kept, change.idle = True, False
             self._sizes[change.id] = size
             self._free[spare] -= size
             self.list(change)

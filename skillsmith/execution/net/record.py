@@ -42,6 +42,10 @@ class Change:
     rank: Rank
     mode: int
     inode: int
+    owner: list[int] | None = None
+    """Its user and group."""
+    whole: bool = False
+    """A folder whose files are not on record. It has been moved, and goes back in one piece."""
     kept: bool = False
     """Its earlier content is in the record."""
     edited: bool = False

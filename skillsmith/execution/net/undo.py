@@ -7,8 +7,8 @@ import os
 import shutil
 import stat
 from collections import defaultdict
-from collections.abc import Collection
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from skillsmith.execution import files
@@ -106,21 +106,41 @@ def carry_out(plan: Plan) -> list[tuple[Change, str]]:
     moving = {change.place: change for change in plan.ready if change.place not in (None, change.origin)}
     vacated = sorted(filter(None, moving), reverse=True)
     try:
-        for path, wanted in plan.obstacles.items():
-            if change := moving.get(path):
-                _park(change, path, min(path, wanted, key=len), record)
-            elif not any(change.place == path for change in plan.ready if change.database):
-                shutil.move(path, _aside(record, path))
-        for change in sorted(plan.ready, key=lambda change: change.origin):
-            try:
-                _put_back(change, record)
-                record.mark_undone(change)
-            except OSError as error:
-                failures.append((change, str(error.strerror)))
+        with _unlocked([*plan.obstacles, *vacated, *(change.origin for change in plan.ready)]):
+            for path, wanted in plan.obstacles.items():
+                if change := moving.get(path):
+                    _park(change, path, min(path, wanted, key=len), record)
+                elif not any(change.place == path for change in plan.ready if change.database):
+                    shutil.move(path, _aside(record, path))
+            for change in sorted(plan.ready, key=lambda change: change.origin):
+                try:
+                    _put_back(change, record)
+                    record.mark_undone(change)
+                except OSError as error:
+                    failures.append((change, str(error.strerror)))
         _finish_folders(plan.ready, vacated)
     finally:
         record.release()
     return failures
+
+
+@contextmanager
+def _unlocked(paths: Iterable[str]) -> Iterator[None]:
+    """Make the user's read-only folders around these paths writable, for the time being."""
+    modes = {}
+    try:
+        for folder in sorted({os.path.dirname(path) for path in paths}):
+            while not (status := files.status_of(folder)):
+                folder = os.path.dirname(folder)
+            if stat.S_ISDIR(status.st_mode) and not status.st_mode & stat.S_IWUSR:
+                with suppress(OSError):
+                    os.chmod(folder, status.st_mode | stat.S_IWUSR)
+                    modes[folder] = stat.S_IMODE(status.st_mode)
+        yield
+    finally:
+        for folder, mode in modes.items():
+            with suppress(OSError):
+                os.chmod(folder, mode)
 
 
 def _park(change: Change, path: str, beside: str, record: Record) -> None:
@@ -133,6 +153,9 @@ def _park(change: Change, path: str, beside: str, record: Record) -> None:
 def _put_back(change: Change, record: Record) -> None:
     origin = change.origin
     os.makedirs(os.path.dirname(origin), exist_ok=True)
+    if change.whole:
+        os.rename(str(change.place), origin)
+        return
     if stat.S_ISDIR(change.mode):
         os.makedirs(origin, mode=0o700, exist_ok=True)
         return
@@ -142,10 +165,30 @@ def _put_back(change: Change, record: Record) -> None:
     if change.place not in (None, origin):
         files.move(str(change.place), origin)
     if change.kept and change.place is None:
-        files.place(record.copy_of(change), origin)
+        files.place(_readable(record.copy_of(change)), origin)
+        _restore_access(change)
     elif change.kept and change.edited:
         files.copy(origin, _aside(record, origin))
         files.overwrite(record.copy_of(change), origin, in_place=os.lstat(origin).st_ino == change.inode)
+        _restore_access(change)
+
+
+def _readable(copy: str) -> str:
+    """A file can be deleted, and so kept, though its own owner may not read it."""
+    if not os.path.islink(copy) and not os.access(copy, os.R_OK):
+        os.chmod(copy, stat.S_IRUSR)
+    return copy
+
+
+def _restore_access(change: Change) -> None:
+    """The owner first, since changing it clears the set-ID bits."""
+    with suppress(OSError):
+        now = os.lstat(change.origin)
+        if change.owner and change.owner != [now.st_uid, now.st_gid]:
+            os.lchown(change.origin, *change.owner)
+    if not os.path.islink(change.origin):
+        with suppress(OSError):
+            os.chmod(change.origin, stat.S_IMODE(change.mode))
 
 
 def _finish_folders(changes: list[Change], vacated: list[str]) -> None:
@@ -157,8 +200,7 @@ def _finish_folders(changes: list[Change], vacated: list[str]) -> None:
             with suppress(OSError):
                 os.rmdir(path)
     for path in sorted(folders, reverse=True):
-        with suppress(OSError):
-            os.chmod(path, stat.S_IMODE(folders[path].mode))
+        _restore_access(folders[path])
 
 
 def _aside(record: Record, path: str) -> str:
