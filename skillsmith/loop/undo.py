@@ -85,7 +85,7 @@ def _earlier(skill: Skill, newest: Record, only: Sequence[str]) -> list[Finding]
         if (
             record.run
             and record.folder < newest.folder
-            and any(map(_is_file, undoing.plan(record, only).ready))
+            and any(map(is_file, undoing.plan(record, only).ready))
         ):
             hint = f"add `--run {record.run}`"
             return [Finding("undo/earlier", f"files of {record.run} can still go back", "note", hint=hint)]
