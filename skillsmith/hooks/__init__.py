@@ -1,5 +1,5 @@
 """The loop inside Claude Code, Codex, Gemini CLI and git.
 
-`screen` takes each event and dismisses most of them. It, `hosts`, `places` and `shell` import next to
+`screen` takes each event and dismisses most of them. It, `places` and the package `hosts` import next to
 nothing, and a test holds them to that. The rest go to `start`, `use`, `edit`, `accept` or `stop`.
 """

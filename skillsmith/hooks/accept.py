@@ -2,7 +2,7 @@
 
 import os
 
-from skillsmith.hooks.hosts import Event
+from skillsmith.hosts.host import Event
 
 _FOR_THE_PERSON = (
     "With --accept, this command says yes in your name to a question that skillsmith has for a skill's "
@@ -18,4 +18,4 @@ _FOR_THE_AGENT = (
 def confirmation(event: Event) -> dict[str, object]:
     """Have the host ask its user or, where nobody would be asked, deny the command."""
     asks = event.can_ask and not os.environ.get("SKILLSMITH_AGENT_RUN")
-    return event.reply(_FOR_THE_PERSON if asks else _FOR_THE_AGENT, ask=asks)
+    return event.ask(_FOR_THE_PERSON) if asks else event.deny(_FOR_THE_AGENT)

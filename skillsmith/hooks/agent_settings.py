@@ -10,7 +10,7 @@ from typing import Any
 
 from skillsmith.findings import Finding, Unusable
 from skillsmith.folders import write_atomically
-from skillsmith.hooks.hosts import BEFORE_SHELL, EVENTS
+from skillsmith.hosts.host import Host
 from skillsmith.snapshot import decode
 
 TIMEOUT_SECONDS = 30
@@ -19,10 +19,10 @@ _STRING_OR_COMMENT = re.compile(r'("(?>(?:\\.|[^"\\])*)")|//[^\n]*|/\*.*?\*/', r
 
 
 class AgentSettings:
-    def __init__(self, host: str, folder: Path) -> None:
+    def __init__(self, host: Host, folder: Path) -> None:
         self.host = host
-        self.path = folder / ("hooks.json" if host == "codex" else "settings.json")
-        self._ours = re.compile(rf"(^|[\s/])skill(smith)?['\"]? hooks run {host}\b")
+        self.path = folder / host.settings_file
+        self._ours = re.compile(rf"(^|[\s/])skill(smith)?['\"]? hooks run {host.name}\b")
 
     def commands(self) -> list[str]:
         """Those of ours that are there."""
@@ -31,9 +31,10 @@ class AgentSettings:
 
     def is_complete(self) -> bool:
         hooks = self._load().get("hooks", {})
-        event, matcher, _ = BEFORE_SHELL[self.host]
-        before_shell = [group for group in _groups(hooks.get(event)) if group.get("matcher") == matcher]
-        return all(map(self._has_ours, [before_shell, *map(hooks.get, EVENTS[self.host])]))
+        return all(
+            self._has_ours([g for g in _groups(hooks.get(hook.event)) if g.get("matcher") == hook.matcher])
+            for hook in self.host.hooks
+        )
 
     def install(self, program: str) -> bool:
         """Whether that changed the file."""
@@ -64,17 +65,13 @@ class AgentSettings:
         return True
 
     def _entries(self, program: str) -> dict[str, list[dict[str, Any]]]:
-        hook = {"type": "command", "command": f"{program} hooks run {self.host}", "timeout": TIMEOUT_SECONDS}
-        if self.host == "gemini":
-            # It takes any exit code above 1 for a refusal, the shell's "not found" too.
-            command = f"{hook['command']} || exit 1"
-            hook = {"name": "skillsmith", **hook, "command": command, "timeout": TIMEOUT_SECONDS * 1000}
-        entries: dict[str, list[dict[str, Any]]] = {
-            event: [{**({"matcher": matcher} if matcher else {}), "hooks": [hook]}]
-            for event, (_, matcher) in EVENTS[self.host].items()
-        }
-        event, shell, only = BEFORE_SHELL[self.host]
-        entries[event].append({"matcher": shell, "hooks": [{**hook, "if": only} if only else hook]})
+        handler = self.host.handler(f"{program} hooks run {self.host.name}", TIMEOUT_SECONDS)
+        entries: dict[str, list[dict[str, Any]]] = {}
+        for hook in self.host.hooks:
+            group = {"hooks": [{**handler, "if": hook.only} if hook.only else handler]}
+            entries.setdefault(hook.event, []).append(
+                {"matcher": hook.matcher, **group} if hook.matcher else group
+            )
         return entries
 
     def _has(self, groups: list[Any], wanted: dict[str, Any]) -> bool:
@@ -106,7 +103,7 @@ class AgentSettings:
 
     def _load(self) -> dict[str, Any]:
         text = self._text().removeprefix("\ufeff")
-        if self.host == "gemini":
+        if self.host.settings_have_comments:
             text = _without_comments(text)
         try:
             settings = json.loads(text, object_pairs_hook=self._each_key_once) if text.strip() else {}
@@ -118,7 +115,7 @@ class AgentSettings:
             raise self._unusable("the settings are not a JSON object")
         if not isinstance(hooks := settings.get("hooks", {}), dict):
             raise self._unusable("`hooks` is not an object")
-        for event in EVENTS[self.host]:
+        for event in (hook.event for hook in self.host.hooks):
             if not isinstance(hooks.get(event, []), list):
                 raise self._unusable(f"`hooks.{event}` is not a list")
         return settings

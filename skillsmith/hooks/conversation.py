@@ -13,8 +13,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from skillsmith.folders import key_of, write_atomically
-from skillsmith.hooks.hosts import Event
 from skillsmith.hooks.places import conversation_folder
+from skillsmith.hosts.host import Event
 from skillsmith.store.skill import Skill
 
 KEEP_DAYS = 30

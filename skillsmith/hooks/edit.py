@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from skillsmith.hooks.context import as_typed, clipped
-from skillsmith.hooks.hosts import Event
+from skillsmith.hosts.host import Event
 from skillsmith.snapshot import ARCHIVE, CHANGELOG, LEDGER, SHELF, Snapshot
 from skillsmith.store import files
 from skillsmith.store.drafts import Draft

@@ -10,33 +10,29 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from skillsmith import hosts
 from skillsmith.findings import Finding, SkillsmithError, Unusable, failure
 from skillsmith.folders import state_folder
-from skillsmith.hooks import places
 from skillsmith.hooks.agent_settings import AgentSettings
 from skillsmith.hooks.pre_commit import PreCommit
 from skillsmith.result import Result
 from skillsmith.store.git.repository import Repository, find_root
 
-Host = Literal["claude", "codex", "gemini", "git"]
-HOSTS: tuple[Host, ...] = ("claude", "codex", "gemini", "git")
-
-_TRUST = {
-    "codex": ("Codex skips a new hook until you trust it", "open `/hooks` in Codex"),
-    "gemini": ("Gemini CLI runs a project's hooks only in a trusted folder", "say yes when it asks"),
-}
+GIT = "git"
+HOSTS = (*hosts.HOSTS, GIT)
+"""All that call our hooks."""
 
 
 @dataclass(kw_only=True)
 class Changed(Result):
-    host: Host
+    host: str
     path: Path
     changed: bool
 
 
 @dataclass(frozen=True)
 class Place:
-    host: Host
+    host: str
     scope: Literal["project", "user"]
     path: Path
     installed: bool
@@ -47,30 +43,30 @@ class Status(Result):
     hooks: list[Place]
 
 
-def install(host: Host, cwd: Path, *, user: bool = False) -> Changed:
+def install(host: str, cwd: Path, *, user: bool = False) -> Changed:
     file = _file(host, cwd, user)
     changed = file.install(_program(private=user or _is_gits_own(host, cwd, file.path)))
     findings = _uncallable(file, host, user)
-    if changed and host in _TRUST and not (user and host == "gemini"):
-        findings.append(Finding("hooks/trust", _TRUST[host][0], "note", hint=_TRUST[host][1]))
-    if host == "git":
+    if host == GIT:
         findings += _use_template() if user else _if_shared(file.path.parent)
+    elif changed and (caveat := hosts.HOSTS[host].caveat(user=user)):
+        findings.append(Finding("hooks/trust", caveat[0], "note", hint=caveat[1]))
     return Changed(host=host, path=file.path, changed=changed, findings=findings)
 
 
-def uninstall(host: Host, cwd: Path, *, user: bool = False) -> Changed:
+def uninstall(host: str, cwd: Path, *, user: bool = False) -> Changed:
     file = _file(host, cwd, user)
     changed = file.uninstall()
-    ours = host == "git" and user and _global("init.templateDir") == _own_template()
+    ours = host == GIT and user and _global("init.templateDir") == _own_template()
     if ours and not any(path.is_file() for path in _own_template().rglob("*")):
         _git_config("--unset", "init.templateDir")
     return Changed(host=host, path=file.path, changed=changed)
 
 
-def status(cwd: Path, hosts: tuple[Host, ...] = HOSTS, *, user_only: bool = False) -> Status:
+def status(cwd: Path, only: tuple[str, ...] = HOSTS, *, user_only: bool = False) -> Status:
     result = Status(hooks=[])
-    for host in hosts:
-        for user in (True,) if user_only or (host == "git" and not find_root(cwd)) else (False, True):
+    for host in only:
+        for user in (True,) if user_only or (host == GIT and not find_root(cwd)) else (False, True):
             file = _file(host, cwd, user)
             try:
                 installed = file.is_complete()
@@ -85,10 +81,11 @@ def status(cwd: Path, hosts: tuple[Host, ...] = HOSTS, *, user_only: bool = Fals
     return result
 
 
-def _file(host: Host, cwd: Path, user: bool) -> AgentSettings | PreCommit:
+def _file(host: str, cwd: Path, user: bool) -> AgentSettings | PreCommit:
     root = find_root(cwd)
-    if host != "git":
-        return AgentSettings(host, Path(places.user_folder(host)) if user else (root or cwd) / f".{host}")
+    if host != GIT:
+        agent = hosts.HOSTS[host]
+        return AgentSettings(agent, Path(agent.user_folder()) if user else (root or cwd) / f".{host}")
     if user:
         return PreCommit(
             _global("core.hooksPath") or (_global("init.templateDir") or _own_template()) / "hooks"
@@ -99,9 +96,9 @@ def _file(host: Host, cwd: Path, user: bool) -> AgentSettings | PreCommit:
     return PreCommit(_git_path(root, "--git-path", "hooks"))
 
 
-def _is_gits_own(host: Host, cwd: Path, path: Path) -> bool:
+def _is_gits_own(host: str, cwd: Path, path: Path) -> bool:
     """Whether a hook lies in .git, where nobody can commit it."""
-    return host == "git" and path.is_relative_to(_git_path(cwd, "--git-common-dir"))
+    return host == GIT and path.is_relative_to(_git_path(cwd, "--git-common-dir"))
 
 
 def _git_path(folder: Path, *args: str) -> Path:
@@ -118,12 +115,12 @@ def _program(*, private: bool) -> str:
     return shlex.join([sys.executable, "-P", "-m", "skillsmith"])
 
 
-def _uncallable(file: AgentSettings | PreCommit, host: Host, user: bool) -> list[Finding]:
+def _uncallable(file: AgentSettings | PreCommit, host: str, user: bool) -> list[Finding]:
     programs = {_first_word(command) for command in file.commands()}
     gone = sorted(program for program in programs if program.startswith("/") and not shutil.which(program))
     findings = [_warning("hooks/not-found", f"{path} is gone", file, _again(host, user)) for path in gone]
     # However its hook is called, an agent is told to run `skillsmith`.
-    if ("skillsmith" in programs or (programs and host != "git")) and not shutil.which("skillsmith"):
+    if ("skillsmith" in programs or (programs and host != GIT)) and not shutil.which("skillsmith"):
         hint = "put it there, for example with `pipx install .` in its checkout"
         findings.append(_warning("hooks/not-found", "`skillsmith` is not on PATH", file, hint))
     return findings
@@ -140,7 +137,7 @@ def _warning(rule: str, message: str, file: AgentSettings | PreCommit, hint: str
     return Finding(rule, message, "warning", path=str(file.path), hint=hint)
 
 
-def _again(host: Host, user: bool) -> str:
+def _again(host: str, user: bool) -> str:
     return f"run `skillsmith hooks install {host}{' --user' * user}`"
 
 

@@ -2,34 +2,35 @@
 
 import os
 
+from skillsmith.hosts.host import Host
 from skillsmith.ownership import innermost
-from skillsmith.store.hosts import search_order
-from skillsmith.store.hosts import user_folder as user_folder
 
 
-def conversation_folder(host: str, conversation: str) -> str:
+def conversation_folder(host: Host, conversation: str) -> str:
     """XDG's rule on every system: importing platformdirs takes longer than a whole quiet event."""
     state = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
-    return f"{state}/skillsmith/conversations/{host}-{ascii(conversation)[1:-1].encode().hex()[-200:]}"
+    return f"{state}/skillsmith/conversations/{host.name}-{ascii(conversation)[1:-1].encode().hex()[-200:]}"
 
 
-def libraries(host: str, cwd: str) -> list[str]:
+def libraries(host: Host, cwd: str) -> list[str]:
     """The folders of skills that a conversation has to do with. Of two namesakes, the first counts."""
     project = _project(cwd)
     shared = [f"{folder}/.agents/skills" for folder in (*project, os.path.expanduser("~"))]
     ours = [os.environ.get("SKILLSMITH_SKILLS", ""), *(f"{folder}/skills" for folder in project)]
-    folders = dict.fromkeys([*search_order(host, project), *shared, *ours])
+    folders = dict.fromkeys([*host.search_order(project), *shared, *ours])
     return [folder for folder in folders if os.path.isdir(folder)]
 
 
-def named(names: list[str], host: str, cwd: str) -> list[str]:
+def named(names: list[str], host: Host, cwd: str) -> list[str]:
     """The folders of the skills with these names."""
     names = [name for name in dict.fromkeys(names) if name and not name.startswith(".")]
     folders = libraries(host, cwd) if names else []
     found = []
     for name in names:
         places = [] if "/" in name else [f"{folder}/{name}" for folder in folders]
-        if folder := next(filter(_main, places), None) or (host == "claude" and _in_package(name, cwd)):
+        if folder := next(filter(_main, places), None) or (
+            host.loads_from_packages and _in_package(name, cwd)
+        ):
             found.append(folder)
     return found
 

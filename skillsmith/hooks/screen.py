@@ -5,19 +5,20 @@ import os
 import sys
 
 from skillsmith.hooks import places
-from skillsmith.hooks.hosts import EVENTS, Event
+from skillsmith.hosts import HOSTS
+from skillsmith.hosts.host import Event
 
 
 def serve(args: list[str]) -> None:
     """Answer the event on stdin, and end the process. Never with 2, which would block the host."""
     hosts = [arg for arg in args if arg != "--json"]
-    if len(hosts) != 1 or hosts[0] not in EVENTS or os.isatty(0):
+    if len(hosts) != 1 or hosts[0] not in HOSTS or os.isatty(0):
         sys.exit(
-            f"`skillsmith hooks run {'|'.join(EVENTS)}` is for an agent to call, with an event on stdin\n"
+            f"`skillsmith hooks run {'|'.join(HOSTS)}` is for an agent to call, with an event on stdin\n"
             "  hint: set that up with `skillsmith hooks install HOST`"
         )
     try:
-        event = Event(hosts[0], json.loads(sys.stdin.buffer.read()))
+        event = HOSTS[hosts[0]].event(json.loads(sys.stdin.buffer.read()))
         reply = _reply(event)
     except Exception as error:  # Whatever goes wrong here is ours, and the agent's work goes on.
         from skillsmith.hooks.context import fault
@@ -40,7 +41,8 @@ def _reply(event: Event) -> dict[str, object] | None:
     text = answer(event)
     if text is None:
         return None
-    return event.reply(text) if text else {}
+    reply = {"stop": event.hold, "edit": event.deny}.get(event.moment, event.tell)
+    return reply(text) if text else {}
 
 
 def answer(event: Event) -> str | None:

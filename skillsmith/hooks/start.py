@@ -11,7 +11,7 @@ from pathlib import Path
 
 from skillsmith.findings import SkillsmithError
 from skillsmith.hooks.context import bullets
-from skillsmith.hooks.hosts import Event
+from skillsmith.hosts.host import Event
 from skillsmith.logs.rows import Activity, Observation
 from skillsmith.rules import stale, triage
 from skillsmith.store.cache import Cache

@@ -7,7 +7,7 @@ from pathlib import Path
 from skillsmith.findings import SkillsmithError
 from skillsmith.hooks import conversation
 from skillsmith.hooks.context import MAX_BYTES, as_typed, clipped, size
-from skillsmith.hooks.hosts import Event
+from skillsmith.hosts.host import Event
 from skillsmith.secrets import redact
 from skillsmith.store.library import Library
 from skillsmith.store.opening import settle

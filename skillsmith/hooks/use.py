@@ -5,7 +5,7 @@ from __future__ import annotations
 from skillsmith.findings import SkillsmithError, failure
 from skillsmith.hooks import conversation
 from skillsmith.hooks.context import MAX_BYTES, as_typed, bullets, clipped, sentence, size
-from skillsmith.hooks.hosts import Event
+from skillsmith.hosts.host import Event
 from skillsmith.logs.ledger import Ledger
 from skillsmith.logs.ledger.limit import Size
 from skillsmith.logs.rows import PENDING
@@ -24,7 +24,9 @@ def handover(event: Event, folders: list[str]) -> str:
     skills = [as_typed(library, folder)[0] for folder in folders]
     try:
         with conversation.joined(event) as talk:
-            records = [_recorded(talk, event.host, skill, BUSY_SECONDS / len(skills)) for skill in skills]
+            records = [
+                _recorded(talk, event.host.name, skill, BUSY_SECONDS / len(skills)) for skill in skills
+            ]
     except OSError as error:
         records = [_unrecorded(error)] * len(skills)
     room = MAX_BYTES // len(skills) - 2

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from skillsmith import hosts
 from skillsmith.findings import Finding, Refused
 from skillsmith.result import Result
-from skillsmith.store import hosts
 from skillsmith.store.git.repository import find_root
 from skillsmith.store.library import Library, drafted, links
 from skillsmith.store.library.discovery import Scanner
@@ -58,7 +58,7 @@ def link(library: Library, names: Sequence[str], *, user: bool = False) -> Linke
 
 def _users_folders() -> list[Path]:
     """One folder that each host reads."""
-    return sorted({Path(hosts.user_skill_folders(host)[0]) for host in hosts.HOSTS})
+    return sorted({Path(host.user_skill_folders()[0]) for host in hosts.HOSTS.values()})
 
 
 def _package(skill: Skill, project: Path, *, has_namesake: bool) -> Path:

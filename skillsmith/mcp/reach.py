@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from skillsmith.findings import Finding, Unusable
-from skillsmith.store.hosts import HOST_FOLDERS
+from skillsmith.hosts import HOST_FOLDERS
 from skillsmith.store.library import Library
 from skillsmith.store.skill import Skill
 

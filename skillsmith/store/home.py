@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from skillsmith.findings import Finding, Unusable
 from skillsmith.folders import key_of, state_folder, write_atomically
+from skillsmith.hosts import host_folder_around
 from skillsmith.store.git.repository import Repository
-from skillsmith.store.hosts import host_folder_around
 
 if TYPE_CHECKING:
     from skillsmith.store.git.seals import SealHistory

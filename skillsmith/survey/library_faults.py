@@ -11,8 +11,8 @@ from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
+from skillsmith import hosts
 from skillsmith.findings import Finding, SkillsmithError
-from skillsmith.store import hosts
 from skillsmith.store.git.repository import find_root
 from skillsmith.store.governed import has_our_attributes
 from skillsmith.store.home import Home
@@ -118,7 +118,7 @@ def _choices(library: Library, loaded: Mapping[str, list[Path]]) -> Iterator[str
     by_choice = defaultdict(list)
     for host, skills in loaded.items():
         if skills:
-            by_choice[" and ".join(map(library.shown, skills))].append(hosts.HOSTS[host])
+            by_choice[" and ".join(map(library.shown, skills))].append(hosts.HOSTS[host].title)
     for choice, names in by_choice.items():
         yield f"{' and '.join(names)} load{'s' * (len(names) == 1)} {choice}"
 

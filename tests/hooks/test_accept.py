@@ -4,7 +4,7 @@ import re
 import pytest
 
 from skillsmith.hooks.install import install, status
-from skillsmith.hooks.shell import MAX_CHARACTERS, accepts
+from skillsmith.hosts.shell import MAX_CHARACTERS, accepts
 from tests.harness import rules
 from tests.hooks.hosts import HOSTS, before_shell, send
 from tests.hooks.test_install import FILES

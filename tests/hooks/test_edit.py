@@ -2,13 +2,13 @@ import pytest
 
 import skillsmith
 from skillsmith.hooks import screen
-from skillsmith.hooks.hosts import Event
+from skillsmith.hosts.claude import Claude
 from tests.harness import SWEEPER, write
 from tests.hooks.hosts import HOSTS, patch, payload, send, write_to
 
 
 def denial(project, path):
-    return screen.answer(Event("claude", payload(project, write_to("claude", path))))
+    return screen.answer(Claude().event(payload(project, write_to("claude", path))))
 
 
 @pytest.mark.parametrize("host", HOSTS)

@@ -7,8 +7,11 @@ import pytest
 from tests.harness import SWEEPER, Project, write
 from tests.hooks.hosts import before_shell, payload, send, shell, start, stop, use, write_to
 
-SCREEN = {"skillsmith", *(f"skillsmith.hooks{name}" for name in ("", ".screen", ".hosts", ".places"))}
-SCREEN |= {"skillsmith.ownership", "skillsmith.store", "skillsmith.store.hosts"}
+SCREEN = {"skillsmith", *(f"skillsmith.hooks{name}" for name in ("", ".screen", ".places"))}
+SCREEN |= {
+    "skillsmith.ownership",
+    *(f"skillsmith.hosts{name}" for name in ("", ".host", ".claude", ".codex", ".gemini")),
+}
 
 
 def imported(code, *args, stdin=""):

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skillsmith.hooks.shell import skills_read
+from skillsmith.hosts.shell import skills_read
 
 
 @pytest.mark.parametrize(

@@ -3,13 +3,13 @@ from freezegun import freeze_time
 
 import skillsmith
 from skillsmith.hooks import screen
-from skillsmith.hooks.hosts import Event
+from skillsmith.hosts.claude import Claude
 from tests.harness import Project
 from tests.hooks.hosts import HOSTS, context, payload, send, start
 
 
 def agenda(project):
-    text = screen.answer(Event("claude", payload(project, start())))
+    text = screen.answer(Claude().event(payload(project, start())))
     return [line for line in (text or "").splitlines() if line.startswith("- ")]
 
 

@@ -8,7 +8,7 @@ from freezegun import freeze_time
 import skillsmith
 from skillsmith.hooks import conversation, screen
 from skillsmith.hooks import use as use_hook
-from skillsmith.hooks.hosts import Event
+from skillsmith.hosts.claude import Claude
 from skillsmith.store.opening import locked
 from tests.harness import CLEAR, SWEEPER, Project, edit, write
 from tests.hooks.hosts import HOSTS, context, payload, send, shell, stop, use
@@ -20,7 +20,7 @@ def runs(project, name="sweeper"):
 
 
 def answer(project, event, session="one"):
-    return screen.answer(Event("claude", payload(project, event, session)))
+    return screen.answer(Claude().event(payload(project, event, session)))
 
 
 @pytest.mark.parametrize(
@@ -193,7 +193,7 @@ def test_a_busy_library_does_not_keep_the_agent_waiting(project, sweeper, monkey
 
 def test_a_use_outlasts_another_hook_that_is_stuck(project, sweeper, monkeypatch):
     monkeypatch.setattr(conversation, "LOCK_SECONDS", 0)
-    with conversation.joined(Event("claude", payload(project, stop("claude"), "one"))):
+    with conversation.joined(Claude().event(payload(project, stop("claude"), "one"))):
         assert "This use is run R002." in answer(project, use("claude", "sweeper"))
 
 

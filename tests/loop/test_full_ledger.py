@@ -4,7 +4,7 @@ import pytest
 
 import skillsmith
 from skillsmith.hooks import screen
-from skillsmith.hooks.hosts import Event
+from skillsmith.hosts.claude import Claude
 from skillsmith.logs.ledger import limit
 from skillsmith.snapshot import ARCHIVE, LEDGER, SHELF
 from tests.harness import CLEAR, SWEEPER, edit, refusal, rules, write
@@ -61,7 +61,7 @@ def test_a_warning_comes_first(project):
     fill(project.prose(), runs(150))
     assert [(one.rule, one.severity) for one in project.check()] == [("ledger/nearly-full", "warning")]
     assert "skillsmith tidy notes" in screen.answer(
-        Event("claude", payload(project, use("claude", "notes"), "a"))
+        Claude().event(payload(project, use("claude", "notes"), "a"))
     )
 
 

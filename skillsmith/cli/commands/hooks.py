@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -12,7 +12,7 @@ from skillsmith.cli.terminal import near, print_table, say
 from skillsmith.findings import Finding
 from skillsmith.hooks import install as setup
 from skillsmith.hooks import pre_commit
-from skillsmith.hooks.install import HOSTS, Changed, Host, Status
+from skillsmith.hooks.install import HOSTS, Changed, Status
 from skillsmith.result import Result
 from skillsmith.store.library import Library
 
@@ -23,7 +23,12 @@ group = typer.Typer(
     add_completion=False,
 )
 
-Which = Annotated[Host, typer.Argument(metavar="HOST", help="claude, codex, gemini or git.")]
+if TYPE_CHECKING:
+    Host = str
+else:
+    Host = Literal[HOSTS]
+
+Which = Annotated[Host, typer.Argument(metavar="HOST", help=f"{', '.join(HOSTS[:-1])} or {HOSTS[-1]}.")]
 User = Annotated[bool, typer.Option("--user", help="For all your projects, not only this one.")]
 
 

@@ -10,8 +10,9 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
+from skillsmith import hosts
 from skillsmith.findings import Finding, Unusable
-from skillsmith.store import files, hosts
+from skillsmith.store import files
 from skillsmith.store.git.repository import find_root, is_root
 from skillsmith.store.home import Home
 from skillsmith.store.library.discovery import Scanner

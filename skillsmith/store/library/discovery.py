@@ -9,9 +9,9 @@ from functools import cache
 from pathlib import Path
 
 from skillsmith.findings import Finding
+from skillsmith.hosts import bundled_folders
 from skillsmith.ownership import is_fixture
 from skillsmith.store import files
-from skillsmith.store.hosts import user_folder
 
 MAX_DEPTH = 40
 
@@ -38,12 +38,12 @@ class Scanner:
         self._indexes: dict[Path, dict[str, list[Path]]] = {}
         self._tops: dict[Path, _Listing] = {}
         self._real_path = cache(lambda folder, path: os.path.realpath(os.path.join(folder, path)))
-        self._bundled = os.path.realpath(f"{user_folder('codex')}/skills/.system")
+        self._bundled = set(map(os.path.realpath, bundled_folders()))
         """Codex writes its own skills here, and replaces them when it is upgraded."""
 
     def below(self, top: Path, problems: list[Finding]) -> list[Path]:
         """Each skill at or below `top`, once. What could not be searched is added to `problems`."""
-        seen = {self._bundled}
+        seen = set(self._bundled)
         found = {}
         pending = [(os.path.realpath(top), 0)] if os.path.isdir(top) else []
         while pending:

@@ -6,7 +6,7 @@ import os
 from functools import cached_property
 from pathlib import Path
 
-from skillsmith.store import hosts
+from skillsmith import hosts
 from skillsmith.store.git.repository import find_root
 from skillsmith.store.library.discovery import Scanner
 
@@ -64,7 +64,7 @@ class Surroundings:
         found = {}
         for host, tops in self._search_orders.items():
             skills = self._entries(tops, name)
-            found[host] = skills if hosts.lists_namesakes(host) else skills[:1]
+            found[host] = skills if hosts.HOSTS[host].lists_namesakes else skills[:1]
         return found
 
     def namesakes(self, tops: list[Path]) -> dict[str, list[Path]]:
@@ -91,7 +91,7 @@ class Surroundings:
     @cached_property
     def _search_orders(self) -> dict[str, list[Path]]:
         project = list(map(str, self._project))
-        return {host: list(map(Path, hosts.search_order(host, project))) for host in hosts.HOSTS}
+        return {name: list(map(Path, host.search_order(project))) for name, host in hosts.HOSTS.items()}
 
     @cached_property
     def _project(self) -> list[Path]:

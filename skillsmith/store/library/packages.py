@@ -15,10 +15,10 @@ from typing import NamedTuple
 
 from skillsmith.findings import SkillsmithError
 from skillsmith.folders import cache_folder, key_of, may_cache, write_atomically
+from skillsmith.hosts import LIBRARY_FOLDERS
 from skillsmith.store import files
 from skillsmith.store.cache import is_settled
 from skillsmith.store.git.repository import Repository, nul_separated
-from skillsmith.store.hosts import LIBRARY_FOLDERS
 
 _SAMPLES = {"test", "tests", "__tests__", "testdata", "fixtures", "__fixtures__"}
 _NO_PACKAGES = {"skills", *_SAMPLES, "vendor", "third_party", "site-packages", *files.JUNK}

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from skillsmith.findings import Finding
 from skillsmith.formats import markdown
+from skillsmith.hosts import host_folder_around
 from skillsmith.snapshot import LOGS, Snapshot
 from skillsmith.store import files
 from skillsmith.store.git.repository import Repository, joined
 from skillsmith.store.governed import ATTRIBUTES_MARK
 from skillsmith.store.home import SETTINGS
-from skillsmith.store.hosts import host_folder_around
 from skillsmith.store.skill import Skill
 
 _OWN_SETTINGS = """\
