@@ -262,7 +262,7 @@ def test_a_protected_database_can_be_read_but_not_written(anyones_job):
 
 def test_a_terminal_and_ctrl_c(anyones_job):
     job = anyones_job.adopt(files={"a": "mine"})
-    script = "test -t 0 -a -t 1; rm a; echo Name? > /dev/tty; read name; echo Hello $name; sleep 60"
+    script = "test -t 0 -a -t 1; rm a; echo Name? > /dev/tty; read name; echo Hello $name; exec sleep 60"
     keyboard, terminal = pty.openpty()
     job.command.insert(0, "--ctty")
     job.command.insert(0, "setsid")
