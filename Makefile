@@ -1,17 +1,24 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
+# Bytecode is kept whatever the environment says: compiling takes longer than many tests.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest -q
 PIP := -m pip install --quiet --disable-pip-version-check
 NODE_PACKAGES := @google/gemini-cli@0.72.0 @microsoft/jest-sarif@1.0.0-beta.0 \
 	@modelcontextprotocol/inspector@2.19.0 @modelcontextprotocol/conformance@0.1.9
 
-.PHONY: demo test lint docs interop package bench
+.PHONY: demo test quick lint docs interop package bench
 
 demo: $(VENV)/.product
 	@$(BIN)/skillsmith demo
 
 test: $(VENV)/.test
-	$(BIN)/python -m pytest -q -n auto
+	$(PYTEST) -n auto --dist worksteal
+
+# Some of each test file. A file stays with one worker, which counts its share of the time.
+# tests/faults is left out: each of its tests repeats an operation dozens of times.
+quick: $(VENV)/.test
+	$(PYTEST) -n auto --dist loadfile --quick --ignore tests/faults
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .
@@ -24,7 +31,7 @@ docs: $(VENV)/.product
 
 # Real third-party clients, a real agent with a scripted model, and a browser. Needs Node.js 20 and Chromium.
 interop: $(VENV)/.test $(VENV)/.interop build/interop/.installed
-	$(BIN)/python -m pytest -q -m interop tests/interop
+	$(PYTEST) -m interop tests/interop
 
 # Build the sdist, and the wheel from it; then use the wheel outside the checkout.
 package: $(VENV)/.package
