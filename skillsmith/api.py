@@ -8,11 +8,12 @@ from skillsmith.findings import Finding, Refused, SkillsmithError, Unusable
 from skillsmith.gate.proposal import Unanswered
 from skillsmith.loop.adopt import adopt
 from skillsmith.loop.apply import Proposal, commit, propose
+from skillsmith.loop.learn import learn, rule
 from skillsmith.loop.link import link
 from skillsmith.loop.new import new
 from skillsmith.loop.reflect import observe, reflect
 from skillsmith.loop.restore import restore
-from skillsmith.loop.review import review, rule
+from skillsmith.loop.review import review
 from skillsmith.loop.revise import revise
 from skillsmith.loop.rollback import propose_rollback
 from skillsmith.loop.run import Script, run
@@ -25,12 +26,45 @@ from skillsmith.survey.audit import audit
 from skillsmith.survey.briefing import brief
 from skillsmith.survey.check import check
 from skillsmith.survey.listing import list_skills
+from skillsmith.survey.rules import rules_in_force
 from skillsmith.survey.show import show
 
 __all__ = [
-    "Finding", "Library", "Proposal", "Question", "Refused", "Script", "SkillsmithError", "Unanswered",
-    "Unusable", "Watcher",
-    "adopt", "audit", "brief", "check", "commit", "evolve", "link", "list_skills", "new", "observe",
-    "propose", "propose_rollback", "propose_undo", "reflect", "restore", "review", "revise", "rule", "run",
-    "run_cases", "run_cases_with_agent", "run_with_agent", "show", "tidy", "undo",
+    "Finding",
+    "Library",
+    "Proposal",
+    "Question",
+    "Refused",
+    "Script",
+    "SkillsmithError",
+    "Unanswered",
+    "Unusable",
+    "Watcher",
+    "adopt",
+    "audit",
+    "brief",
+    "check",
+    "commit",
+    "evolve",
+    "learn",
+    "link",
+    "list_skills",
+    "new",
+    "observe",
+    "propose",
+    "propose_rollback",
+    "propose_undo",
+    "reflect",
+    "restore",
+    "review",
+    "revise",
+    "rule",
+    "rules_in_force",
+    "run",
+    "run_cases",
+    "run_cases_with_agent",
+    "run_with_agent",
+    "show",
+    "tidy",
+    "undo",
 ]  # fmt: skip

@@ -21,7 +21,7 @@ from skillsmith.findings import Finding, SkillsmithError, Unusable, failure
 
 COMMANDS = (
     *("new", "adopt", "link", "list", "show"),
-    *("run", "undo", "reflect", "observe", "review", "rule"),
+    *("run", "undo", "learn", "reflect", "observe", "review", "rule"),
     *("revise", "test", "apply", "rollback", "restore"),
     *("check", "audit", "tidy"),
     *("evolve", "hooks", "mcp", "demo"),

@@ -11,6 +11,7 @@ from skillsmith.cli.terminal import SIGNALS, indented, one_line, print_table, sa
 
 if TYPE_CHECKING:
     from skillsmith.gate.script_cases import CaseReport
+    from skillsmith.loop.learn import Learnt
     from skillsmith.loop.reflect import Recorded
     from skillsmith.questions import Question
     from skillsmith.survey.views import ShownObservation
@@ -39,6 +40,16 @@ def recorded(result: Recorded, handle: str, *, err: bool = False) -> None:
         tell(f"Rule: {rule}", err=err)
     if any(row.due for row in result.observations):
         say(f"Next: skillsmith revise {handle}", err=err, bold=True)
+
+
+def learnt(result: Learnt) -> None:
+    if result.replaced:
+        tell(f"Retired: {result.replaced}")
+    tell(f"In force from the next use of {result.skill}: {result.rule}")
+    if result.observation.due:
+        tell(
+            f"{result.observation.id} is due to be folded into the text, as {result.observation.due_because}."
+        )
 
 
 def cases(reports: Sequence[CaseReport]) -> None:

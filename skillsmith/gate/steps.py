@@ -146,7 +146,7 @@ class Gate:
 
     def _not_due(self) -> Iterator[Finding]:
         observations = self.baseline.observations
-        due = triage.due(observations)
+        due = triage.revisable(observations)
         for row in observations:
             if row.id in self.intent.closes and row.id not in due:
                 hint = (

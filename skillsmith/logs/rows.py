@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -13,9 +14,10 @@ Status = Literal["watching", "to-verify", "revised", "dropped"]
 MarkKind = Literal["same-as", "holds", "fixed", "extended", "dropped", "revised", "reopened"]
 
 RED_CATEGORIES = ("data-loss", "crash", "guardrail", "security")
+CORRECTION = "correction"
 YELLOW_CATEGORIES = (
     *("drift", "false-positive", "false-negative", "noise", "threshold"),
-    *("classification", "wording", "slow", "experience"),
+    *("classification", "wording", "slow", "experience", CORRECTION),
 )
 CATEGORIES = (*RED_CATEGORIES, *YELLOW_CATEGORIES)
 
@@ -24,6 +26,10 @@ PENDING = "pending"
 CLEAR = "clear"
 PLANNED = "planned change"
 """How the trigger starts in a row of Runs that logs the owner's own change, and is no run."""
+LAPSED = "lapsed:"
+"""How the note starts in the mark of a row that nobody decided to drop."""
+
+_ORIGIN = re.compile(r" ?[(（](?P<source>O[0-9]+(?:-[a-z0-9]+)?)(?:, only in (?P<project>[^()]+))?[)）]$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +81,16 @@ class Observation:
         return self.status in OPEN
 
     @property
+    def is_correction(self) -> bool:
+        return self.category == CORRECTION
+
+    @property
+    def is_withdrawn(self) -> bool:
+        """Whether somebody dropped it. One that only lapsed may have stayed away because its rule works."""
+        reason = next((mark.note for mark in reversed(self.marks) if mark.kind == "dropped"), "")
+        return self.status == "dropped" and not reason.startswith(LAPSED)
+
+    @property
     def same_as(self) -> str | None:
         return next((mark.note for mark in self.marks if mark.kind == "same-as"), None)
 
@@ -86,9 +102,28 @@ class Observation:
 @dataclass(frozen=True, slots=True)
 class Rule:
     text: str
-    """One line, with any "(O001)" at its end."""
+    """One line, with any "(O001)" or "(O001, only in acme/shop)" at its end."""
     archived: bool = False
     line: int | None = field(default=None, compare=False)
+
+    @classmethod
+    def of(cls, words: str, source: str = "", project: str = "") -> Rule:
+        origin = f"{source}, only in {project}" if project else source
+        return cls(f"{words} ({origin})" if source else words)
+
+    @property
+    def words(self) -> str:
+        return _ORIGIN.sub("", self.text)
+
+    @property
+    def source(self) -> str:
+        """The ID of the observation that taught it, or ""."""
+        return found["source"] if (found := _ORIGIN.search(self.text)) else ""
+
+    @property
+    def project(self) -> str:
+        """The only project that it holds in, or ""."""
+        return (found["project"] or "") if (found := _ORIGIN.search(self.text)) else ""
 
 
 @dataclass(frozen=True)

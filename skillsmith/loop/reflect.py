@@ -11,7 +11,7 @@ from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.logs import answers as answer_format
 from skillsmith.logs.answers import Answers, Sighting
 from skillsmith.logs.rows import CLEAR, Observation
-from skillsmith.loop.review import new_rules
+from skillsmith.loop.learn import new_rules
 from skillsmith.result import Result
 from skillsmith.rules import answers as answer_rules
 from skillsmith.rules import stale

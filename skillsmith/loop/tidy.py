@@ -9,7 +9,7 @@ from itertools import compress
 
 from skillsmith.findings import Finding, SkillsmithError, Unusable, failure
 from skillsmith.logs.ledger.limit import NEARLY_FULL, Size
-from skillsmith.logs.rows import PENDING, Activity, Mark, Observation, Run
+from skillsmith.logs.rows import LAPSED, PENDING, Activity, Mark, Observation, Run
 from skillsmith.loop.shelving import KEPT_RUNS, shelve
 from skillsmith.result import Result
 from skillsmith.rules import triage
@@ -103,7 +103,7 @@ def _to_archive(activity: Activity) -> tuple[list[Observation], list[Observation
     """The closed rows, those that lapse, and the old runs."""
     today, observations = datetime.date.today(), activity.observations
     reason = Mark(
-        today, "dropped", f"lapsed: not seen again within {triage.LAPSE_DAYS} days of its review date"
+        today, "dropped", f"{LAPSED} not seen again within {triage.LAPSE_DAYS} days of its review date"
     )
     return (
         [row for row in observations if not row.is_open and not row.archived],

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from operator import itemgetter
+from typing import TYPE_CHECKING, TypeVar
 
 from skillsmith.findings import Finding
 from skillsmith.logs.four_questions import EXAMPLE
@@ -14,6 +15,8 @@ from skillsmith.logs.rows import Observation
 
 if TYPE_CHECKING:
     from skillsmith.logs.answers import Answer, Answers, Sighting
+
+T = TypeVar("T")
 
 SIMILAR = 0.3
 
@@ -82,6 +85,13 @@ def check_text(text: str) -> list[Finding]:
     return [Finding("answers/self-praise", f'"{text}" does not say what is wrong', hint=hint)]
 
 
+def check_rule(text: str) -> list[Finding]:
+    if " ".join(_words(text)) not in _PLACEHOLDERS | {"text", "rule"}:
+        return []
+    hint = 'say what to do from now on, such as "Open pull requests against develop, not main."'
+    return [Finding("answers/empty", f'"{text}" is no instruction', hint=hint)]
+
+
 def check_evidence(text: str, evidence: str) -> list[Finding]:
     if " ".join(_words(evidence)) not in _PLACEHOLDERS | _TEMPLATE:
         return []
@@ -91,13 +101,21 @@ def check_evidence(text: str, evidence: str) -> list[Finding]:
 
 def most_similar(text: str, earlier: Iterable[Observation]) -> Observation | None:
     """An earlier row that reads alike. Shared words prove little, so this is only ever a suggestion."""
+    return next(iter(resembling(text, earlier, lambda row: row.text)), None)
+
+
+def resembling(text: str, others: Iterable[T], words_of: Callable[[T], str]) -> list[T]:
+    """Those that read like `text`: the closest first and, of equals, the last."""
     terms = _terms(text)
-    best, likeness = None, SIMILAR
-    for row in earlier:
-        others = _terms(row.text)
-        if terms and (overlap := len(terms & others) / len(terms | others)) >= likeness:
-            best, likeness = row, overlap
-    return best
+    pairs = ((other, _terms(words_of(other))) for other in others if terms)
+    likeness = [(len(terms & theirs) / len(terms | theirs), other) for other, theirs in pairs]
+    return [other for share, other in sorted(likeness, key=itemgetter(0))[::-1] if share >= SIMILAR]
+
+
+def same_words(one: str, other: str) -> bool:
+    """But for the first letter's case and the full stop. Within a rule, `-d` is not `-D`."""
+    first, second = (text[:1].lower() + text[1:].rstrip(".!。！") for text in (one, other))
+    return first == second
 
 
 def _words(text: str) -> list[str]:

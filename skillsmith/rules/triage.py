@@ -44,7 +44,7 @@ def due(observations: Sequence[Observation]) -> dict[str, str]:
     by_id = {row.id: row for row in observations}
     watching = [row for row in observations if row.status == "watching"]
     yellows = sum(row.signal == "yellow" for row in watching)
-    repeats = _repeats(watching, by_id)
+    repeats = _repeats(watching, kinds(observations))
 
     def reason(row: Observation) -> str | None:
         earlier = by_id.get(row.same_as or "")
@@ -59,6 +59,11 @@ def due(observations: Sequence[Observation]) -> dict[str, str]:
         return f"{yellows} yellows are open" if yellows >= CROWD else None
 
     return {row.id: why for row in watching if (why := reason(row))}
+
+
+def revisable(observations: Sequence[Observation]) -> set[str]:
+    """The IDs that a revision may be for: those that are due, and a correction at any time."""
+    return {*due(observations), *(r.id for r in observations if r.is_correction and r.status != "dropped")}
 
 
 class Dated(Protocol):
@@ -76,12 +81,12 @@ def is_overdue(row: Dated, today: datetime.date) -> bool:
 
 
 def lapsed(observations: Sequence[Observation], today: datetime.date) -> list[Observation]:
-    """Yellows that never came back. A red never lapses, nor a row whose age is unknown."""
+    """Yellows that never came back. A red never lapses, nor a correction, nor a row of unknown age."""
     pressing = due(observations)
     return [
         row
         for row in observations
-        if row.is_open and row.signal == "yellow" and row.id not in pressing
+        if row.is_open and row.signal == "yellow" and not row.is_correction and row.id not in pressing
         if row.review_by and (today - row.review_by).days >= LAPSE_DAYS
     ]
 
@@ -95,24 +100,31 @@ def _last_mark(row: Observation, *kinds: MarkKind) -> MarkKind | None:
     return next((mark.kind for mark in reversed(row.marks) if mark.kind in kinds), None)
 
 
-def _repeats(watching: list[Observation], by_id: dict[str, Observation]) -> dict[str, int]:
-    """For each row whose kind came from several runs or notes, how many."""
+def kinds(observations: Iterable[Observation]) -> dict[str, str]:
+    """For each ID, that of the row at the end of its chain of `same_as`."""
+    earlier = {row.id: row.same_as for row in observations}
     origins: dict[str, str] = {}
-
-    def origin(row: Observation) -> str:
-        """The row at the end of a chain of `same_as`."""
+    for id in earlier:
         chain: dict[str, None] = {}
-        while row.id not in origins and row.id not in chain and row.same_as in by_id:
-            chain[row.id] = None
-            row = by_id[row.same_as]
-        found = origins.get(row.id, row.id)
-        origins.update(dict.fromkeys(chain, found))
-        return found
+        while id not in origins and id not in chain and (before := earlier[id] or "") in earlier:
+            chain[id] = None
+            id = before
+        origins.update(dict.fromkeys([*chain, id], origins.get(id, id)))
+    return origins
 
+
+def _repeats(watching: list[Observation], origins: dict[str, str]) -> dict[str, int]:
+    """For each row whose kind came from several runs or notes, how many.
+
+    Two corrections are seldom about one thing, so their category does not make them one kind.
+    """
     sources: dict[tuple[str, str], set[str]] = defaultdict(set)
-    kinds = {row.id: (("category", row.category), ("same-as", origin(row))) for row in watching}
+    own = {
+        row.id: [("same-as", origins[row.id]), *[("category", row.category)] * (not row.is_correction)]
+        for row in watching
+    }
     for row in watching:
-        for kind in kinds[row.id]:
+        for kind in own[row.id]:
             sources[kind].add(row.run or row.id)
-    counts = {id: max(len(sources[kind]) for kind in own) for id, own in kinds.items()}
+    counts = {id: max(len(sources[kind]) for kind in its) for id, its in own.items()}
     return {id: count for id, count in counts.items() if count > 1}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import secrets
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -13,7 +14,7 @@ from skillsmith.logs import ids
 from skillsmith.logs.ledger import Ledger, shelf
 from skillsmith.logs.recover import recovered
 from skillsmith.logs.rows import Observation, Rule, Run
-from skillsmith.rules import triage
+from skillsmith.rules import in_force, triage
 from skillsmith.rules.guardrails.history import rewritten
 from skillsmith.snapshot import ARCHIVE, LEDGER, SHELF, Snapshot
 from skillsmith.store import files, inbox, transaction
@@ -81,7 +82,12 @@ class LedgerEdit:
         return fresh
 
     def put(self, *rows: Run | Observation | Rule) -> None:
-        self.ledger = self.ledger.with_rows(*rows)
+        """An observation's rules move with it: see `in_force.following`."""
+        before = self.ledger
+        self._write(rows)
+        moved = [row for row in rows if isinstance(row, Observation) and row.line is not None]
+        if moved and before.rules:
+            self._write(list(in_force.following(moved, before.rules, before.observations)))
 
     def save(self, *, moved: bool = False) -> None:
         """`moved` says that the logs were changed just before this edit, which is to finish the job."""
@@ -93,6 +99,9 @@ class LedgerEdit:
             if self.commits:
                 self._commit(new)
         self.findings += self.skill.place(replace(p, severity="warning") for p in self.ledger.problems)
+
+    def _write(self, rows: Sequence[Run | Observation | Rule]) -> None:
+        self.ledger = self.ledger.with_rows(*rows)
 
     def _tail(self) -> str:
         return tail_for(self.skill.home)
@@ -133,8 +142,8 @@ class InboxEdit(LedgerEdit):
         super().__init__(baseline)
         self._rows: list[Run | Observation | Rule] = []
 
-    def put(self, *rows: Run | Observation | Rule) -> None:
-        super().put(*rows)
+    def _write(self, rows: Sequence[Run | Observation | Rule]) -> None:
+        super()._write(rows)
         self._rows += rows
 
     def save(self, *, moved: bool = False) -> None:

@@ -11,7 +11,7 @@ from skillsmith.cli.options import (
     finish,
 )
 from skillsmith.cli.terminal import tell
-from skillsmith.loop.review import rule
+from skillsmith.loop.learn import rule
 from skillsmith.store.library import Library
 
 EXAMPLE = 'skillsmith rule workspace-checkup "When unsure, report; never delete." --from O001'
@@ -19,7 +19,9 @@ EXAMPLE = 'skillsmith rule workspace-checkup "When unsure, report; never delete.
 
 def command(
     name: Name,
-    text: Annotated[str, typer.Argument(metavar="TEXT", help="The rule; with --retire, some of its words.")],
+    text: Annotated[
+        str, typer.Argument(metavar="TEXT", help="The rule; with --retire, some of its words or its ID.")
+    ],
     source: Annotated[
         str | None, typer.Option("--from", metavar="ID", help="The observation that taught it.")
     ] = None,

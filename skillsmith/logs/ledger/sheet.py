@@ -19,6 +19,7 @@ from skillsmith.snapshot import ARCHIVE
 
 _MARKER = re.compile(r"(?i)\s*<!--\s*skillsmith\s+ledger\s+([0-9]{1,9})\s*-->\s*")
 _ORNAMENT = re.compile(r"^\W*[0-9一二三四五六七八九十]+[.、)]|[(（].*")
+_DATE = re.compile(r"(?<![0-9])20[0-9]{2}[-/.年]?[01]?[0-9][-/.月]?[0-3]?[0-9](?![0-9])")
 _OUR_ID = re.compile(r"[*_`]*([ORor])[0-9]{3,}(?:-\w+)?[*_`]*")
 _NEEDED: dict[Kind, tuple[tuple[str, ...], ...]] = {
     "observations": (("id",), ("text",), ("status",), ("category", "signal")),
@@ -97,6 +98,14 @@ class Sheet:
         return self.page.passages(owned)
 
     @property
+    def journal_lines(self) -> int:
+        """How much it holds outside our sections, in its author's own style. Headings don't count."""
+        ours = {at for part in self.sections for at in range(part.heading.span.start, part.stop)}
+        ours.update(self.markers, (at for heading in self.page.headings for at in heading.span))
+        ours.update(at for table in self.tables for at in range(table.header, table.end))
+        return sum(at not in ours and bool(line.strip()) for at, line in enumerate(self.page.lines))
+
+    @property
     def too_new(self) -> list[Finding]:
         return [
             self._problem(
@@ -136,11 +145,27 @@ class Sheet:
         current = None
         for heading in self.page.headings:
             kind = words.SECTIONS.read(_ORNAMENT.sub("", heading.title))
-            if current and (kind or heading.level <= current.heading.level):
+            if current and (
+                kind or heading.level <= current.heading.level or self._is_entry(heading, current)
+            ):
                 current.stop, current = heading.span.start, None
             if kind:
                 current = Section(kind, heading, len(self.page.lines))
                 self.sections.append(current)
+
+    def _is_entry(self, heading: Heading, under: Section) -> bool:
+        """Whether a heading below our Rules starts an entry that somebody appended to their journal.
+
+        It does if it has a date, or if the journal above our marker has headings of its level.
+        """
+        marker = min(self.markers, default=len(self.page.lines))
+        if under.kind != "rules" or under.heading.span.start < marker:
+            return False
+        return bool(_DATE.search(heading.title)) or heading.level in self._journal_levels
+
+    @cached_property
+    def _journal_levels(self) -> set[int]:
+        return {heading.level for heading in self.page.headings if heading.span.start < min(self.markers)}
 
     def _read_tables(self) -> None:
         """A union merge can repeat a header, or leave a row under another table or heading."""

@@ -53,14 +53,19 @@ def splice(sheets: Iterable[Sheet], puts: Iterable[Put], language: Language) -> 
 
 
 def with_sections(sheet: Sheet, kinds: Iterable[Kind], language: Language, mark: bool = False) -> str:
-    """The text with those of these sections that it lacks. An empty file gets the whole form."""
+    """The text with those of these sections that it lacks. An empty file gets the whole form.
+
+    A journal that is marked as ours gets a last heading too, so that what its author appends is not a rule.
+    """
     edits, end = Edits(sheet.page), len(sheet.page.lines)
+    is_journal = False
     if not sheet.page.end_before(end):
         title = words.TITLES.write("archive" if sheet.path == ARCHIVE else "ledger", language)
         edits.insert(end, [f"# {title}", words.MARKER])
         kinds = KINDS
     elif mark and not sheet.markers:
         edits.insert_block(end, [words.MARKER])
+        is_journal = not sheet.tables
     for kind in _lacking(sheet, kinds):
         columns = [words.HEADERS.write(column, language) for column in words.COLUMNS.get(kind, ())]
         header = [table.join(columns), table.join(["---"] * len(columns))] if columns else []
@@ -68,6 +73,8 @@ def with_sections(sheet: Sheet, kinds: Iterable[Kind], language: Language, mark:
             edits.insert_block(sheet.page.end_before(section.stop), header)
         else:
             edits.insert_block(end, [f"## {words.SECTIONS.write(kind, language)}", *header])
+    if is_journal:
+        edits.insert_block(end, [f"## {words.TITLES.write('journal', language)}"])
     return edits.text()
 
 

@@ -45,7 +45,13 @@ SECTIONS = Vocabulary[Kind](
         "rules": ("Rules", "规则沉淀"),
     }
 )
-TITLES = Vocabulary({"ledger": ("Learnings", "经验台账"), "archive": ("Archived learnings", "经验台账归档")})
+TITLES = Vocabulary(
+    {
+        "ledger": ("Learnings", "经验台账"),
+        "archive": ("Archived learnings", "经验台账归档"),
+        "journal": ("Journal, continued", "续记"),
+    }
+)
 HEADERS = Vocabulary(
     {
         "id": ("ID", "编号"),
@@ -91,6 +97,7 @@ CATEGORIES = Vocabulary(
         "wording": ("wording", "措辞"),
         "slow": ("slow", "变慢"),
         "experience": ("experience", "体验"),
+        "correction": ("correction", "纠正"),
     }
 )
 

@@ -16,7 +16,7 @@ from skillsmith.mcp.tools.drafts import (
     Revise,
     Test,
 )
-from skillsmith.mcp.tools.ledger import Observe, Reflect, Review, Rule
+from skillsmith.mcp.tools.ledger import Learn, Observe, Reflect, Review, Rule
 from skillsmith.mcp.tools.live import Apply, Rollback, Run
 from skillsmith.mcp.tools.looking import Audit, Check, List, Show
 
@@ -24,7 +24,18 @@ Profile = Literal["inspect", "develop", "full"]
 
 _INSPECT: tuple[type[Tool], ...] = (List, Show, Check, Audit)
 _DRAFT: tuple[type[Tool], ...] = (DraftList, DraftRead, DraftEdit, DraftWrite, DraftRemove)
-_DEVELOP: tuple[type[Tool], ...] = (*_INSPECT, New, Reflect, Observe, Review, Rule, Revise, *_DRAFT, Test)
+_DEVELOP: tuple[type[Tool], ...] = (
+    *_INSPECT,
+    New,
+    Learn,
+    Reflect,
+    Observe,
+    Review,
+    Rule,
+    Revise,
+    *_DRAFT,
+    Test,
+)
 PROFILES: dict[Profile, tuple[type[Tool], ...]] = {
     "inspect": _INSPECT,
     "develop": _DEVELOP,

@@ -8,8 +8,9 @@ from functools import partial
 
 from skillsmith.logs.answers import Answers, Sighting
 from skillsmith.logs.rows import Observation
+from skillsmith.loop.learn import learn, rule
 from skillsmith.loop.reflect import observe, reflect
-from skillsmith.loop.review import Verdict, review, rule
+from skillsmith.loop.review import Verdict, review
 from skillsmith.mcp import prompts, reach
 from skillsmith.mcp.tool import Name, Question, Tool, one_line, unless_moved
 from skillsmith.result import Result
@@ -17,6 +18,29 @@ from skillsmith.rules import triage
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.library import Library
 from skillsmith.survey.briefing import brief
+
+
+class Learn(Tool):
+    """Call this at once when the person corrects what a skill had you do, so that they never have to say it
+    again. The text becomes a rule, in force from the skill's next use.
+    """
+
+    tool, title, effect = "learn", "Learn from a correction", "replaces"
+
+    name: Name
+    text: str
+    """What to do from now on, as a one-line instruction."""
+    said: str = ""
+    """The person's own words."""
+    here: bool = False
+    """It holds in this project only."""
+    replaces: str | None = None
+    """A rule that this one retires: some of its words, or its ID."""
+    same_as: str | None = None
+    """The ID of a correction that had to be given again."""
+
+    def perform(self, library: Library) -> Result:
+        return learn(library, reach.checked(library, self.name), **self.model_dump(exclude={"name"}))
 
 
 class Reflect(Tool):

@@ -1,0 +1,59 @@
+"""What an agent is to follow when it uses a skill in a project."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from skillsmith.logs.rows import Rule
+from skillsmith.result import Result
+from skillsmith.rules import in_force
+from skillsmith.snapshot import LEDGER
+from skillsmith.store.baseline import Baseline
+from skillsmith.store.library import Library
+from skillsmith.store.opening import opened
+from skillsmith.store.projects import Project
+
+
+@dataclass(frozen=True)
+class JournalPointer:
+    """What the ledger holds in its author's own style, mostly from before adoption."""
+
+    path: Path
+    lines: int
+    """Those with text on them."""
+
+    def __str__(self) -> str:
+        count = f"{self.lines:,} {'line' if self.lines == 1 else 'lines'}"
+        return f"Read {self.path} first: it has {count} of notes from earlier uses."
+
+
+@dataclass(kw_only=True)
+class InForce(Result):
+    skill: str
+    rules: list[str]
+    """Newest first. Where two disagree, the newer wins."""
+    journal: JournalPointer | None
+    """Its `str` is the line to give to an agent."""
+
+
+def rules_in_force(library: Library, name: str) -> InForce:
+    """For the project around the library's `cwd`. A skill that is not governed has none."""
+    with opened(library.find(name, to_read=True), governed=False) as baseline:
+        return in_force_for(baseline)
+
+
+def in_force_for(baseline: Baseline) -> InForce:
+    """The same for a skill that is open already."""
+    rules = [rule.text for rule in rules_here(baseline)]
+    return InForce(skill=baseline.skill.name, rules=rules, journal=journal_of(baseline))
+
+
+def rules_here(baseline: Baseline) -> list[Rule]:
+    ledger = baseline.ledger
+    return in_force.newest_first(ledger.rules, ledger.observations, Project(baseline.skill).is_called)
+
+
+def journal_of(baseline: Baseline) -> JournalPointer | None:
+    lines = baseline.ledger.sheets[LEDGER].journal_lines
+    return JournalPointer(baseline.skill.folder / LEDGER, lines) if lines else None
