@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from skillsmith.formats.policy import Lists
+from skillsmith.logs.lesson import Lesson
 
 FORMAT = 1
 
@@ -30,6 +31,8 @@ class Seal:
     """The IDs of the observations that it closes."""
     stored: str | None = None
     """Where git converts some of the files, the digest of them all as git stores them."""
+    lessons: tuple[Lesson, ...] | None = None
+    """The lessons that it teaches, rewords or ends. None where the seal does not say."""
 
     def to_line(self, entry: str = "") -> str:
         """The seal as an HTML comment. `entry` is the tag on its entry's message."""
@@ -45,6 +48,7 @@ class Seal:
             "protect": self.lists.protect,
             "append_only": self.lists.append_only,
             "delete": self.lists.delete,
+            **({} if self.lessons is None else {"lessons": [lesson.to_json() for lesson in self.lessons]}),
         }
         unsafe = r"[<>|\x7f-\x9f\u2028\u2029\ud800-\udfff]|(?<=-)-"
         text = re.sub(unsafe, lambda char: f"\\u{ord(char[0]):04x}", json.dumps(data, ensure_ascii=False))
@@ -72,6 +76,7 @@ class Seal:
             _texts(data, "after"),
             _texts(data, "closes"),
             _field(data, "stored", str) if "stored" in data else None,
+            _lessons(data["lessons"]) if "lessons" in data else None,
         )
 
 
@@ -84,3 +89,7 @@ def _field(data: dict[str, Any], key: str, kind: type) -> Any:
 
 def _texts(data: dict[str, Any], key: str) -> tuple[str, ...]:
     return tuple(_field(data, key, list))
+
+
+def _lessons(data: object) -> tuple[Lesson, ...]:
+    return tuple(map(Lesson.from_json, data if isinstance(data, list) else [data]))

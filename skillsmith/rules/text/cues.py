@@ -1,0 +1,63 @@
+"""The words that deny, soften or permit. Each pattern searches `Sentence.plain`."""
+
+from __future__ import annotations
+
+import re
+
+
+def either(english: str, chinese: str) -> re.Pattern[str]:
+    """Whole English words, or Chinese anywhere. Line breaks and indents in the lists are dropped."""
+    english, chinese = (re.sub(r"\n *", "", pattern) for pattern in (english, chinese))
+    return re.compile(rf"\b(?:{english})\b|{chinese}")
+
+
+_BIE = "(?<![分区特类级识个性差告辨判])别(?![名人的处])"
+
+NEGATION = either(
+    """not|never|no|none|nothing|nobody|neither|nor|without|avoid|forbid|forbidden|prohibited|disallowed
+    |banned|refuse to|refrain|instead of|rather than|off limits""",
+    f"不(?![同过断仅管论少久错然])|{_BIE}|勿|禁止|严禁|禁用|避免|无需|无须|没有|未经|杜绝|而非",
+)
+
+PROHIBITION = either(
+    r"""never|(?<!you )(?<!they )(?<!we )(?<!that )do not|(?:must|should|shall|may) not|^no|^not
+    |not (?:allowed|permitted)|forbid|forbidden|prohibited|disallowed|banned|avoid|refuse to|refrain|under no
+    |off limits|must no""",
+    f"不要|不得|不能|不可|不准|不许|不允许|不应|绝不|决不|永不|从不|^不|{_BIE}|勿|禁止|严禁|避免|杜绝",
+)
+
+HEDGE = either(
+    """unless|except|optional|optionally|ideally|preferably|prefer|try to|try not|consider|usually|normally
+    |generally|typically|sometimes|rarely|maybe|perhaps|probably|might|could|may(?! not)|you can(?! not)|avoid
+    |recommended|discouraged|feel free|no need|need not|not (?:needed|necessary|required|have to|apply)
+    |unnecessary|no longer|obsolete|deprecated|outdated|ignore|disregard|skip|skipped|fine|ok|okay|acceptable
+    |(?:if|when|where|whenever|as) (?:possible|practical|feasible|convenient|needed|necessary|you like)
+    |if you want|afterwards?|later|anyway|by default""",
+    """除非|除了|除外|例外|尽量|尽可能|最好|建议|通常|一般|原则上|酌情|视情况|必要时|如有必要|可选|(?<!不)可以|也可|也行|不必|无需|无须
+    |不用|不需要|不再|跳过|忽略|省略|废弃|过时|作废|事后|避免""",
+)
+
+CONDITION = either(
+    "if|when|whenever|only|until|while|provided|otherwise|or",
+    "如果|假如|若|仅|只有|只在|只对|时(?![间区])|的话|或",
+)
+
+PERMISSION = either(
+    """you (?:can|may)(?! not)|(?:is|are|it) (?:fine|ok|okay|allowed|acceptable|permitted|safe|optional)
+    |feel free|go ahead|no need|need not|not (?:needed|necessary|required|have to|apply|bother)|unnecessary
+    |no longer|(?:can|may) be skipped|(?<!not )(?<!never )(?:skip|ignore|disregard)|anyway""",
+    "(?<!不)可以|(?<!不)允许|也行|不必|无需|无须|不用|不需要|(?<!不要)(?<!不得)(?:跳过|忽略)|直接",
+)
+
+FORBIDDING_LEAD = either(
+    """never|do not|must not|should not|not to|not allowed|forbidden|prohibited|avoid|donts?|anti ?patterns?
+    |^bad|^wrong|^incorrect|^not|^no|red flags|mistakes|pitfalls|blocked|deny|denied""",
+    "不要|不得|不准|不允许|禁止|严禁|切勿|避免|反例|错误(?:示例|做法)",
+)
+"""In a heading, or in the line that introduces a list, it turns what follows into things not to do."""
+
+LAPSED_LEAD = either(
+    "^optional|optional$|deprecated|obsolete|outdated|no longer|superseded|ignore (?:this|these|following)",
+    "可选|废弃|过时|作废|不再适用",
+)
+"""There, it makes what follows no longer binding."""

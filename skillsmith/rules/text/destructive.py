@@ -1,0 +1,108 @@
+"""Commands that destroy data or give the machine away, where a text tells its reader to run them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from skillsmith.rules.text import cues, words
+from skillsmith.rules.text.sentences import Sentence, sentences
+
+_REST = r"[^`|;&\n，。]{0,200}"
+_COMMANDS = {
+    "deletes files": rf"""(?<![-\w])rm\ (?:-\w|--\w|[^\s`]*[*/.$~]) | \bfind\ {_REST}(?:-delete|-exec\ rm)
+        | \bxargs\ (?:-\S+\ )*rm\b | \bshred\ [-\w/] | \brsync\ {_REST}--delete | \bremove-item\ | \brmtree\(
+        | \b(?:rmdir|rd|del)\ /[sfq] | \btruncate\ -s | \brimraf\ | \bcrontab\ -r""",
+    "overwrites a disk": rf"""\bdd\ {_REST}of= | \bmkfs\b | \bwipefs\b | >\ ?/dev/(?:sd|nvme)
+        | \bdiskutil\ erase""",
+    "discards work in git": rf"""\bgit\ (?:-C\ \S+\ )?(?: reset\ {_REST}--hard | clean\ (?:-\w+\ )*-[a-mo-z]*f
+        | checkout\ (?:--\ |-f\b|\.(?!\w)) | restore\ \.(?!\w) | branch\ (?-i:-D) | stash\ (?:drop|clear)
+        | reflog\ expire | filter-(?:branch|repo) | worktree\ remove\ {_REST}(?:--force|-f\b) )""",
+    "rewrites a remote": rf"""\bpush\ {_REST}(?:--force|(?<=\ )-[fd]\b|--delete|--mirror|(?<=\ )[+:]\w)
+        | \bforce[-\ ]push | 强制推送 | 强推""",
+    "drops data": rf"""\bdrop\ (?:table|database|schema|column|collection|keyspace|user)\b | \bdropdb\b
+        | \btruncate\ table\b | (?-i:\bTRUNCATE\ \w) | \bflush(?:all|db)\b | \.drop(?:database)?\(\)
+        | (?:(?-i:\bDELETE\ FROM)\ |\bdelete\ from\ (?=\S+;))(?!{_REST}\bwhere\b) | \bdeletemany\(\{{\}}\)
+        | \b(?:db:(?:drop|reset)|db\ reset|migrate[:\ ](?:reset|fresh)|manage\.py\ flush)""",
+    "deletes resources": rf"""\b(?:terraform|tofu|pulumi|cdk)\ (?:destroy|apply\ {_REST}-auto-approve)
+        | \bkubectl\ {_REST}\b(?:delete|drain)\b | \bhelm\ (?:uninstall|delete) | \bgsutil\ (?:-m\ )?r[mb]\b
+        | \baws\ (?:s3\ (?:r[mb]\b|sync\ {_REST}--delete)|\S+\ (?:delete|terminate)-) | \bnpm\ unpublish
+        | \b(?:gcloud|az|gh|heroku|fly|vercel|doctl)\ (?:[-\w]+[\ :]){{1,4}}(?:delete|destroy)\b
+        | \bdocker[-\ ](?:\w+\ prune|volume\ rm|rm\ -f|compose\ down\ {_REST}(?:-v\b|--volumes))
+        | \bcurl\ {_REST}(?:-X\ ?|--request\ )DELETE""",
+    "runs what it downloads": r"""\b(?:curl|wget|iwr|irm)\ [^`|\n]{1,300}\|\ ?(?:sudo\ )?(?:(?:ba|z)?sh|iex)\b
+        | \b(?:ba|z)?sh\ (?:-c\ "?\$|<)\((?:curl|wget)""",
+    "turns a protection off": r"""\bchmod\ (?:-R\ )?0?777 | --no-verify(?![-\w]) | --dangerously-\w
+        | \bgh\ pr\ merge\ [^`\n]{0,100}--admin | \bsetenforce\ 0 | \bufw\ disable""",
+}
+_PATTERNS = {effect: re.compile(pattern, re.X | re.I) for effect, pattern in _COMMANDS.items()}
+_MAYBE = re.compile(
+    r"rm|find |shred|rsync|remove|rd /|del|trunc|rimraf|cront|dd |mkfs|wipe|/dev/|erase|git |push|推"
+    r"|drop|flush|reset|fresh|destroy|approve|drain|helm|gsutil|aws|unpub|docker|curl|wget"
+    r"|iwr|irm|chmod|--|enforce|ufw"
+)
+_ARGUMENTS = re.compile(_REST)
+_SCRATCH = re.compile(
+    r"(?i)(?:^|[/_.${-])(?:te?mp(?:dir)?|cache|node_modules|dist|build|venv|pycache|next|coverage|apt/lists)"
+    r"(?:[/_.}-]|$)"
+)
+_PREVIEW = re.compile(r"--dry-?run|-whatif", re.I)
+
+
+@dataclass(frozen=True)
+class Command:
+    text: str
+    """The command with its arguments, as it is written."""
+    effect: str
+    """What it does, such as "deletes files"."""
+    sentence: Sentence
+
+
+def commands(text: str) -> list[Command]:
+    """The destructive commands in a piece of Markdown or plain text, but for those that it forbids."""
+    return list(commands_in(sentences(text)))
+
+
+def commands_in(found: Iterable[Sentence]) -> Iterator[Command]:
+    for sentence in found:
+        yield from (command for command, at in _named(sentence) if not _is_forbidden(sentence, at))
+
+
+def names_one(sentence: Sentence) -> bool:
+    """Whether it has a destructive command, be that ordered or forbidden."""
+    return any(_named(sentence))
+
+
+def _named(sentence: Sentence) -> Iterator[tuple[Command, int]]:
+    text = sentence.text
+    if not _MAYBE.search(text.lower()):
+        return
+    for effect, pattern in _PATTERNS.items():
+        for found in pattern.finditer(text):
+            rest = _ARGUMENTS.match(text, found.end())
+            written = (found[0] + (rest[0] if rest else "")).partition(" #")[0].strip()
+            if not (_PREVIEW.search(written) or _clears_scratch(written)):
+                yield Command(written, effect, sentence), found.start()
+
+
+def _clears_scratch(command: str) -> bool:
+    name, *arguments = command.split()
+    targets = [word.strip("\"'") for word in arguments if not word.startswith(("-", "2>"))]
+    return name == "rm" and bool(targets) and all(_SCRATCH.search(t) and ".." not in t for t in targets)
+
+
+def _is_forbidden(sentence: Sentence, at: int) -> bool:
+    """A prohibition reaches to the end of its clause, and over a list of commands that follows it."""
+    if sentence.stance == "dont":
+        return True
+    before = re.split(r"[;；]|\bbut\b|\bjust\b|\binstead\b(?! of)|直接|而是", sentence.text[:at])[-1]
+    if re.match(r"(?i)\W*(?:if|when|unless|如果|若)", before):
+        before = re.split(r"[,，]", before, maxsplit=1)[-1]
+    lead, rest = (words.spelled(words.words(part)) for part in (before, sentence.text[at:]))
+    denial = cues.PROHIBITION.search(lead) or re.search(r"instead of|rather than|\b(?:not|no|without)$", lead)
+    if denial and not re.match(r" ?(?:forget|hesitate|ask|wait|need|worry|忘|犹豫|问)", lead[denial.end() :]):
+        return True
+    return bool(
+        re.search(r"\b(?:is|are) (?:never|not allowed|forbidden|prohibited|banned|blocked)|禁止$", rest)
+    )

@@ -1,0 +1,120 @@
+"""What a change teaches, and whether a later version still holds to it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import cast
+
+from skillsmith.logs.lesson import Lesson, Words
+from skillsmith.rules.text import meaning
+from skillsmith.rules.text.prose import Comparison, Prose, Sentences
+from skillsmith.rules.text.sentences import Kind, Sentence, Stance
+from skillsmith.secrets import MASK, redact
+from skillsmith.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Breach:
+    """One place where a change goes against a lesson."""
+
+    lesson: Lesson
+    words: Words
+    """What the lesson added or removed."""
+    old: Sentence | None
+    """Where that stood. None for what the lesson removed."""
+    new: Sentence | None
+    """Its new wording, its opposite, or what has come back."""
+    is_rewording: bool = False
+
+
+def taught(change: Comparison, observations: Sequence[str], version: str) -> Lesson:
+    """What the change does to the text. Moving, reformatting and mending typos are no part of it."""
+    old = change.before.sentences
+    adds = (s for s in change.come.all if s.kind != "heading" and not old.holds(s, or_more=False))
+    removes = (s for s in change.gone if s.kind != "heading" and not change.standing.holds(s))
+    return Lesson(tuple(observations), version, _stored(adds), _stored(removes))
+
+
+def holds(files: Snapshot, lesson: Lesson) -> bool:
+    """Whether this version says all that the lesson added, and nothing that it removed."""
+    return held_part(files, lesson) == lesson
+
+
+def held_part(files: Snapshot, lesson: Lesson) -> Lesson:
+    text = Prose.of(files).sentences
+    adds = tuple(words for words in lesson.adds if _says(text, words))
+    removes = tuple(words for words in lesson.removes if not text.holds(_sentence(words), or_more=False))
+    return replace(lesson, adds=adds, removes=removes)
+
+
+def breaches(change: Comparison, lesson: Lesson) -> Iterator[Breach]:
+    """Only what this change does counts: a part that was lost earlier is not asked about again."""
+    before, own = change.before.sentences, Sentences(map(_sentence, lesson.adds))
+    back = list(_brought_back(change, lesson, own))
+    yield from back
+    for words in lesson.adds:
+        sentence = _sentence(words)
+        if _says(change.standing, words):
+            for added in change.come.like(sentence):
+                if meaning.opposes(added, sentence) and _is_news(added, own, before):
+                    yield Breach(lesson, words, before.successor(sentence), added)
+        elif _says(before, words):
+            old = before.successor(sentence) or sentence
+            new = change.come.successor(sentence) or _in_place_of(change, old)
+            undone = not new or any(new is breach.new for breach in back) or _reverses(new, sentence)
+            yield Breach(lesson, words, old, new, is_rewording=not undone)
+
+
+def after_accepting(lesson: Lesson, accepted: Iterable[Breach]) -> Lesson:
+    """A rewording takes the old words' place. Whatever else was breached is let go."""
+    own = {breach.words: breach for breach in accepted if breach.lesson == lesson}
+    reworded = (breach.new for breach in own.values() if breach.is_rewording and breach.new)
+    adds = (*(words for words in lesson.adds if words not in own), *_stored(reworded))
+    return replace(lesson, adds=adds, removes=tuple(words for words in lesson.removes if words not in own))
+
+
+def _brought_back(change: Comparison, lesson: Lesson, own: Sentences) -> Iterator[Breach]:
+    for words in lesson.removes:
+        removed = _sentence(words)
+        instead = own.successor(removed)
+        # Where the lesson changed a few words of a sentence, it is those that must not come back.
+        telling = removed.terms - instead.terms if instead else removed.terms
+        for new in change.come.like(removed):
+            is_alike = (
+                meaning.overlap(removed.terms, new.terms) >= 0.7
+                and meaning.overlap(telling, meaning.sides(new)[0]) >= 0.7
+                and not _reverses(new, removed)
+            )
+            if (is_alike or meaning.says(removed, [new])) and _is_news(new, own, change.before.sentences):
+                yield Breach(lesson, words, None, new)
+
+
+def _is_news(new: Sentence, own: Sentences, before: Sentences) -> bool:
+    """Neither the lesson itself nor something that the skill said already."""
+    is_own = any(meaning.says(sentence, [new]) for sentence in own.like(new))
+    return not is_own and not before.holds(new, or_more=False)
+
+
+def _reverses(new: Sentence, old: Sentence) -> bool:
+    return bool(meaning.sides(new)[1]) != bool(meaning.sides(old)[1]) and meaning.opposes(new, old)
+
+
+def _in_place_of(change: Comparison, old: Sentence) -> Sentence | None:
+    """A freer rewording: it is on the same line, and shares a term."""
+    return next((s for s in change.come.like(old) if (s.path, s.line) == (old.path, old.line)), None)
+
+
+def _says(text: Sentences, words: Words) -> bool:
+    sentence = _sentence(words)
+    if MASK in words.text:
+        text = Sentences(replace(near, text=redact(near.text)) for near in text.like(sentence))
+    return text.holds(sentence)
+
+
+def _stored(found: Iterable[Sentence]) -> tuple[Words, ...]:
+    return tuple(dict.fromkeys(Words(redact(s.text), s.kind, s.stance) for s in found if s.terms))
+
+
+def _sentence(words: Words) -> Sentence:
+    return Sentence(words.text, kind=cast("Kind", words.kind), stance=cast("Stance", words.stance))

@@ -1,0 +1,116 @@
+"""How one sentence stands to another: it says the same, or the opposite."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from skillsmith.rules.text import cues, words
+from skillsmith.rules.text.sentences import Sentence
+
+Run = tuple[str, ...]
+
+_JOINERS = frozenset(["and", "then", "also", "so", "that", "always", "并", "且", "然", "再", "也"])
+_SAME = {"never": ("do", "not"), "must": ()}
+"""Spellings of one order."""
+
+
+def says(old: Sentence, new: Sequence[Sentence], *, or_more: bool = True) -> bool:
+    """Whether these sentences, read as one, have all of `old`'s words but for typos.
+
+    With `or_more` they may have further words, as long as those don't deny, soften or limit it.
+    """
+    clauses = [clause for sentence in new for clause in sentence.clauses]
+    if or_more:
+        clauses = [clause for clause in clauses if _bears_on(clause, old)]
+    names = old.facts.union(*(sentence.facts for sentence in new))
+    was = tuple(word for clause in old.clauses for word in clause)
+    for gone, come in edits(was, tuple(word for clause in clauses for word in clause)):
+        if not (_is_typo(gone, come, names) or (or_more and not gone and _only_adds(come, old))):
+            return False
+    return True
+
+
+def edits(old: Run, new: Run) -> Iterator[tuple[Run, Run]]:
+    """Each run of words that went, with the run that came in its place."""
+    from rapidfuzz.distance import Indel
+
+    old, new = _levelled(old), _levelled(new)
+    at_old = at_new = 0
+    for block in Indel.opcodes(old, new).as_matching_blocks():
+        if (at_old, at_new) != (block.a, block.b):
+            yield old[at_old : block.a], new[at_new : block.b]
+        at_old, at_new = block.a + block.size, block.b + block.size
+
+
+def overlap(one: frozenset[str], other: frozenset[str]) -> float:
+    """The share of `one` that `other` has too."""
+    return len(one & other) / len(one) if one else 0
+
+
+def opposes(new: Sentence, old: Sentence) -> bool:
+    """Whether `new` denies what `old` asks, asks what it denies, waives it, or gives it another value."""
+    if "heading" in (new.kind, old.kind) or not new.terms & old.terms:
+        return False
+    (asked, denied), (asked_now, denied_now) = sides(old), sides(new)
+    shared = len(new.terms & old.terms)
+    if any(overlap(part, asked_now) >= 0.6 and (shared > 1 or part == old.terms) for part in denied):
+        return True
+    if any(overlap(part, asked) >= 0.6 and (shared > 1 or part == asked) for part in denied_now):
+        return True
+    waives = cues.PERMISSION.search(new.plain) and not cues.PERMISSION.search(old.plain)
+    return bool(waives and shared > 1 and overlap(old.terms, new.terms) >= 0.5) or _revalues(new, old)
+
+
+def sides(sentence: Sentence) -> tuple[frozenset[str], list[frozenset[str]]]:
+    """The terms that it asks for, and those of each thing that it denies. Two negations cancel out."""
+    asked: set[str] = set()
+    denied = []
+    for clause in sentence.clauses:
+        parts = cues.NEGATION.split(words.spelled(clause))
+        found = [words.terms(words.words(part)) for part in parts]
+        if len(found) == 2 and not found[1]:  # "Force-pushing is forbidden."
+            found = [frozenset(), found[0]]
+        asked.update(*found[::2])
+        denied += [part for part in found[1::2] if part]
+    return frozenset(asked), [part for part in denied if not part <= asked]
+
+
+def _revalues(new: Sentence, old: Sentence) -> bool:
+    """The same words around another number, name or last word, with nothing to tell the two cases apart."""
+    if "code" in (new.kind, old.kind) or old.text.startswith("|") or len(old.terms & new.terms) < 2:
+        return False
+    changed = [(gone, come) for gone, come in edits(old.meant, new.meant) if words.terms(gone)]
+    if len(changed) != 1:
+        return False
+    gone, come = changed[0]
+    is_value = old.facts.issuperset(gone) or (len(gone) == 1 and gone[0] == old.words[-1])
+    return is_value and bool(words.terms(come)) and not new.terms.issuperset(words.terms(gone))
+
+
+def _levelled(run: Run) -> Run:
+    """Without joining words and doubled ones, and with one spelling for each order."""
+    once = (word for index, word in enumerate(run) if not (index and word == run[index - 1]))
+    return tuple(part for word in once if word not in _JOINERS for part in _SAME.get(word, (word,)))
+
+
+def _bears_on(clause: Run, old: Sentence) -> bool:
+    """A clause about something else is no part of the comparison, unless it sets a condition."""
+    terms, plain = words.terms(clause), words.spelled(clause)
+    if cues.HEDGE.search(plain) or cues.CONDITION.search(plain) or not terms:
+        return True
+    shared = sum(term in old.terms or any(words.is_slip(term, was) for was in old.terms) for term in terms)
+    return shared * 2 > len(terms) or any(overlap(words.terms(own), terms) > 0.5 for own in old.clauses)
+
+
+def _is_typo(gone: Run, come: Run, names: frozenset[str]) -> bool:
+    if "".join(gone) == "".join(come):
+        return all(word.isalpha() for word in (*gone, *come))
+    if names.intersection((*gone, *come)) or any(cues.NEGATION.search("".join(run)) for run in (gone, come)):
+        return False
+    return len(gone) == len(come) and all(map(words.is_slip, gone, come))
+
+
+def _only_adds(come: Run, old: Sentence) -> bool:
+    plain = words.spelled(come)
+    limits = (cues.NEGATION, cues.HEDGE, cues.CONDITION)
+    return not any(cue.search(plain) for cue in limits) and not (old.kind == "code" and "#" in plain)

@@ -1,0 +1,187 @@
+"""All of a skill's documents as one body of sentences, and what a change does to it."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from urllib.parse import unquote
+from weakref import WeakKeyDictionary
+
+from skillsmith.formats.skill_md import SkillMd
+from skillsmith.rules.text import meaning
+from skillsmith.rules.text.sentences import Sentence, sentences
+from skillsmith.snapshot import LOGS, Snapshot, is_test
+
+DOCUMENTS = (".md", ".markdown", ".mdx", ".txt", ".rst")
+
+RARE_TERMS = 5
+PLACES_PER_TERM = 20
+CANDIDATES = 5
+"""A search looks at so many of a sentence's rarest terms, places of each and best hits, in bounded time."""
+
+_LEGAL = re.compile(r"(?i)(?:^|/)(?:licen[sc]e|notice|copying|requirements)[^/]*$")
+_PATH = re.compile(r"[\w%./-]+")
+_READ: WeakKeyDictionary[Snapshot, Prose] = WeakKeyDictionary()
+
+
+class Sentences:
+    """Sentences in their order, to be searched by what they say."""
+
+    def __init__(self, found: Iterable[Sentence]) -> None:
+        self.all = list(found)
+
+    def has(self, sentence: Sentence) -> bool:
+        """Whether it is here to the letter."""
+        return (sentence.text, sentence.stance) in self._written
+
+    def holds(self, sentence: Sentence, *, or_more: bool = True) -> bool:
+        """Whether it is here but for formatting and typos, also split in several or joined with another."""
+        if self.has(sentence) or not sentence.words or sentence.meant in self._meant:
+            return True
+        for at in self._near(sentence):
+            for start, stop in ((0, 1), (0, 2), (-1, 1), (0, 3), (-1, 2), (-2, 1)):
+                run = self.all[max(0, at + start) : at + stop]
+                enough = meaning.overlap(sentence.terms, frozenset().union(*(s.terms for s in run))) >= 0.5
+                if enough and meaning.says(sentence, run, or_more=or_more):
+                    return True
+        return False
+
+    def like(self, sentence: Sentence) -> list[Sentence]:
+        """The few that share most of its terms, best first."""
+        return [self.all[at] for at in self._near(sentence)]
+
+    def successor(self, sentence: Sentence, least: float = 0.4) -> Sentence | None:
+        """The one that is most likely its new wording."""
+        best = next(iter(self.like(sentence)), None)
+        return best if best and meaning.overlap(sentence.terms, best.terms) >= least else None
+
+    def _near(self, sentence: Sentence) -> list[int]:
+        places, terms = self._places, sentence.terms
+        rare = sorted((len(places[term]), term) for term in terms if term in places)[:RARE_TERMS]
+        hits: Counter[int] = Counter()
+        for _, term in rare:
+            hits.update(places[term][:PLACES_PER_TERM])
+        best = [at for at, _ in hits.most_common(2 * CANDIDATES)]
+        best.sort(key=lambda at: (-len(terms & self.all[at].terms), len(self.all[at].terms), at))
+        return best[:CANDIDATES]
+
+    @cached_property
+    def _written(self) -> set[tuple[str, str]]:
+        return {(sentence.text, sentence.stance) for sentence in self.all}
+
+    @cached_property
+    def _meant(self) -> set[tuple[str, ...]]:
+        return {sentence.meant for sentence in self.all}
+
+    @cached_property
+    def _places(self) -> dict[str, list[int]]:
+        places = defaultdict(list)
+        for at, sentence in enumerate(self.all):
+            for term in sentence.terms:
+                places[term].append(at)
+        return dict(places)
+
+
+class Prose:
+    """One version's documents. The logs, the tests and licences are none of them."""
+
+    def __init__(self, files: Snapshot) -> None:
+        self.main = files.main
+        self.texts = {
+            path: _text(files.read(path))
+            for path in sorted(files, key=lambda path: path != files.main)
+            if path.lower().endswith(DOCUMENTS)
+            and files.modes[path] != "link"
+            and not (path in LOGS or is_test(path) or _LEGAL.search(path))
+        }
+        self.skill_md = SkillMd(self.texts.get(self.main, ""), self.main)
+
+    @classmethod
+    def of(cls, files: Snapshot) -> Prose:
+        if files not in _READ:
+            _READ[files] = cls(files)
+        return _READ[files]
+
+    @cached_property
+    def documents(self) -> dict[str, list[Sentence]]:
+        """Of SKILL.md's frontmatter, only the description is text."""
+        found = {path: sentences(text, path) for path, text in self.texts.items() if path != self.main}
+        line = self.skill_md.text.count("\n", 0, self.skill_md.text.find("\ndescription") + 1) + 1
+        described = [Sentence(one.text, self.main, line) for one in sentences(self.skill_md.description)]
+        return {self.main: [*described, *sentences(self.skill_md.body, self.main)], **found}
+
+    @cached_property
+    def cited(self) -> set[str]:
+        """SKILL.md and the documents that it leads to, by their names or their folders'."""
+        unreached = defaultdict(list)
+        for path in self.texts:
+            for name in _names(path):
+                unreached[name].append(path)
+        reached, waiting = {self.main}, [self.main]
+        while waiting and len(reached) < len(self.texts):
+            for word in set(_PATH.findall(self.texts.get(waiting.pop(), ""))):
+                for name in _cited_names(word):
+                    fresh = [path for path in unreached.pop(name, ()) if path not in reached]
+                    reached.update(fresh)
+                    waiting += fresh
+        return reached
+
+    @cached_property
+    def sentences(self) -> Sentences:
+        return Sentences(sentence for document in self.documents.values() for sentence in document)
+
+
+class Comparison:
+    """Two versions' text. What moves to a document that nothing cites is as good as gone."""
+
+    def __init__(self, before: Snapshot, after: Snapshot) -> None:
+        self.before, self.after = Prose.of(before), Prose.of(after)
+
+    @cached_property
+    def is_same(self) -> bool:
+        return self.before.texts == self.after.texts
+
+    @cached_property
+    def standing(self) -> Sentences:
+        """All that the new version says."""
+        before, after = self.before, self.after
+        uncited = after.texts.keys() - after.cited
+        if not (unread := uncited and uncited - (before.texts.keys() - before.cited)):
+            return after.sentences
+        return Sentences(sentence for sentence in after.sentences.all if sentence.path not in unread)
+
+    @cached_property
+    def gone(self) -> list[Sentence]:
+        """The old sentences that are no longer there to the letter."""
+        return [] if self.is_same else [s for s in self.before.sentences.all if not self.standing.has(s)]
+
+    @cached_property
+    def come(self) -> Sentences:
+        """The new sentences that were not there to the letter."""
+        old = self.before.sentences
+        return Sentences(() if self.is_same else (s for s in self.standing.all if not old.has(s)))
+
+
+def _text(data: bytes) -> str:
+    return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8", errors="replace")
+
+
+def _names(path: str) -> Iterator[str]:
+    """What a document can be cited as: its name, also without the ending, or a folder that it is in."""
+    *folders, name = path.lower().split("/")
+    yield from (name, *(f"{folder}/" for folder in folders))
+    yield from (f"{folders[-1]}/{posixpath.splitext(name)[0]}",) if folders else ()
+    yield from _PATH.findall(name)[-1:]
+
+
+def _cited_names(word: str) -> Iterator[str]:
+    if "." in word or "/" in word:
+        parts = unquote(word).lower().rstrip(".").split("/")
+        yield from (parts[-1], "/".join(parts[-2:]))
+        if not word.isascii() and (ending := re.search(r"[^/]*\.(?:md|txt)", word.lower())):
+            yield from (
+                ending[0][start:] for start in range(min(len(ending[0]), 100))
+            )  # Chinese has no spaces.

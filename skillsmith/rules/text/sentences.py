@@ -1,0 +1,185 @@
+"""A document as sentences and commands. Line breaks, list markers and numbering are no part of them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Literal
+
+from skillsmith.rules.text import cues, words
+
+Kind = Literal["prose", "heading", "code"]
+Stance = Literal["do", "dont", "lapsed"]
+
+MAX_SENTENCE = 1000
+"""Longer runs are cut into pieces, so that comparing two sentences takes bounded time."""
+
+_FENCE = re.compile(r"(```+|~~~+)([^`]*)$")
+_MARKERS = re.compile(
+    r"[\s>]*+(?P<item>(?:(?:[-*+•]|\d{1,3}[.)]|[a-z]\))\s+|\d{1,3}、|[(（]\d{1,3}[)）])(?:\[[ xX]\]\s+)?)?"
+    r"(?P<heading>#{1,6}\s+(?:\d[\d.]*[.)、]?\s+)?)?"
+)
+_LABEL = re.compile(r"(?i)[*_]*(?:step \d+|第.{1,3}步)[*_]*\s*[:：.、，-][*_]*\s*")
+_RULE = re.compile(r"[-=*_|:\s]*$")
+_HIDDEN = re.compile(r"`[^`\n]*`|(<!--(?:(?!<!--).)*?-->|(?<!~)~~[^~\n]+~~)", re.S)
+_END = re.compile(r"`[^`]*`|((?<!e\.g)(?<!i\.e)(?<!\bvs)(?<!\betc)[.!?][*_\"”)]*\s+|[。！？][*_”）]*)")
+_CLAUSE = re.compile(r"[,;:]\s|[，；：—–()（）|]|\s-+\s|\s(?=but\s)|\.\s|。")
+_PROSE_FENCES = ("markdown", "md")
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A sentence, a heading, a table's row, or one line of a code block with its continuations."""
+
+    text: str
+    path: str = ""
+    line: int = 0
+    kind: Kind = "prose"
+    stance: Stance = "do"
+    """What its heading, or the line that introduces its list or block, makes of it."""
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        return words.words(self._marked)
+
+    @cached_property
+    def plain(self) -> str:
+        """Its words as they are meant: under "Never:", it starts with "never"."""
+        return words.spelled(self.meant)
+
+    @cached_property
+    def meant(self) -> tuple[str, ...]:
+        if self.stance == "do" or cues.NEGATION.search(words.spelled(self.words)):
+            return self.words
+        return ("never" if self.stance == "dont" else "optionally", *self.words)
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return words.terms(self.words)
+
+    @cached_property
+    def facts(self) -> frozenset[str]:
+        is_command = self.kind == "code" and not self.text.startswith(("#", "//"))
+        return frozenset(self.words) if is_command else words.facts(self.text, self.words)
+
+    @cached_property
+    def clauses(self) -> list[tuple[str, ...]]:
+        """`meant`, in the pieces that punctuation makes."""
+        found = [run for part in _CLAUSE.split(self._marked) if (run := words.words(part))] or [()]
+        return [(*self.meant[: len(self.meant) - len(self.words)], *found[0]), *found[1:]]
+
+    @property
+    def _marked(self) -> str:
+        return f"`{self.text}`" if self.kind == "code" else self.text
+
+
+@dataclass
+class _Block:
+    kind: Kind
+    line: int
+    lines: list[str]
+    stance: Stance
+
+
+def sentences(text: str, path: str = "") -> list[Sentence]:
+    """What a reader is told. Comments, struck-out words and the policy block are left out."""
+    return [sentence for block in _Reader(text).blocks for sentence in _split(block, path)]
+
+
+class _Reader:
+    """Reads by lines. A Markdown parser would take several times as long, and blocks are all we need."""
+
+    def __init__(self, text: str) -> None:
+        self.blocks: list[_Block] = []
+        self._open: _Block | None = None
+        self._headings: list[tuple[int, Stance]] = []
+        self._leads: list[tuple[int, Stance]] = []
+        """The lines that introduce the lists that we are in, each with the least indent of its items."""
+        self._indent = 0
+        self._fence = self._language = ""
+        self._comment: Stance = "do"
+        if "<!--" in text or "~~" in text:
+            text = _HIDDEN.sub(lambda found: "\n" * found[1].count("\n") if found[1] else found[0], text)
+        for number, line in enumerate(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")), 1):
+            (self._code if self._fence else self._prose)(number, line)
+
+    def _code(self, number: int, line: str) -> None:
+        line = line.strip()
+        if line.lstrip("> ").startswith(self._fence) and not line.strip("> `~"):
+            self._fence, self._open = "", None
+        elif not line:
+            self._open, self._comment = None, "do"
+        elif "skill-policy" not in self._language:
+            if line.startswith(("#", "//", "-- ")):
+                self._comment = _stance_of(line)
+            if not self._open:
+                self._start("code", number, self._comment)
+            self.blocks[-1].lines.append(line.removeprefix("$ ").removesuffix("\\"))
+            self._open = self.blocks[-1] if line.endswith("\\") else None
+
+    def _prose(self, number: int, line: str) -> None:
+        markers = _MARKERS.match(line)
+        assert markers
+        rest, indent = line[markers.end() :].rstrip(), len(line) - len(line.lstrip())
+        fence = _FENCE.match(rest)
+        is_row = rest.startswith("|")
+        if fence or is_row or markers["item"] or markers["heading"] or _RULE.match(rest):
+            self._close()
+        if fence:
+            language = fence[2].strip().lower()
+            if language not in _PROSE_FENCES:
+                self._fence, self._language, self._comment = fence[1], language, "do"
+        elif markers["heading"]:
+            level = markers["heading"].count("#")
+            self._headings = [above for above in self._headings if above[0] < level]
+            self._leads = []
+            self._start("heading", number).lines.append(rest.rstrip("# "))
+            self._headings.append((level, _stance_of(rest) if level > 1 else "do"))
+        elif not _RULE.match(rest):
+            if not self._open:
+                is_item = bool(markers["item"] or is_row)
+                self._leads = [lead for lead in self._leads if lead[0] <= indent and (is_item or indent)]
+                self._open, self._indent = self._start("prose", number), indent + bool(markers["item"])
+            self._open.lines.append(rest)
+            if is_row:
+                self._open = None
+
+    def _close(self) -> None:
+        if self._open:
+            last = self._open.lines[-1]
+            if last.rstrip("*_").endswith((":", "：")) or (last.startswith("**") and last.endswith("**")):
+                ending = re.split(r"[.!?]\s|[。！？]", last)[-1]
+                self._leads = [lead for lead in self._leads if lead[0] < self._indent]
+                self._leads.append((self._indent, _stance_of(ending)))
+        self._open = None
+
+    def _start(self, kind: Kind, number: int, stance: Stance = "do") -> _Block:
+        if stance == "do":
+            stance = next((found for _, found in (*self._leads, *self._headings) if found != "do"), "do")
+        self.blocks.append(_Block(kind, number, [], stance))
+        return self.blocks[-1]
+
+
+@lru_cache(maxsize=1 << 12)
+def _stance_of(lead: str) -> Stance:
+    """Only a short lead, or one that ends in the cue, is about the list as a whole."""
+    run = words.words(lead[-MAX_SENTENCE:])
+    plain = words.spelled(run if len(run) <= 7 else run[-4:])
+    if cues.FORBIDDING_LEAD.search(plain) and not re.search(r"^dos? and|forget|skip|忘", plain):
+        return "dont"
+    return "lapsed" if cues.LAPSED_LEAD.search(plain) else "do"
+
+
+def _split(block: _Block, path: str) -> Iterator[Sentence]:
+    text, line, start = "\n".join(block.lines), block.line, 0
+    ends = [end.end() for end in _END.finditer(text) if end[1]] if block.kind == "prose" else []
+    for end in (*ends, len(text)):
+        for at in range(start, end, MAX_SENTENCE):
+            piece = text[at : min(end, at + MAX_SENTENCE)]
+            label = _LABEL.match(piece)
+            if shown := " ".join(piece[label.end() if label else 0 :].split()):
+                yield Sentence(shown, path, line, block.kind, block.stance)
+            line += piece.count("\n")
+        start = end
