@@ -7,6 +7,7 @@ from skillsmith.agents.watcher import Watcher
 from skillsmith.findings import Finding, Refused, SkillsmithError, Unusable
 from skillsmith.gate.proposal import Unanswered
 from skillsmith.loop.adopt import adopt
+from skillsmith.loop.amend import propose_amendment
 from skillsmith.loop.apply import Proposal, commit, propose
 from skillsmith.loop.learn import learn, rule
 from skillsmith.loop.link import link
@@ -52,6 +53,7 @@ __all__ = [
     "new",
     "observe",
     "propose",
+    "propose_amendment",
     "propose_rollback",
     "propose_undo",
     "reflect",
@@ -67,4 +69,4 @@ __all__ = [
     "show",
     "tidy",
     "undo",
-]  # fmt: skip
+]

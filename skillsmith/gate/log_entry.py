@@ -26,6 +26,8 @@ def notes(gate: Gate, closes: dict[str, Status]) -> Iterator[str]:
         yield "Planned: the owner's own change"
     if closes:
         yield f"Closes: {', '.join(f'{id} ({status})' for id, status in closes.items())}"
+    if intent.amends:
+        yield from intent.amends.notes
     if intent.reopens:
         yield f"Reopens: {', '.join(intent.reopens)}"
     if intent.retired:
@@ -54,6 +56,8 @@ def ledger_rows(edit: ledgers.LedgerEdit, proposal: Proposal) -> Iterator[Observ
     today, intent = datetime.date.today(), proposal.basis.intent
     for id, status in proposal.closes.items():
         row = edit.ledger.observation(id)
+        if intent.amends and row.status == status and intent.amends.entry.seal.version == proposal.version:
+            continue
         review_by = row.review_by if status == "revised" else triage.review_date("yellow", today)
         yield row.moved_on(Mark(today, "revised", proposal.version), status, review_by)
     for id in intent.reopens:

@@ -13,6 +13,7 @@ from skillsmith.logs.changelog import Seal, acceptance
 from skillsmith.logs.rows import Status
 from skillsmith.questions import Question, answer, questions, unknown_keys
 from skillsmith.result import Result
+from skillsmith.rules.guardrails.lists import Loosened
 from skillsmith.snapshot import Snapshot
 from skillsmith.store.skill import Skill
 
@@ -56,6 +57,11 @@ class Proposal(Result):
     def questions(self) -> list[Question]:
         """Those that are still open."""
         return questions(self.findings)
+
+    @property
+    def loosens(self) -> bool:
+        """Whether a list may end up looser: in an amendment, or the first revision after `new --from`."""
+        return bool(self.basis.intent.amends) or any(isinstance(f, Loosened) for f in self.findings)
 
     def accepting(self, keys: Sequence[str]) -> Proposal:
         """The proposal with these questions answered. Raises Refused if a key answers none."""

@@ -11,6 +11,7 @@ from skillsmith.formats.cases import Case
 from skillsmith.formats.policy import Lists
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.gate import messages, prompt_cases, retired_cases, script_cases
+from skillsmith.gate.amendment import Amendment
 from skillsmith.gate.candidate import Candidate
 from skillsmith.gate.script_cases import Tested, Version
 from skillsmith.logs import ids
@@ -37,6 +38,7 @@ class Intent:
     rolls_back_to: str | None = None
     masked: tuple[Finding, ...] = ()
     """Says so, if the message was typed with a secret in it."""
+    amends: Amendment | None = None
 
     @property
     def planned(self) -> bool:
@@ -139,7 +141,7 @@ class Gate:
     def _secrets(self) -> Iterator[Finding]:
         """Those that the diff would mask or not show. The logs go into the commit too, as they are."""
         baseline = self.baseline
-        held = [git_copy.as_at(baseline, baseline.skill.home.git.head)]
+        held = [git_copy.as_at(baseline, baseline.head)]
         if self.olds and not baseline.sealed:  # An edit that went into git ungated has yet to be judged.
             held = [self.before.overlaid(held[0].only(LOGS.__contains__)), *(o.files for o in self.olds[1:])]
         return leaks.secrets_added(self.new.files.overlaid(baseline.logs), *held)
@@ -147,8 +149,9 @@ class Gate:
     def _not_due(self) -> Iterator[Finding]:
         observations = self.baseline.observations
         due = triage.revisable(observations)
+        closed_already = self.intent.amends.entry.seal.closes if self.intent.amends else ()
         for row in observations:
-            if row.id in self.intent.closes and row.id not in due:
+            if row.id in self.intent.closes and row.id not in due and row.id not in closed_already:
                 hint = (
                     f"let it repeat, or `skillsmith review {{skill}} {row.id} --holds --note TEXT`"
                     if row.is_open

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from skillsmith.findings import Finding, some_of
-from skillsmith.formats import dates
+from skillsmith.formats import dates, markdown
 from skillsmith.logs import inline
 from skillsmith.logs.lines import Edits, Page, Passage, conflict_markers
 from skillsmith.logs.seal import Seal
@@ -170,6 +170,13 @@ class Changelog:
             edits.insert(len(self.page.lines), ["# Changelog"])
         edits.insert_block(self.top, [*lines, seal.to_line(tag)])
         return Changelog(edits.text())
+
+    def without(self, entry: Entry) -> Changelog:
+        """For `--amend`, which replaces the newest entry."""
+        own = next(stanza.indexes for stanza in self.stanzas if stanza.seal == entry.seal)
+        lines, span = markdown.lines(self.text), range(own[0], own[-1] + 2)
+        gone = {*own, *(index for index in span if index < len(lines) and not lines[index].strip())}
+        return Changelog("".join(line for index, line in enumerate(lines) if index not in gone))
 
     @property
     def top(self) -> int:

@@ -33,6 +33,8 @@ class Seal:
     """Where git converts some of the files, the digest of them all as git stores them."""
     lessons: tuple[Lesson, ...] | None = None
     """The lessons that it teaches, rewords or ends. None where the seal does not say."""
+    succeeds: str | None = None
+    """In a successor's first seal, the `skill` of the one that it replaces, whose lists no longer bind."""
 
     def to_line(self, entry: str = "") -> str:
         """The seal as an HTML comment. `entry` is the tag on its entry's message."""
@@ -43,6 +45,7 @@ class Seal:
             "version": self.version,
             "digest": self.digest,
             **({"stored": self.stored} if self.stored else {}),
+            **({"succeeds": self.succeeds} if self.succeeds else {}),
             "after": self.after,
             "closes": self.closes,
             "protect": self.lists.protect,
@@ -77,6 +80,7 @@ class Seal:
             _texts(data, "closes"),
             _field(data, "stored", str) if "stored" in data else None,
             _lessons(data["lessons"]) if "lessons" in data else None,
+            succeeds=_field(data, "succeeds", str) if "succeeds" in data else None,
         )
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.formats.diff import diff
 from skillsmith.formats.skill_md import SEMANTIC_VERSION, SkillMd
-from skillsmith.gate import log_entry, messages
+from skillsmith.gate import amendment, log_entry, messages
 from skillsmith.gate.candidate import Candidate, candidate
 from skillsmith.gate.proposal import Basis, Proposal
 from skillsmith.gate.steps import Gate, Intent
@@ -69,10 +69,11 @@ def through_gate(
 ) -> Proposal:
     skill = baseline.skill
     skill.home.git  # noqa: B018 (without a repository there is no point in testing)
-    used = [seal.version for seal in baseline.seals]
+    against = intent.amends.without_it(baseline) if intent.amends else baseline
+    used = [seal.version for seal in against.seals]
     _require_newer(version, used)
-    gate = Gate(baseline, change, intent)
-    if _changes_nothing(gate):
+    gate = Gate(against, change, intent)
+    if not intent.amends and _changes_nothing(gate):
         unchanged = [_unchanged(gate), *messages.left_out(change.left_out)]
         raise Refused(*skill.place(change.faults or unchanged, change.draft))
     findings = skill.place(gate.judge(), change.draft)
@@ -87,7 +88,7 @@ def through_gate(
     proposal = Proposal(
         skill=skill.name,
         version=version,
-        previous=baseline.newest.version,
+        previous=against.newest.version,
         message=intent.message,
         closes=closes,
         reopens=list(intent.reopens),
@@ -107,10 +108,11 @@ def commit(proposal: Proposal) -> Proposal:
     basis, skill = proposal.basis, proposal.basis.skill
     with opened(skill, to_write=True) as baseline:
         _require_unmoved(baseline, basis)
+        intent = basis.intent
+        follows = intent.amends.without_it(baseline) if intent.amends else baseline
         edit = ledgers.LedgerEdit(baseline)
         edit.put(*log_entry.ledger_rows(edit, proposal))
-        logs = {**ledgers.as_files(edit.ledger), CHANGELOG: log_entry.changelog(baseline, proposal)}
-        intent = basis.intent
+        logs = {**ledgers.as_files(edit.ledger), CHANGELOG: log_entry.changelog(follows, proposal)}
         kind = "revert" if intent.rolls_back_to else "feat" if intent.planned else "fix"
         notes = [f"Version: {proposal.version}", *proposal.notes]
         message = messages.commit_message(kind, skill.name, intent.message, notes)
@@ -124,6 +126,7 @@ def commit(proposal: Proposal) -> Proposal:
                 message,
                 removed=skill.gone(basis.files),
                 spent=[draft.folder] if basis.change.draft and not keeps_draft else [],
+                amend=intent.amends is not None,
             )
         except transaction.Reformatted as error:
             raise Refused(_redraft(baseline, basis, error)) from None
@@ -167,7 +170,7 @@ def _require_unmoved(baseline: Baseline, basis: Basis) -> None:
     moved = baseline.seals != basis.seals or baseline.files.seal != basis.live
     if not moved and not basis.intent.rolls_back_to:
         moved = bool(candidate(baseline).files.changes_from(basis.change.files))
-    if moved:
+    if moved or (basis.intent.amends and amendment.of(baseline) != basis.intent.amends):
         message = "the skill or its draft changed after the gate had looked"
         raise Refused(Finding("gate/moved", message, hint="run the command again"))
     if lost := history.rewritten(baseline.record, baseline.logs):
@@ -202,6 +205,7 @@ def _redraft(baseline: Baseline, basis: Basis, error: transaction.Reformatted) -
     earlier = Draft(basis.skill).open(basis.files.overlaid(rewritten), baseline.files.seal)
     intent = basis.intent
     options = [word for id in intent.closes for word in ("--for", id)] or ["--planned"]
+    options += ["--amend"] if intent.amends else []
     options += [word for name in intent.retired for word in ("--retire", name)]
     hint = f"the hook's version is now the draft: `skillsmith apply {{skill}} {shlex.join(options)} -m TEXT`"
     if intent.reopens:

@@ -134,10 +134,14 @@ class Baseline:
         if self._covers(seal, self.files):
             return self.files.without_logs().frozen()
         places = [(s.commit, s.prefix) for s in self._sealings if s.seal.digest == seal.digest]
-        if self._commit:
-            places.append((self._commit, self.skill.prefix))
+        if self.head:
+            places.append((self.head, self.skill.prefix))
         versions = (self.skill.in_commit(commit, prefix).without_logs() for commit, prefix in places)
         return next((version for version in versions if self._covers(seal, version)), None)
+
+    def commit_of(self, seal: Seal) -> str | None:
+        """The commit that first added a seal."""
+        return next((s.commit for s in reversed(self._sealings) if s.seal == seal), None)
 
     @property
     def earlier_prefixes(self) -> list[str]:
@@ -166,14 +170,15 @@ class Baseline:
                 yield tree.only(set(self.skill.own(tree.modes)).__contains__).seal
 
     @property
-    def _commit(self) -> str | None:
+    def head(self) -> str | None:
+        """The commit whose history counts."""
         repository = self.skill.home.repository
         return self._head or (repository.head if repository else None)
 
     @cached_property
     def _sealings(self) -> list[Sealing]:
         """Under another name, only the seals that it still has: the others are those of a copy."""
-        history, own = self.skill.home.seals(self._commit), {entry.seal for entry in self.entries}
+        history, own = self.skill.home.seals(self.head), {entry.seal for entry in self.entries}
         lineages = dict.fromkeys(entry.seal.skill for entry in self.entries)
         return [s for one in lineages for s in history.of(one) if s.seal in own or self._is_namesake(s)]
 
@@ -183,19 +188,19 @@ class Baseline:
     @cached_property
     def _committed(self) -> Snapshot:
         """The logs in HEAD or, where the folder was moved or wiped, as they were last committed."""
-        if self._commit is None:
+        if self.head is None:
             return Snapshot.of({})
-        logs = self._logs_at(self._commit, self.skill.prefix)
+        logs = self._logs_at(self.head, self.skill.prefix)
         if _has_seal(logs):
             return logs
-        history = self.skill.home.seals(self._commit)
+        history = self.skill.home.seals(self.head)
         if own := Changelog.of(self.logs).entries:
             earlier = [sealing for sealing in history.of(own[0].seal.skill) if self._is_namesake(sealing)]
         else:
             prefix = self.skill.prefix
             earlier = [s for s in history.named(prefix.rpartition("/")[2]) if s.prefix == prefix]
         # Until a skill is adopted, its logs are anybody's to rewrite.
-        return self._last_logs(self._commit, earlier[0]) if earlier else Snapshot.of({})
+        return self._last_logs(self.head, earlier[0]) if earlier else Snapshot.of({})
 
     def _last_logs(self, head: str, sealing: Sealing) -> Snapshot:
         """Rows may have been committed after the last seal, so look just before each later changelog."""

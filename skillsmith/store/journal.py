@@ -27,6 +27,8 @@ class Plan:
     commits: bool = False
     parent: str | None = None
     """HEAD before the commit."""
+    replaces: str | None = None
+    """The commit that is amended. HEAD steps back to `parent` meanwhile, and returns if no commit is made."""
     tree: str | None = None
     """The tree that we asked git to commit."""
     users_work: list[str] = field(default_factory=list)

@@ -39,26 +39,35 @@ def write(home: Home, new: Snapshot, removed: Iterable[str] = ()) -> None:
 
 
 def commit(
-    home: Home, new: Snapshot, message: str, *, removed: Iterable[str] = (), spent: Sequence[Path] = ()
+    home: Home,
+    new: Snapshot,
+    message: str,
+    *,
+    removed: Iterable[str] = (),
+    spent: Sequence[Path] = (),
+    amend: bool = False,
 ) -> str:
     """Write `new`, remove `removed` and commit exactly those paths, or else change nothing.
 
     Returns the commit. Raises Reformatted if a hook rewrote one of the files, unless it only re-padded
     logs: no seal covers those, so its version is taken. The `spent` folders go once the commit stands.
+    With `amend`, the commit takes the place of HEAD.
     """
     removed = list(removed)
     try:
-        return _commit(home, new, message, removed, spent)
+        return _commit(home, new, message, removed, spent, amend)
     except Reformatted as error:
         if not error.files.modes or not all(_same_log(path, new, error.files) for path in error.files):
             raise
-        made = _commit(home, new.overlaid(error.files), message, removed, spent)
+        made = _commit(home, new.overlaid(error.files), message, removed, spent, amend)
         if error.kept:
             shutil.rmtree(error.kept, ignore_errors=True)
         return made
 
 
-def _commit(home: Home, new: Snapshot, message: str, removed: list[str], spent: Sequence[Path]) -> str:
+def _commit(
+    home: Home, new: Snapshot, message: str, removed: list[str], spent: Sequence[Path], amend: bool
+) -> str:
     home.git.require_committable()
     new = new.without(_as_committed(home, new))
     journal = Journal(home)
@@ -66,16 +75,20 @@ def _commit(home: Home, new: Snapshot, message: str, removed: list[str], spent: 
     with _undone_on_error(journal):
         plan = journal.prepare(new, removed)
         plan.commits, plan.parent = True, home.git.commit_of("HEAD")
+        if amend:
+            plan.replaces, plan.parent = plan.parent, home.git.commit_of("HEAD^")
         plan.spent = {str(folder): _seal_of(folder) for folder in spent}
         journal.save(plan)
         journal.roll_forward(plan)
         home.forget()  # The change may hold a .gitattributes.
         filters.require_filters(home.git, plan.written)
-        plan.tree = git.stage(plan.parent, list(plan.written), plan.removed)
+        plan.tree = git.stage(plan.replaces or plan.parent, list(plan.written), plan.removed)
         plan.users_work = git.users_work()
         journal.save(plan)
     refusal, landed = None, False
     try:
+        if plan.replaces:  # Unlike `git commit --amend`, this shows hooks the change against the parent.
+            git.undo(plan.replaces, plan.parent)
         git.make(message)
         git.require_parent(plan.parent, plan.tree)
         landed = True
@@ -166,7 +179,8 @@ def _conclude(journal: Journal, plan: Plan, *, landed: bool = False, spoilt: boo
     git.wait_for_orphan()
     home.forget()
     head = home.git.head
-    if head is None or not (landed or git.differences(plan.parent, head).intersection(plan.paths)):
+    unmoved = head == plan.replaces and not landed
+    if head is None or unmoved or not (landed or git.differences(plan.parent, head).intersection(plan.paths)):
         head = None
     elif plan.tree:
         extra = git.differences(plan.tree, head)
@@ -179,6 +193,8 @@ def _conclude(journal: Journal, plan: Plan, *, landed: bool = False, spoilt: boo
             git.update_users_index(plan.tree, plan.paths)
             _clear(home, plan.spent)
     if head is None:
+        if plan.replaces and home.git.commit_of("HEAD") == plan.parent:
+            home.git.run("update-ref", "HEAD", plan.replaces, plan.parent or "")
         journal.roll_back(plan)
     journal.close()
     home.forget()

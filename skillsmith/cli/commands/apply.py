@@ -9,13 +9,14 @@ from skillsmith.cli.approval import Accept, approve
 from skillsmith.cli.options import (
     DryRun,
     Json,
-    Message,
     MoreIds,
     Name,
     Skills,
     Yes,
     ids,
+    usage,
 )
+from skillsmith.loop.amend import propose_amendment
 from skillsmith.loop.apply import propose
 from skillsmith.store.library import Library
 
@@ -24,12 +25,18 @@ EXAMPLE = 'skillsmith apply workspace-checkup --for O001 -m "Match only numbered
 
 def command(
     name: Name,
-    message: Message,
     more: MoreIds = None,
+    message: Annotated[
+        str | None, typer.Option("--message", "-m", metavar="TEXT", help="What changed, and why.")
+    ] = None,
     closes: Annotated[
         list[str] | None, typer.Option("--for", metavar="ID...", help="The due observations that it answers.")
     ] = None,
     planned: Annotated[bool, typer.Option("--planned", help="It is the owner's own change.")] = False,
+    amend: Annotated[
+        bool,
+        typer.Option("--amend", help="Replace the newest revision, if it is not yet shared or run."),
+    ] = False,
     version: Annotated[
         str | None, typer.Option("--version", metavar="V", help="If not the next patch version.")
     ] = None,
@@ -47,15 +54,12 @@ def command(
 
     The change is the draft or, with none, the edits made in place. No option overrides a guardrail.
     """
-    judge = partial(
-        propose,
-        Library(skills),
-        name,
-        message,
-        closes=ids("--for", closes, more),
-        planned=planned,
-        version=version,
-        retire=retire or (),
-        accept=accept or (),
-    )
+    library, answered = Library(skills), ids("--for", closes, more)
+    if amend:
+        change = partial(propose_amendment, library, name, message)
+    elif message is None:
+        raise usage("the change has no message", "say what changed and why with -m TEXT")
+    else:
+        change = partial(propose, library, name, message, planned=planned)
+    judge = partial(change, closes=answered, version=version, retire=retire or (), accept=accept or ())
     approve(judge, yes=yes, dry_run=dry_run, as_json=as_json)

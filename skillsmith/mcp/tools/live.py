@@ -16,6 +16,7 @@ from pydantic import Field
 from skillsmith.findings import Refused
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.gate.proposal import with_open_questions
+from skillsmith.loop.amend import propose_amendment
 from skillsmith.loop.apply import Proposal, commit, propose
 from skillsmith.loop.rollback import propose_rollback
 from skillsmith.loop.run import Script, refusals, run
@@ -103,6 +104,8 @@ class Apply(Tool):
     """The IDs of the due observations that the change answers (`--for` in a hint)."""
     planned: bool = False
     """The person asked for this change, and it answers no observation."""
+    amend: bool = False
+    """Replace the newest revision, to mend a slip in it."""
     version: str | None = None
     """If not the next patch version."""
     retire: tuple[str, ...] = ()
@@ -111,19 +114,19 @@ class Apply(Tool):
 
     def perform(self, library: Library) -> Result | Question:
         judge = partial(
-            propose,
+            propose_amendment if self.amend else partial(propose, planned=self.planned),
             library,
             reach.checked(library, self.name),
             self.message,
             closes=self.closes,
-            planned=self.planned,
             version=self.version,
             retire=self.retire,
         )
         proposal = with_open_questions(judge)
         if self.dry_run:
             return _preview(proposal)
-        why = ["--planned"] if self.planned else ["--for", *proposal.closes]
+        why = ["--for", *proposal.closes] if proposal.closes else ["--planned"]
+        why += ["--amend"] if self.amend else []
         retired = [word for case in self.retire for word in ("--retire", case)]
         words = ["apply", self.name, *why, *retired, *_options(version=self.version), "-m", self.message]
         return _question(library, self.name, proposal, words)
@@ -175,10 +178,8 @@ def _question(library: Library, name: str, proposal: Proposal, words: list[str])
     )
     planned = not proposal.closes
     unproven = any(row.signal == "red" and proposal.closes[row.id] != "revised" for row in answered)
-    # Only the first revision of a skill made by `new --from` gets past the gate with looser lists.
-    loosens = any(f.rule == "gate/lists" and f.severity == "warning" for f in proposal.findings)
     command = f"skillsmith {shlex.join(words)}"
-    routine = not (planned or unproven or loosens)
+    routine = not (planned or unproven or proposal.loosens)
     return Question("\n".join(lines), partial(commit, agreed), command, routine, tuple(proposal.questions))
 
 
