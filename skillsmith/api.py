@@ -13,6 +13,8 @@ from skillsmith.loop.learn import learn, rule
 from skillsmith.loop.link import link
 from skillsmith.loop.new import new
 from skillsmith.loop.reflect import observe, reflect
+from skillsmith.loop.removal import release, remove
+from skillsmith.loop.rename import propose_successor, rename
 from skillsmith.loop.restore import restore
 from skillsmith.loop.review import review
 from skillsmith.loop.revise import revise
@@ -55,8 +57,12 @@ __all__ = [
     "propose",
     "propose_amendment",
     "propose_rollback",
+    "propose_successor",
     "propose_undo",
     "reflect",
+    "release",
+    "remove",
+    "rename",
     "restore",
     "review",
     "revise",

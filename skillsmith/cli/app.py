@@ -20,7 +20,7 @@ from skillsmith.cli import terminal
 from skillsmith.findings import Finding, SkillsmithError, Unusable, failure
 
 COMMANDS = (
-    *("new", "adopt", "link", "list", "show"),
+    *("new", "adopt", "link", "list", "show", "rename", "remove", "release"),
     *("run", "undo", "learn", "reflect", "observe", "review", "rule"),
     *("revise", "test", "apply", "rollback", "restore"),
     *("check", "audit", "tidy"),

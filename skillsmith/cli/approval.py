@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated, NoReturn, TypeVar
 
 import typer
 
@@ -18,6 +18,7 @@ from skillsmith.gate.proposal import with_open_questions
 from skillsmith.loop.apply import Proposal, commit
 from skillsmith.questions import Question, questions, refusals
 
+T = TypeVar("T")
 Accept = Annotated[
     list[str] | None,
     typer.Option(
@@ -37,6 +38,16 @@ def agreed(findings: Sequence[Finding]) -> list[str]:
     """
     asked = [] if refusals(findings) else questions(findings)
     return [question.key for question in asked] if all(map(_accepts, asked)) else []
+
+
+def with_answers(act: Callable[..., T], accept: Sequence[str] | None, as_json: bool) -> T:
+    """For a command that shows no diff: run it, and again if the person accepts what stopped it."""
+    try:
+        return act(accept=accept or ())
+    except Refused as stopped:
+        if not (can_ask(as_json) and (keys := agreed(stopped.findings))):
+            raise
+        return act(accept=[*(accept or ()), *keys])
 
 
 def _accepts(question: Question) -> bool:

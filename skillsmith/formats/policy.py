@@ -158,3 +158,9 @@ def _is_pattern(value: object) -> bool:
     if not isinstance(value, str):
         return False
     return bool(value.strip()) and len(value) <= MAX_PATTERN_LENGTH and not set(value) & set("\r\n\0")
+
+
+def policy_block(policy: Policy) -> str:
+    """The policy as SKILL.md has it, fences included."""
+    lines = (f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in policy.to_json().items())
+    return f"```yaml skill-policy\n{''.join(lines)}```\n"

@@ -147,6 +147,16 @@ class SkillMd:
         start, end = _span(self._policy_fences[0])
         return SkillMd(self._slice(0, start) + self._native(block) + self._slice(end, None), self.path)
 
+    def without_section(self) -> SkillMd:
+        """Less the Self-reflection section. A policy block in it stays."""
+        if not (section := self.section):
+            return self
+        before, _, after = self.text.rpartition(section)
+        rest = SkillMd(before + after if after else self._native(before), self.path)
+        return (
+            rest.with_policy_block(self.policy_block) if self.policy_block and not rest.policy_block else rest
+        )
+
     def with_appended(self, addition: str) -> SkillMd:
         """Add to the end, after a blank line. A fence or a comment that was left open is closed first."""
         gap = "" if self.text.endswith("\n") else "\n"

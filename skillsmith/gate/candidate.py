@@ -21,6 +21,8 @@ class Candidate:
     """None for edits made in place."""
     left_out: tuple[str, ...] = ()
     faults: tuple[Finding, ...] = ()
+    taken_from: Snapshot | None = None
+    """The draft or the live files, where `files` is not quite what they hold."""
 
 
 def candidate(baseline: Baseline) -> Candidate:

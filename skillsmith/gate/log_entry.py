@@ -12,6 +12,7 @@ from skillsmith.gate.script_cases import CaseReport
 from skillsmith.gate.steps import Gate
 from skillsmith.logs.changelog import Changelog, Entry, Seal
 from skillsmith.logs.rows import CLEAR, PLANNED, Mark, Observation, Run, Status
+from skillsmith.logs.seal import new_lineage
 from skillsmith.rules import triage
 from skillsmith.store import ledgers, new_rows
 from skillsmith.store.baseline import Baseline
@@ -71,9 +72,10 @@ def ledger_rows(edit: ledgers.LedgerEdit, proposal: Proposal) -> Iterator[Observ
 
 
 def changelog(baseline: Baseline, proposal: Proposal) -> str:
-    sealed = proposal.basis.files
+    sealed, succeeds = proposal.basis.files, proposal.basis.intent.succeeds
     seal = Seal(
-        skill=baseline.newest.skill,
+        skill=new_lineage() if succeeds else baseline.newest.skill,
+        succeeds=baseline.newest.skill if succeeds else None,
         version=proposal.version,
         digest=sealed.seal,
         lists=SkillMd.of(sealed).policy.lists,

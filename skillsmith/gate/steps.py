@@ -24,6 +24,8 @@ from skillsmith.rules.text import leaks
 from skillsmith.snapshot import LEDGER, LOGS, Snapshot
 from skillsmith.store import git_copy
 from skillsmith.store.baseline import Baseline
+from skillsmith.store.library.departure import Departure
+from skillsmith.store.skill import Skill
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,10 @@ class Intent:
     masked: tuple[Finding, ...] = ()
     """Says so, if the message was typed with a secret in it."""
     amends: Amendment | None = None
+    departure: Departure | None = None
+    """Where the skill gets another name."""
+    succeeds: bool = False
+    """Under that name it is another skill, so a looser list is a question for the owner."""
 
     @property
     def planned(self) -> bool:
@@ -66,6 +72,11 @@ class Gate:
         return put(dict.fromkeys(findings), self.baseline.skill.name)
 
     @property
+    def becomes(self) -> Skill:
+        departure = self.intent.departure
+        return departure.to if departure and departure.to else self.baseline.skill
+
+    @property
     def lost_baseline(self) -> bool:
         return len(self.olds) < len(self.baseline.tips)
 
@@ -83,7 +94,13 @@ class Gate:
         return guardrails.broken(baseline.seals, baseline.record, self.new.files.overlaid(baseline.logs))
 
     def _policy(self) -> Iterator[Finding]:
-        yield from self._broken
+        for finding in self._broken:
+            may_loosen = self.intent.succeeds and isinstance(finding, lists.Loosened)
+            yield (
+                lists.question(finding, self.baseline.newest.lists, self.new.policy)
+                if may_loosen
+                else finding
+            )
         policy, main = self.new.policy, self.new.files.main
         sealed = self.baseline.newest.lists
         written = self.olds[0].policy.lists if self.olds else sealed
@@ -104,7 +121,7 @@ class Gate:
     def _docs(self) -> Iterator[Finding]:
         skill, before, after = self.baseline.skill, self.before, self.new.files
         nearby = partial(skill.nearby, but={*before, *after, *self.baseline.files})
-        now = lint(after, skill.name, nearby)
+        now = lint(after, self.becomes.name, nearby)
         for finding in revision.brought_in(lint(before, skill.name, nearby) if now else (), now):
             yield replace(finding, severity="error") if finding.rule.startswith("drift/") else finding
         yield from drift.undocumented(before, after)

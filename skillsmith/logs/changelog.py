@@ -17,7 +17,7 @@ from skillsmith.findings import Finding, some_of
 from skillsmith.formats import dates, markdown
 from skillsmith.logs import inline
 from skillsmith.logs.lines import Edits, Page, Passage, conflict_markers
-from skillsmith.logs.seal import Seal
+from skillsmith.logs.seal import RELEASE_MARK, Seal
 from skillsmith.questions import Question
 from skillsmith.snapshot import CHANGELOG, Snapshot
 
@@ -177,6 +177,15 @@ class Changelog:
         lines, span = markdown.lines(self.text), range(own[0], own[-1] + 2)
         gone = {*own, *(index for index in span if index < len(lines) and not lines[index].strip())}
         return Changelog("".join(line for index, line in enumerate(lines) if index not in gone))
+
+    def released(self, today: datetime.date) -> Changelog:
+        """As plain text, with no seal or tag, and a last entry that says so."""
+        edits = Edits(self.page)
+        edits.insert_block(
+            self.top, [f"## {today}", "", f"- No longer governed by skillsmith. {RELEASE_MARK}"]
+        )
+        kept = (line for line in markdown.lines(edits.text()) if not _is_seal(line.rstrip("\r\n")))
+        return Changelog(re.sub(r"(?m) ?<!--[0-9a-f]{8}-->(?=\r?$)", "", "".join(kept)))
 
     @property
     def top(self) -> int:

@@ -25,6 +25,9 @@ _OTHER_BLOCK = re.compile(r"\s*(?:[-+*] |#+ |[><]|```|~~~)")
 _CONFLICT = re.compile(r"(?:<{7}|>{7}|\|{7})(?: .*)?|={7}")
 _SYNTAX = re.compile(r"^(?:\s*(?:>|(?:[-+*]|[0-9]+[.)]|#+)(?=\s)))*|(?<=\s)#+$")
 _RULER = re.compile(r"[-=*_\s]*|(?:```+|~~~+)[^`]*")
+_TITLE = re.compile(
+    r"(\ufeff?# (?:Learnings[^:\n]*|Changelog|经验台账[^：\n]*|变更日志)[:：] ?)[^\s]+(?=\s*$)", re.MULTILINE
+)
 _LEAVES = ("paragraph_open", "heading_open", "fence", "code_block", "html_block")
 _MAX_UNCLOSED = 20
 
@@ -129,7 +132,9 @@ class Page:
             while stop < limit and stop not in owned:
                 stop += 1
             sources = (_source(self.lines[at], at in rows, at == start) for at in range(start, stop))
-            if words := _words(" ".join(sources)):
+            if title := start == 0 and _TITLE.match(line):  # The name in it may change.
+                found.append(Passage(range(1), _words(title[1]), (_words(title[1]),), True))
+            elif words := _words(" ".join(sources)):
                 alone = (_source(line, line.lstrip()[:1] == "|", True) for line in self.lines[start:stop])
                 lines = tuple(_words(source) for source in alone if source)
                 is_heading = leaf is not None and leaf.type == "heading_open"
@@ -263,3 +268,9 @@ def _is_unclosed(token: Token) -> bool:
         return "-->" not in token.content or "\n<!--" in token.content
     raw = token.type == "html_block" and re.match(r"(?i)\s*<(pre|script|style|textarea)\b", token.content)
     return bool(raw and f"</{raw[1].lower()}>" not in token.content.lower())
+
+
+def retitled(text: str, name: str) -> str:
+    """A log with another skill's name in the title that we gave it."""
+    title = _TITLE.match(text)
+    return title[1] + name + text[title.end() :] if title else text

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,8 @@ from skillsmith.formats.policy import Lists
 from skillsmith.logs.lesson import Lesson
 
 FORMAT = 1
+RELEASE_MARK = "<!-- released from skillsmith -->"
+"""In a changelog, where `release` has taken the seals out."""
 
 _LEAD = r"[\s\ufeff+*>-]*+"
 _SEAL = re.compile(rf"{_LEAD}<!--\s*skillsmith\s*(\{{.*\}})\s*-->\s*")
@@ -82,6 +85,11 @@ class Seal:
             _lessons(data["lessons"]) if "lessons" in data else None,
             succeeds=_field(data, "succeeds", str) if "succeeds" in data else None,
         )
+
+
+def new_lineage() -> str:
+    """A value for `Seal.skill`."""
+    return os.urandom(4).hex()
 
 
 def _field(data: dict[str, Any], key: str, kind: type) -> Any:

@@ -17,7 +17,7 @@ from skillsmith.logs import importing
 from skillsmith.logs.changelog import Changelog, acceptance
 from skillsmith.logs.ledger import Ledger
 from skillsmith.logs.rows import Language, Observation
-from skillsmith.loop import first_seal
+from skillsmith.loop import first_seal, naming
 from skillsmith.loop.first_seal import FirstSeal
 from skillsmith.questions import Question, answer, put, unknown_keys
 from skillsmith.result import Progress, Result
@@ -133,7 +133,7 @@ def _next_batch(
         baseline = Baseline(skill)
         try:
             if not baseline.entries:
-                starts.append(_founding(skill, templates, accept, result))
+                starts.append(_first_seal(skill, templates, accept, result))
                 size += starts[-1].files.size
             else:
                 result.findings += skill.place(_changed_since(baseline))
@@ -149,7 +149,7 @@ def _next_batch(
     return starts, copied
 
 
-def _founding(skill: Skill, templates: Templates, accept: Sequence[str], result: Adopted) -> FirstSeal:
+def _first_seal(skill: Skill, templates: Templates, accept: Sequence[str], result: Adopted) -> FirstSeal:
     """All that could go wrong with this skill goes wrong here, before the commit that it shares."""
     files, left_out = skill.committable()
     files = files.frozen()
@@ -165,6 +165,7 @@ def _founding(skill: Skill, templates: Templates, accept: Sequence[str], result:
         if (skill.folder / path).is_dir():
             message = "this is a folder, and adopting needs the name for a file"
             raise Refused(Finding("file/unusable", message, path=path, hint="rename the folder"))
+    naming.require_its_lists(skill, files)
     accepted = _cleared(skill, files, accept, result)
     futile = lists.futile(Lists(), SkillMd.of(files).policy, files.main)
     remarks = [replace(finding, severity="warning") for finding in (*futile, *Ledger.of(files).problems)]

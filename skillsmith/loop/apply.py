@@ -13,13 +13,15 @@ from skillsmith.gate import amendment, log_entry, messages
 from skillsmith.gate.candidate import Candidate, candidate
 from skillsmith.gate.proposal import Basis, Proposal
 from skillsmith.gate.steps import Gate, Intent
+from skillsmith.logs.lines import retitled
 from skillsmith.logs.rows import Status
+from skillsmith.loop import naming
 from skillsmith.questions import answer, refusals
 from skillsmith.rules import guardrails, revision
 from skillsmith.rules.guardrails import history
 from skillsmith.rules.text import leaks
 from skillsmith.secrets import masking_report
-from skillsmith.snapshot import CHANGELOG
+from skillsmith.snapshot import CHANGELOG, LOGS, Snapshot
 from skillsmith.store import files, ledgers, transaction
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.drafts import Draft
@@ -86,7 +88,7 @@ def through_gate(
         id: "revised" if id in gate.tested.proven else "to-verify" for id in intent.closes
     }
     proposal = Proposal(
-        skill=skill.name,
+        skill=gate.becomes.name,
         version=version,
         previous=against.newest.version,
         message=intent.message,
@@ -115,26 +117,42 @@ def commit(proposal: Proposal) -> Proposal:
         logs = {**ledgers.as_files(edit.ledger), CHANGELOG: log_entry.changelog(follows, proposal)}
         kind = "revert" if intent.rolls_back_to else "feat" if intent.planned else "fix"
         notes = [f"Version: {proposal.version}", *proposal.notes]
-        message = messages.commit_message(kind, skill.name, intent.message, notes)
+        message = messages.commit_message(kind, proposal.skill, intent.message, notes)
         findings = _make_room(baseline, basis)
         draft = Draft(skill)
         keeps_draft = any(not files.is_junk(path) for path in basis.change.left_out)
+        new, removed = _paths(baseline, basis, basis.files.replacing(logs))
         try:
             made = transaction.commit(
                 skill.home,
-                skill.from_root(basis.files.replacing(logs)),
+                new,
                 message,
-                removed=skill.gone(basis.files),
+                removed=removed,
                 spent=[draft.folder] if basis.change.draft and not keeps_draft else [],
                 amend=intent.amends is not None,
             )
         except transaction.Reformatted as error:
             raise Refused(_redraft(baseline, basis, error)) from None
         edit.spare.update(edit.before, edit.ledger)
+        if intent.departure and (aside := intent.departure.finish()):
+            findings.append(
+                Finding("gate/set-aside", f"what the old folder still held is in {aside}", "note")
+            )
         if basis.change.draft and (aside := draft.set_aside()):
             kept = f"what the draft held besides is kept in {aside}"
             findings.append(Finding("git/left-out", kept, "note"))
     return replace(proposal, commit=made, findings=proposal.findings + skill.place(findings))
+
+
+def _paths(baseline: Baseline, basis: Basis, files: Snapshot) -> tuple[Snapshot, list[str]]:
+    """What the commit writes and removes, from the repository's root."""
+    departure = basis.intent.departure
+    if departure is None or departure.to is None:
+        return basis.skill.from_root(files), basis.skill.gone(basis.files)
+    naming.require_free(departure.to)
+    files = baseline.logs.overlaid(files)
+    titled = {log: retitled(files.text(log), departure.to.name) for log in LOGS if log in files}
+    return departure.to.from_root(files.replacing(titled)).overlaid(departure.new_links), departure.removed
 
 
 def _require_newer(version: str | None, used: list[str]) -> None:
@@ -168,8 +186,10 @@ def _unchanged(gate: Gate) -> Finding:
 
 def _require_unmoved(baseline: Baseline, basis: Basis) -> None:
     moved = baseline.seals != basis.seals or baseline.files.seal != basis.live
-    if not moved and not basis.intent.rolls_back_to:
-        moved = bool(candidate(baseline).files.changes_from(basis.change.files))
+    is_new_work = not basis.intent.rolls_back_to and (basis.intent.succeeds or not basis.intent.departure)
+    if not moved and is_new_work:
+        judged = basis.change.taken_from or basis.change.files
+        moved = bool(candidate(baseline).files.changes_from(judged))
     if moved or (basis.intent.amends and amendment.of(baseline) != basis.intent.amends):
         message = "the skill or its draft changed after the gate had looked"
         raise Refused(Finding("gate/moved", message, hint="run the command again"))
@@ -187,7 +207,7 @@ def _make_room(baseline: Baseline, basis: Basis) -> list[Finding]:
     at_risk = {*basis.files, *baseline.files.without_logs()}
     if baseline.sealed:
         at_risk -= set(baseline.files)
-    found, coming = files.read(skill.folder, at_risk), basis.change.files
+    found, coming = files.read(skill.folder, at_risk), basis.change.taken_from or basis.change.files
     strays = found.only(lambda path: path not in coming or found.read(path) != coming.read(path))
     if not strays.modes:
         return []
@@ -200,7 +220,7 @@ def _redraft(baseline: Baseline, basis: Basis, error: transaction.Reformatted) -
     """A hook's version is untested, so it becomes the draft and goes through the gate itself."""
     finding = error.findings[0]
     rewritten = basis.skill.part_of(error.files).without_logs()
-    if not rewritten.modes:
+    if not rewritten.modes or basis.intent.departure:
         return finding
     earlier = Draft(basis.skill).open(basis.files.overlaid(rewritten), baseline.files.seal)
     intent = basis.intent

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import datetime
-import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,6 +14,7 @@ from skillsmith.logs import ids
 from skillsmith.logs.changelog import Changelog, Entry, Seal, acceptance
 from skillsmith.logs.ledger import Ledger
 from skillsmith.logs.rows import Run
+from skillsmith.logs.seal import new_lineage
 from skillsmith.questions import Question
 from skillsmith.snapshot import CHANGELOG, LEDGER, LOGS, Snapshot
 from skillsmith.store import ledgers, transaction
@@ -99,6 +99,6 @@ def _logs(start: FirstSeal, templates: Templates) -> Snapshot:
     ledger = ledger.with_rows(Run(run_id, today, start.version, start.trigger, "sealed"))
 
     lists = SkillMd.of(files).policy.lists if start.binds_lists else Lists()
-    seal = Seal(secrets.token_hex(4), start.version, files.seal, lists, closes=closed)
+    seal = Seal(new_lineage(), start.version, files.seal, lists, closes=closed)
     entry = Entry(seal, today, start.message, start.all_notes, kind="Added")
     return logs.replacing({**ledgers.as_files(ledger), CHANGELOG: Changelog.of(logs).with_entry(entry).text})

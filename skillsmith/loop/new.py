@@ -8,12 +8,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from skillsmith.findings import Finding, Refused, Unusable, errors
-from skillsmith.formats.policy import Policy
+from skillsmith.formats import renaming
+from skillsmith.formats.diff import diff
+from skillsmith.formats.policy import Policy, policy_block
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.gate import messages
 from skillsmith.gate.candidate import candidate
+from skillsmith.logs.lines import retitled
 from skillsmith.logs.rows import Language
-from skillsmith.loop import first_seal
+from skillsmith.loop import first_seal, naming
 from skillsmith.loop.first_seal import FIRST_VERSION, FirstSeal
 from skillsmith.questions import Question, answer, put, questions, refusals, unknown_keys
 from skillsmith.result import Result
@@ -24,9 +27,8 @@ from skillsmith.secrets import masking_report, redact
 from skillsmith.snapshot import ARCHIVE, CASES, LEDGER, Snapshot
 from skillsmith.store import git_copy
 from skillsmith.store.baseline import Baseline
-from skillsmith.store.home import SETTINGS
 from skillsmith.store.library import Library, setup
-from skillsmith.store.opening import current, locked, settle
+from skillsmith.store.opening import current, locked
 from skillsmith.store.skill import Skill
 from skillsmith.store.templates import Templates
 
@@ -42,7 +44,7 @@ class Created(Result):
 def new(
     library: Library,
     name: str,
-    description: str,
+    description: str | None = None,
     *,
     script: bool = False,
     language: Language | None = None,
@@ -57,6 +59,9 @@ def new(
         raise Unusable(
             Finding("usage/options", "--script does not go with --from", hint="give one of the two")
         )
+    parent = library.find(source) if source else None
+    if description is None:
+        description = SkillMd.of(parent.on_disk()).description if parent else ""
     findings = masking_report("the description", description)
     description = redact(description)
     skeleton = Snapshot.of(
@@ -68,26 +73,28 @@ def new(
     )
     if faults := errors(spec.check(skeleton, name)):
         raise Unusable(*(replace(fault, path=None, line=None) for fault in faults))
-    parent = library.find(source) if source else None
     skill = library.skill_at(library.folder / name)
-    _require_free(skill)
+    naming.require_free(skill)
     with ExitStack() as stack:
         if setup.needing_repository([skill]):
             place = setup.place_for(skill, library.folder)
             findings.append(stack.enter_context(setup.starting(place)))
             skill = library.skill_at(skill.folder)
         stack.enter_context(locked(skill.home))
-        _require_free(skill)
+        naming.require_free(skill)
         templates = Templates(skill.home, language)
         if parent:
             start, remarks = _derived(skill, description, parent)
             findings += remarks
         else:
-            start = FirstSeal(skill, _scaffold(skeleton, name, templates, script), "new", "Create the skill.")
+            start = FirstSeal(
+                skill, _scaffold(skill, skeleton, templates, script), "new", "Create the skill."
+            )
         findings, accepted = answer(findings, accept)
         if faults := [*unknown_keys(accept, accepted), *errors(findings)]:
             raise Refused(*faults)
         files = first_seal.with_section(start.files, name, templates)
+        naming.require_its_lists(skill, files)
         start = replace(start, files=files, accepted=tuple(accepted))
         message = messages.commit_message("feat", name, "create the skill", start.all_notes)
         commit, notes = first_seal.commit([start], library.folder, templates, message)
@@ -96,30 +103,34 @@ def new(
     )
 
 
-def questions_about_copy(library: Library, name: str, description: str, source: str) -> list[Question]:
-    """What `new` with this `source` would ask. Raises Refused where no answer would do."""
-    skill = library.skill_at(library.folder / name)
-    findings = _derived(skill, redact(description), library.find(source))[1]
+@dataclass(frozen=True)
+class Copy:
+    """What `new` with a `source` would make, for a front end that asks first."""
+
+    looser: tuple[Finding, ...]
+    questions: tuple[Question, ...]
+    diff: str
+    """From the source's sealed files."""
+
+
+def preview_copy(library: Library, name: str, description: str, source: str) -> Copy:
+    """Raises Refused where no answer would do."""
+    skill, parent = library.skill_at(library.folder / name), library.find(source)
+    start, findings = _derived(skill, redact(description), parent)
     if refusals(findings):
         raise Refused(*errors(findings))
-    return questions(findings)
+    baseline = current(parent)
+    sealed = baseline.files_of(baseline.newest) or Snapshot.of({})
+    looser = tuple(finding for finding in findings if isinstance(finding, lists.Loosened))
+    return Copy(looser, tuple(questions(findings)), diff(sealed, start.files.without_logs()))
 
 
-def _require_free(skill: Skill) -> None:
-    settle(skill.home)
-    held = {path.name for path in skill.folder.glob("*")} - {".git", ".skillsmith", SETTINGS}
-    if held or skill.folder.is_file():
-        hint = "pick another name, or govern what is there with `skillsmith adopt {skill}`"
-        raise Refused(
-            *skill.place([Finding("skill/exists", f"{skill.shown('.')} exists already", hint=hint)])
-        )
-    if (repository := skill.home.repository) and repository.tracked(skill.prefix):
-        message = f"{skill.shown('.')} is deleted, but git still tracks it"
-        hint = "bring it back with `skillsmith restore {skill}`, or commit its removal first"
-        raise Refused(*skill.place([Finding("skill/exists", message, hint=hint)]))
-
-
-def _scaffold(skeleton: Snapshot, name: str, templates: Templates, script: bool) -> Snapshot:
+def _scaffold(skill: Skill, skeleton: Snapshot, templates: Templates, script: bool) -> Snapshot:
+    name = skill.name
+    for earlier in naming.earlier_seals(skill)[:1]:
+        skill_md = SkillMd.of(skeleton)
+        block = policy_block(replace(skill_md.policy, lists=earlier.lists))
+        skeleton = skeleton.replacing({skill_md.path: skill_md.with_policy_block(block).text})
     if not script:
         return skeleton
     main = templates.render("main.py", name=name).encode()
@@ -132,22 +143,19 @@ def _derived(skill: Skill, description: str, parent: Skill) -> tuple[FirstSeal, 
     baseline = current(parent)
     change = candidate(baseline)
     with parent.placing(change.draft):
-        skill_md = SkillMd.of(change.files)
-        policy = skill_md.policy
-    skill_md = skill_md.with_field("name", skill.name).with_field("description", description)
-    text = skill_md.with_version(FIRST_VERSION).text
-    if section := skill_md.section:
-        text = text.replace(section, section.replace(f"reflect {parent.name}", f"reflect {skill.name}"))
+        policy = SkillMd.of(change.files).policy
+    copy = renaming.renamed(change.files, parent.name, skill.name)
+    text = SkillMd.of(copy).with_field("description", description).with_version(FIRST_VERSION).text
     ledger = {
-        name: baseline.logs.text(name).replace(parent.name, skill.name, int(parent.name in title))
+        name: retitled(baseline.logs.text(name), skill.name)
         for name in (LEDGER, ARCHIVE)
-        if (title := baseline.logs.text(name).partition("\n")[0])
+        if name in baseline.logs
     }
     loosens = [f"Loosens {parent.name}: {f.message}" for f in guardrails.loosened(baseline.seals, policy, "")]
     findings = _loosening(baseline, policy, change.files.main)
     start = FirstSeal(
         skill,
-        change.files.replacing({change.files.main: text, **ledger}),
+        copy.replacing({copy.main: text, **ledger}),
         trigger=f"new --from {parent.name}",
         message=f"Create the skill from {parent.name} {baseline.newest.version}.",
         notes=tuple(loosens),

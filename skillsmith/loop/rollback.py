@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Sequence
+from dataclasses import replace
 
 from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.formats.case_text import excerpt
 from skillsmith.formats.cases import Case
-from skillsmith.formats.policy import Policy
+from skillsmith.formats.policy import policy_block
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.gate import messages, script_cases
 from skillsmith.gate.candidate import Candidate
@@ -89,13 +89,10 @@ def _target(baseline: Baseline, version: str | None) -> tuple[Seal, list[Seal]]:
 def _with_lists(old: Version, now: Version) -> Snapshot:
     if old.policy.lists == now.policy.lists:
         return old.files
-    wanted = Policy(old.policy.run, now.policy.lists, old.policy.settings)
+    wanted = replace(old.policy, lists=now.policy.lists)
     block = SkillMd.of(now.files).policy_block
     if wanted != now.policy or block is None:
-        lines = (
-            f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in wanted.to_json().items()
-        )
-        block = f"```yaml skill-policy\n{''.join(lines)}```\n"
+        block = policy_block(wanted)
     return old.files.replacing({old.files.main: SkillMd.of(old.files).with_policy_block(block).text})
 
 

@@ -11,6 +11,7 @@ from skillsmith.logs.ledger import Ledger, shelf
 from skillsmith.logs.ledger.limit import Size
 from skillsmith.logs.recover import recovered
 from skillsmith.logs.rows import Observation
+from skillsmith.logs.seal import RELEASE_MARK
 from skillsmith.rules import triage
 from skillsmith.snapshot import CHANGELOG, LOGS, Snapshot
 from skillsmith.store import inbox
@@ -60,10 +61,18 @@ class Baseline:
     @cached_property
     def entries(self) -> list[Entry]:
         """The changelog's sealed entries, newest first, with any that an uncommitted edit has lost."""
-        if not may_be_governed(self.skill):
+        if not may_be_governed(self.skill) or self.released:
             return []
         logs = self.logs.only(CHANGELOG.__eq__)
         return Changelog.of(logs.replacing(recovered(logs, self._committed.only(CHANGELOG.__eq__)))).entries
+
+    @cached_property
+    def released(self) -> bool:
+        """Whether its seals were taken out by `release`, and not lost."""
+        if _has_seal(self.logs):
+            return False
+        is_marked = CHANGELOG in self.logs and RELEASE_MARK.encode() in self.logs.read(CHANGELOG)
+        return is_marked or self.skill.home.seals(self.head).is_released(self.skill.prefix)
 
     @cached_property
     def ledger(self) -> Ledger:
@@ -96,9 +105,13 @@ class Baseline:
     @cached_property
     def seals(self) -> list[Seal]:
         """All that bind the lists: the changelog's, and those that history has and it has lost."""
-        return list(
-            dict.fromkeys([*(entry.seal for entry in self.entries), *(s.seal for s in self._sealings)])
-        )
+        every = dict.fromkeys([*(entry.seal for entry in self.entries), *(s.seal for s in self._sealings)])
+        return [seal for seal in every if seal.skill not in self.predecessors]
+
+    @cached_property
+    def predecessors(self) -> set[str]:
+        """The skills that this one has replaced, as seals name them. Their lists do not bind it."""
+        return {entry.seal.succeeds for entry in self.entries if entry.seal.succeeds}
 
     @cached_property
     def tips(self) -> list[Seal]:

@@ -27,7 +27,7 @@ class Evidence:
 
 def save(skill: Skill, run_id: str, evidence: Evidence) -> Path:
     skill.home.made_scratch()
-    folder = _folder(skill)
+    folder = folder_of(skill)
     newest = max((int(path.name.partition("-")[0]) for path in folder.glob("[0-9]*-*.json")), default=0)
     path = folder / f"{max(newest + 1, int(time.time())):012d}-{run_id}.json"
     write_atomically(path, json.dumps(each_text(asdict(evidence)), indent=1).encode(), durable=False)
@@ -36,7 +36,7 @@ def save(skill: Skill, run_id: str, evidence: Evidence) -> Path:
 
 
 def load(skill: Skill, run_id: str) -> Evidence | None:
-    for path in _folder(skill).glob("[0-9]*-*.json"):
+    for path in folder_of(skill).glob("[0-9]*-*.json"):
         if path.stem.partition("-")[2] == run_id:
             try:
                 return Evidence(**json.loads(path.read_bytes()))
@@ -45,5 +45,5 @@ def load(skill: Skill, run_id: str) -> Evidence | None:
     return None
 
 
-def _folder(skill: Skill) -> Path:
+def folder_of(skill: Skill) -> Path:
     return skill.home.scratch / "runs" / skill.slot

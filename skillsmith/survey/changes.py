@@ -23,6 +23,8 @@ from skillsmith.survey.cached import standing
 from skillsmith.survey.facts import once
 from skillsmith.survey.workers import in_parallel
 
+_RELEASED = Finding("guard/trace", "it was released, and is no longer governed", "warning", path=CHANGELOG)
+
 
 def check_since(
     library: Library, skills: Sequence[Skill], ref: str, *, whole: bool, progress: Progress = iter
@@ -95,13 +97,13 @@ def _new_in(skill: Skill, start: str | None, staged: Snapshot | None) -> list[Fi
     try:
         baseline = Baseline(skill, staged)
         findings = _examine(baseline, staged)
-        if start is None or not (findings or baseline.entries):
+        if start is None or not (findings or baseline.entries or baseline.released):
             return skill.place(findings)
         before = git_copy.as_at(baseline, start)
         if before.modes and findings:
             findings = revision.brought_in(_examine(Baseline(skill, before, head=start), before), findings)
         if seals := [entry.seal for entry in Changelog.of(before).entries]:
-            findings += _since_then(baseline, seals, before, start)
+            findings += [_RELEASED] if baseline.released else _since_then(baseline, seals, before, start)
         if staged is None:
             findings += _accepted(baseline, set(seals))
     except (SkillsmithError, OSError) as error:
@@ -116,6 +118,7 @@ def _since_then(baseline: Baseline, seals: list[Seal], before: Snapshot, start: 
     """What the guardrails say against the start of the range, which may be stricter than the baseline."""
     # `restore` knows what HEAD and the baseline had, and not what came and went between them.
     hint = f"put it back, and commit that: `git diff {start[:12]}` shows what is lost"
+    seals = [seal for seal in seals if seal.skill not in baseline.predecessors]
     then, now = (guardrails.broken(seals, before, files) for files in (before, baseline.files))
     for finding in revision.brought_in(then, now):
         yield finding if isinstance(finding, Loosened) else replace(finding, hint=hint)

@@ -112,6 +112,16 @@ def test_apply_leaves_the_old_state_with_its_draft_or_the_new_one(project, draft
     assert seen == {"old", "new"}
 
 
+def test_amend_leaves_the_replaced_commit_or_the_new_one(project, draft, outcomes):
+    proposal = skillsmith.propose_amendment(project.library, "notes", "Mend it")
+    replaced, seen = project.git("rev-parse", "HEAD"), set()
+    for outcome in outcomes(lambda: skillsmith.commit(proposal), kill):
+        seen.add(outcome)
+        assert project.git("rev-list", "--count", "HEAD") == "2"
+        assert (project.git("rev-parse", "HEAD") == replaced) == (outcome == "old")
+    assert seen == {"old", "new"}
+
+
 @pytest.mark.parametrize("commit_ledger", [False, True])
 def test_reflect_writes_all_of_its_rows_or_none(project, outcomes, commit_ledger):
     project.prose()

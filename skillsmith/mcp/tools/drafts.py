@@ -8,21 +8,17 @@ from typing import Annotated
 
 from pydantic import Field
 
-from skillsmith import questions
-from skillsmith.formats.diff import diff
-from skillsmith.formats.skill_md import SkillMd
-from skillsmith.gate.candidate import candidate
+from skillsmith.gate.proposal import with_open_questions
 from skillsmith.logs.rows import Language
 from skillsmith.loop import draft_files
-from skillsmith.loop.new import new, questions_about_copy
+from skillsmith.loop.new import new, preview_copy
+from skillsmith.loop.rename import propose_successor
 from skillsmith.loop.revise import revise
 from skillsmith.loop.testing import run_cases
 from skillsmith.mcp import reach
 from skillsmith.mcp.tool import Name, Question, Tool, Word, asking, one_line, unless_moved
+from skillsmith.mcp.tools.live import consent_to
 from skillsmith.result import Result
-from skillsmith.rules import guardrails
-from skillsmith.snapshot import Snapshot
-from skillsmith.store.baseline import Baseline
 from skillsmith.store.library import Library
 
 DraftPath = Annotated[str, Field(description="From the draft's top, such as SKILL.md or tests/cases.yaml.")]
@@ -43,6 +39,8 @@ class New(Tool):
     lang: Language | None = None
     source: Word | None = None
     """Copy this skill, or its draft. The copy may have looser lists, so it needs the person's yes."""
+    replace: bool = False
+    """The copy takes the source's place, with its logs and links."""
 
     def perform(self, library: Library) -> Result | Question:
         create = partial(
@@ -56,31 +54,24 @@ class New(Tool):
         )
         if not self.source:
             return create()
-        look = partial(self._copy, library, self.source)
-        text, _, asked = seen = look()
-        words = ["new", self.name, "--description", self.description, "--from", self.source]
-        act = unless_moved(seen, look, partial(create, accept=[question.key for question in asked]))
-        return Question(text, act, f"skillsmith {shlex.join(words)}", asks=asked)
-
-    def _copy(self, library: Library, source: str) -> tuple[str, str, tuple[questions.Question, ...]]:
-        """What the person is asked, the seal of the files that it is about, and the gate's questions."""
-        parent = reach.find(library, source)
-        with parent.placing():
-            baseline = Baseline.required(parent)
-            copied = candidate(baseline).files
-            loosened = guardrails.loosened(baseline.seals, SkillMd.of(copied).policy, "")
-        asked = questions_about_copy(library, self.name, self.description, source)
-        sealed = baseline.files_of(baseline.newest) or Snapshot.of({})
+        source = reach.checked(library, self.source)
+        words = ["new", self.name, "--description", self.description, "--from", source]
+        if self.replace:
+            judge = partial(propose_successor, library, self.name, source, self.description)
+            return consent_to(library, source, with_open_questions(judge), [*words, "--replace"])
+        look = partial(preview_copy, library, self.name, self.description, source)
+        copy = look()
         lines = (
-            f"Create {one_line(self.name)} as a copy of {parent.name}?",
-            f"The copy does not pass the gate, and the lists of {parent.name} do not bind it.",
+            f"Create {one_line(self.name)} as a copy of {one_line(source)}?",
+            f"The copy does not pass the gate, and the lists of {one_line(source)} do not bind it.",
             f"Description: {one_line(self.description)}",
-            *(f"Looser: {finding.message}" for finding in loosened),
-            *asking(asked),
+            *(f"Looser: {finding.message}" for finding in copy.looser),
+            *asking(copy.questions),
             "",
-            diff(sealed.without_logs(), copied),
+            copy.diff,
         )
-        return "\n".join(lines), copied.seal, tuple(asked)
+        act = unless_moved(copy, look, partial(create, accept=[question.key for question in copy.questions]))
+        return Question("\n".join(lines), act, f"skillsmith {shlex.join(words)}", asks=copy.questions)
 
 
 class Revise(Tool):

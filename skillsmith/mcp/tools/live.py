@@ -129,7 +129,7 @@ class Apply(Tool):
         why += ["--amend"] if self.amend else []
         retired = [word for case in self.retire for word in ("--retire", case)]
         words = ["apply", self.name, *why, *retired, *_options(version=self.version), "-m", self.message]
-        return _question(library, self.name, proposal, words)
+        return consent_to(library, self.name, proposal, words)
 
 
 class Rollback(Tool):
@@ -151,7 +151,7 @@ class Rollback(Tool):
         )
         proposal = with_open_questions(judge)
         words = ["rollback", self.name, *_options(to=self.to), "-m", self.message]
-        return _preview(proposal) if self.dry_run else _question(library, self.name, proposal, words)
+        return _preview(proposal) if self.dry_run else consent_to(library, self.name, proposal, words)
 
 
 def _preview(proposal: Proposal) -> Proposal:
@@ -161,7 +161,7 @@ def _preview(proposal: Proposal) -> Proposal:
     return replace(proposal, findings=[replace(f, hint=hint) if f in asked else f for f in proposal.findings])
 
 
-def _question(library: Library, name: str, proposal: Proposal, words: list[str]) -> Question:
+def consent_to(library: Library, name: str, proposal: Proposal, words: list[str]) -> Question:
     """`commit` itself refuses a proposal whose skill or draft has changed since the gate looked."""
     answered = [row for row in show(library, name).observations if row.id in proposal.closes]
     agreed = proposal.accepting([question.key for question in proposal.questions])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,6 +10,7 @@ from dataclasses import replace
 from skillsmith.findings import Finding, Refused
 from skillsmith.formats.policy import LISTS, Lists, Policy
 from skillsmith.patterns import parse, printable, witness, witnesses
+from skillsmith.questions import Change, Question
 
 _NEW_SKILL = "a skill that must do more is a new skill: `skillsmith new NAME --from {skill}`"
 
@@ -28,6 +30,15 @@ def loosened(before: Lists, after: Policy, path: str) -> list[Finding]:
         if finding:
             findings.append(replace(finding, path=path, line=after.lines.get(key)))
     return findings
+
+
+def question(loosening: Finding, before: Lists, after: Policy) -> Question:
+    """For a successor, which may be looser if its owner says so."""
+    key = loosening.subject or ""
+    old, new = (json.dumps(getattr(lists, key), ensure_ascii=False) for lists in (before, after.lists))
+    change = Change(loosening.path or "", loosening.line, f"{key}: {old}", f"{key}: {new}")
+    hint = "make the list as strict as it was"
+    return Question("ask/loosens", loosening.message, hint=hint, witness=loosening.witness, changes=(change,))
 
 
 def _loosening(key: str, before: Lists, after: Lists) -> Finding | None:

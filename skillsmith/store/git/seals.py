@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from skillsmith.folders import cache_folder, key_of, may_cache, write_atomically
-from skillsmith.logs.seal import Seal
+from skillsmith.logs.seal import RELEASE_MARK, Seal
 from skillsmith.snapshot import CHANGELOG
 from skillsmith.store.git.repository import Repository
 
@@ -48,8 +48,16 @@ class SealHistory:
         return cls(_records(repository, commit))
 
     def prefixes(self) -> list[str]:
-        """Each folder that ever held a governed skill."""
-        return sorted({prefix for records in self._by_name.values() for _, prefix, _ in records})
+        """Each folder that ever held a governed skill, but for those that were released."""
+        every = {prefix for records in self._by_name.values() for _, prefix, _ in records}
+        return sorted(prefix for prefix in every if not self.is_released(prefix))
+
+    def is_released(self, prefix: str) -> bool:
+        """Whether the newest word on a folder is `release`."""
+        lines = (
+            line for _, place, line in self._by_name.get(prefix.rpartition("/")[2], ()) if place == prefix
+        )
+        return RELEASE_MARK in next(lines, "")
 
     def commits(self, name: str) -> list[str]:
         """Those that sealed a folder of this name."""
@@ -101,7 +109,7 @@ def _scan(repository: Repository, commits: str) -> list[Record]:
             commit = line[1:]
         elif line.startswith("+++ ") and previous.startswith("--- "):
             prefix = _unquoted(line[4:].rstrip("\t"))[2:].rpartition("/")[0]
-        elif line.startswith("+") and "<!-- skillsmith" in line:
+        elif line.startswith("+") and ("<!-- skillsmith" in line or RELEASE_MARK in line):
             records.append((commit, prefix, line[1:].strip()))
         previous = line
     return records
