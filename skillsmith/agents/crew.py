@@ -10,9 +10,9 @@ from skillsmith.agents import presets
 from skillsmith.agents.place import Place
 from skillsmith.agents.prompt_cases import Examiner
 from skillsmith.agents.watcher import Watcher
-from skillsmith.evolve import rounds
-from skillsmith.evolve.replies import Talk
-from skillsmith.evolve.rounds import Evolved
+from skillsmith.evolving import rounds
+from skillsmith.evolving.replies import Talk
+from skillsmith.evolving.rounds import Evolved
 from skillsmith.store.library import Library
 from skillsmith.store.skill import Skill
 

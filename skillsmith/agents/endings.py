@@ -10,7 +10,7 @@ from typing import Literal
 
 from skillsmith.agents.presets import Agent
 from skillsmith.agents.tokens import DAILY_CAP
-from skillsmith.evolve.replies import Unavailable
+from skillsmith.evolving.replies import Unavailable
 from skillsmith.execution.process import TIMED_OUT, Outcome
 from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.loop.run import REFUSED

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from skillsmith.evolve.replies import Unavailable
+from skillsmith.evolving.replies import Unavailable
 from skillsmith.findings import Finding, Unusable
 from skillsmith.store.home import SETTINGS, Home
 from skillsmith.store.settings import AgentSettings

@@ -15,8 +15,8 @@ from skillsmith.agents.handover import handover
 from skillsmith.agents.place import Place, own_paths
 from skillsmith.agents.presets import Agent
 from skillsmith.agents.watcher import Watcher
-from skillsmith.evolve import replies
-from skillsmith.evolve.judgements import Verdict, grades
+from skillsmith.evolving import replies
+from skillsmith.evolving.judgements import Verdict, grades
 from skillsmith.execution.net.trial import trial_net
 from skillsmith.execution.process import Outcome
 from skillsmith.execution.trials.expectations import shown

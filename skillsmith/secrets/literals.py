@@ -14,8 +14,8 @@ MAX_LENGTH = 8192
 
 _QUOTED = r"""(?x)
     (?:[@bur]|[A-Za-z.:]{0,20}(?:Str|String|from|Secret|byte|of)\()?
-    (?: \\+"((?:[^"\\\n]|\\(?!\\*"))++)\\+"
-      | "(?:"")?((?:[^"\\\n]|\\.)++)"
+    (?: \\+"((?>(?:[^"\\\n]|\\(?!\\*"))+))\\+"
+      | "(?:"")?((?>(?:[^"\\\n]|\\.)+))"
       | '([^'\n]++)' | `([^`\n]++)`
       | [“‘「]([^”’」\n]{1,200}+)[”’」] | \*\*([^*\s]{1,200}+)\*\* )
 """
@@ -23,9 +23,9 @@ _SCHEME = r"(?i:bearer|token|bot|apikey) (?=\S)"
 _WHAT_FOLLOWS = r"[&,][A-Za-z_][\w.-]{0,40}=|;[A-Za-z ]{1,24}=|</|\]\(|\]\]>"
 _LETTERS = r"\u00c0-\u052f"
 """Accented Latin, Greek and Cyrillic. Chinese ends a value, as it needs no space after one."""
-_BARE = rf"""["']?((?:[!#-%(-+\--:=-\[^_a-~{_LETTERS}]++|(?!{_WHAT_FOLLOWS})[&,;<\]])++)"""
+_BARE = rf"""["']?((?>(?:[!#-%(-+\--:=-\[^_a-~{_LETTERS}]++|(?!{_WHAT_FOLLOWS})[&,;<\]])+))"""
 """Up to a space, a quote, a backslash or the next setting."""
-_CODE = r"[(!&*]*[A-Za-z_$][\w$]*+(?:(?:\??\.|::|->)[A-Za-z_]\w*+)*+(?:!?[(\[<].*)?"
+_CODE = r"[(!&*]*[A-Za-z_$][\w$]*+(?>(?:(?:\??\.|::|->)[A-Za-z_]\w*+)*)(?:!?[(\[<].*)?"
 
 
 class Literal(NamedTuple):

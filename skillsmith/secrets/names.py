@@ -13,7 +13,7 @@ from skillsmith.secrets.roles import Name, Role, names_in
 from skillsmith.secrets.secret import Secret
 
 # Each of these leads from the end of a name to the start of its value.
-_CLOSE = r"""(?:\\*+["'`]|\*\*)?+[\])]?+"""
+_CLOSE = r"""(?>(?:\\*+["'`]|\*\*)?)[\])]?+"""
 _GAP = r"[ \t]{0,40}+"
 _TYPE = r"(?:\[\d*\]|:[ ]?[\w&'\[\]<>?| ]{2,24}?(?=[ ]?=)|[ ](?:string|As[ ]String))"
 _GIVES = rf"""(?x)
@@ -102,7 +102,7 @@ def _assignment(name: Name, value: Literal, way: re.Match[str]) -> Link:
     if way[0] == "=" and (name.text.isupper() or is_parameter):
         return Link.SETTING
     ends_line = re.compile(r"[ \t]{0,40}+(?:[\r\n#]|\Z)").match(text, value.end)
-    is_variable_or_label = re.fullmatch(r"[a-z]++(?:_[a-z]++|[A-Z][a-z]++)++|[A-Z][a-z]++", value.text)
+    is_variable_or_label = re.fullmatch(r"[a-z]++(?>(?:_[a-z]++|[A-Z][a-z]++)+)|[A-Z][a-z]++", value.text)
     return Link.SETTING if ends_line and not is_variable_or_label else Link.ASSIGNMENT
 
 

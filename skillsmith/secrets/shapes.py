@@ -31,7 +31,7 @@ _SHAPES = (
     Shape("a Stripe key", "[sr]k_live_", r"[A-Za-z0-9]{16,}+"),
     Shape("a webhook's secret", "whsec_", r"[A-Za-z0-9+/]{24,}+=*+"),
     Shape("a Slack token", "xox[abcdeprs]-|xapp-", r"(?=\d)[\w-]{20,}+"),
-    Shape("a Google token", r"ya29\.|GOCSPX-", r"[\w-]{1,}+(?:\.[\w-]++)*+"),
+    Shape("a Google token", r"ya29\.|GOCSPX-", r"[\w-]{1,}+(?>(?:\.[\w-]++)*)"),
     Shape("a package registry's token", "npm_|rubygems_", r"[A-Za-z0-9]{30,}+"),
     Shape("a package registry's token", "pypi-Ag|dckr_pat_", r"[\w-]{24,}+"),
     Shape("a SendGrid key", r"SG\.", r"[\w-]{16,32}+\.[\w-]{30,}+"),
@@ -101,7 +101,7 @@ def _long_words(text: str) -> Iterator[tuple[int, int]]:
     end = 0
     while (start := outline.find(_LONG_WORD, end)) >= 0:
         end = outline.index(b" ", start)
-        if not re.compile(r"(?:[A-Z]?[a-z]{2,19}+(?![a-z])|[_./:=-]){1,40}+").fullmatch(text, start, end):
+        if not re.compile(r"(?>(?:[A-Z]?[a-z]{2,19}+(?![a-z])|[_./:=-]){1,40})").fullmatch(text, start, end):
             yield start, end
 
 

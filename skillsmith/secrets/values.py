@@ -29,7 +29,7 @@ class Look(IntEnum):
 _REFERENCE = r"""(?x)
     \$[{(] | \{\{ | \}\} | \#\{ | %[({] | <% | \{[\w.\[\]'"()]*\} | ^\{                     # a template
   | ^\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+|[a-z]+(?:[A-Z][a-z]+)+|\d)(?![A-Za-z0-9$!@\#%^&*])       # a variable
-  | [/:=]\$[A-Z_]{3} | ^\$env: | ^%(?:\w+%|[a-z]$) | ^[@:*&!](?:[A-Z]?[a-z]{2,}+[_./-]?)++$
+  | [/:=]\$[A-Z_]{3} | ^\$env: | ^%(?:\w+%|[a-z]$) | ^[@:*&!](?>(?:[A-Z]?[a-z]{2,}+[_./-]?)+)$
   | ^<[^<>]*> | ^<[A-Za-z_-]+$ | ^\[[^\d]*$ | ^__\w+__$ | ^@\w+@$ | \[redacted              # a blank
   | ^(?:arn|urn|vault|env|file|ref|secret|kms|ssm)[:-]                                      # a store
   | ^ENC[\[(] | ^(?i:sha\d+|md5)[:-] | ^(?:pbkdf2|scrypt|argon2)\w*[$:]                     # a hash or cipher

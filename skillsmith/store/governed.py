@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from skillsmith.snapshot import CHANGELOG
+from skillsmith.store.git.repository import joined
 from skillsmith.store.skill import Skill
 
 ATTRIBUTES_MARK = "# skillsmith:"
@@ -18,7 +19,10 @@ def looks_governed(skill: Skill) -> bool:
 
 def may_be_governed(skill: Skill) -> bool:
     """False only where it isn't worth asking git: nothing in or above the skill speaks of skillsmith."""
-    return os.path.exists(skill.home.scratch) or looks_governed(skill) or has_attributes(skill)
+    if os.path.exists(skill.home.scratch) or looks_governed(skill) or has_attributes(skill):
+        return True
+    repository = skill.home.repository
+    return repository is not None and repository.is_left_out(joined(skill.prefix, CHANGELOG))
 
 
 def has_attributes(skill: Skill) -> bool:

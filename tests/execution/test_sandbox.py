@@ -110,7 +110,7 @@ def test_a_case_cannot_reach_a_listener(attempt, family, kind):
 def test_older_kernels_get_no_unix_sockets_at_all():
     code = """
 import socket
-from skillsmith.execution import confine
+from skillsmith.execution.sandbox import confine
 confine._call(confine._libc.prctl, 38, 1, 0, 0, 0)  # no new privileges, as nono-py has set by then
 confine.forbid_unix_sockets()
 socket.socketpair(); print("pair")

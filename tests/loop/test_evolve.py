@@ -6,8 +6,8 @@ from contextlib import contextmanager, nullcontext
 import pytest
 
 import skillsmith
-from skillsmith.evolve.replies import Unavailable
-from skillsmith.evolve.rounds import evolve
+from skillsmith.evolving.replies import Unavailable
+from skillsmith.evolving.rounds import evolve
 from skillsmith.gate.prompt_cases import Grade
 from tests.harness import KEEPS_CORE_MD, SWEEPER, contents, edit, rules, write
 from tests.loop.test_questions import DOUBTFUL

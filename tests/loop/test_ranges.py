@@ -9,7 +9,7 @@ from tests.states import STEPS, assert_sound, faults, follow, hook, revised
 
 STAGED = f"""{sys.executable} -c '
 import os, sys, skillsmith
-from skillsmith.loop.ranges import check_staged
+from skillsmith.survey.changes import check_staged
 found = check_staged(skillsmith.Library(), os.environ["GIT_INDEX_FILE"])
 sys.exit(" ".join(f.rule for f in found if f.severity == "error") or 0)'"""
 

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from skillsmith.evolve.instructions import REVIEW_FORM, Offer, offer_form, offer_in
-from skillsmith.evolve.judgements import Verdict, grades, verdict
-from skillsmith.evolve.replies import ask
+from skillsmith.evolving.instructions import REVIEW_FORM, Offer, offer_form, offer_in
+from skillsmith.evolving.judgements import Verdict, grades, verdict
+from skillsmith.evolving.replies import ask
 
 YES = '{"approve": true, "reasons": "Small, but right."}'
 DUE = [SimpleNamespace(id="O001"), SimpleNamespace(id="O002")]

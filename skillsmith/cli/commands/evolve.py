@@ -7,7 +7,7 @@ import typer
 from skillsmith.cli.agent_options import Debug, agent_option
 from skillsmith.cli.options import Json, Names, Skills, UsersOwn, finish, usage
 from skillsmith.cli.terminal import indented, near, plural, say, tell
-from skillsmith.evolve.rounds import Evolved, evolve
+from skillsmith.evolving.rounds import Evolved, evolve
 from skillsmith.store.library import Library
 
 EXAMPLE = "skillsmith evolve --author claude --reviewer gemini\nskillsmith evolve --list"

@@ -10,10 +10,10 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from skillsmith.evolve import instructions, replies
-from skillsmith.evolve.instructions import Offer
-from skillsmith.evolve.judgements import Verdict, verdict
-from skillsmith.evolve.replies import Talk, Unavailable
+from skillsmith.evolving import instructions, replies
+from skillsmith.evolving.instructions import Offer
+from skillsmith.evolving.judgements import Verdict, verdict
+from skillsmith.evolving.replies import Talk, Unavailable
 from skillsmith.findings import Finding, Refused, SkillsmithError, errors, failure
 from skillsmith.gate import prompt_cases, script_cases
 from skillsmith.gate.candidate import candidate

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from skillsmith.evolve.replies import Answer
+from skillsmith.evolving.replies import Answer
 from skillsmith.findings import Finding
 from skillsmith.gate.messages import MAX_MESSAGE
 from skillsmith.loop.apply import Proposal

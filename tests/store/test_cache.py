@@ -135,7 +135,11 @@ def test_new_code_of_ours_under_the_same_version_number(project, tool, tmp_path)
 
 def test_a_damaged_or_unwritable_cache(project, tool, home, warm):
     assert warm() == []
-    (entry,) = (path for path in (home / ".cache").rglob("*") if path.is_file())
+    (entry,) = (
+        p
+        for p in (home / ".cache").rglob("*")
+        if p.is_file() and b"tool" in p.read_bytes() and b"Text" in p.read_bytes()
+    )
     entry.write_bytes(entry.read_bytes()[:40])
     assert warm() == []
     assert project.json("check", env={"XDG_CACHE_HOME": str(entry)})["ok"]
@@ -159,14 +163,14 @@ def test_workers_read_git_side_by_side_and_keep_the_order(project):
     skillsmith.adopt(project.library)
     program = """if True:
         import os, time, skillsmith
-        from skillsmith.loop.spread import spread
+        from skillsmith.survey.workers import in_parallel
         from skillsmith.store.baseline import Baseline
 
         def work(skill):
             time.sleep(0.01)
             return os.getpid(), Baseline(skill).record.text("LEARNINGS.md").split()[2]
 
-        pids, names = zip(*spread(work, skillsmith.Library().select().skills))
+        pids, names = zip(*in_parallel(work, skillsmith.Library().select().skills))
         print(len(set(pids)) > 1, *names)
     """
     done = subprocess.run([sys.executable, "-c", program], cwd=project.root, capture_output=True, text=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from skillsmith.evolve.replies import Answer
+from skillsmith.evolving.replies import Answer
 
 
 @dataclass(frozen=True)
