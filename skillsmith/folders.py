@@ -8,6 +8,8 @@ import shutil
 from pathlib import Path
 
 NO_CACHE = "SKILLSMITH_NO_CACHE"
+TEMPLATES = Path(__file__).with_name("templates")
+"""The built-in ones."""
 
 
 def cache_folder() -> Path:

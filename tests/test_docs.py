@@ -15,7 +15,7 @@ from skillsmith.formats import cases, markdown
 from skillsmith.logs import answers
 from skillsmith.logs.four_questions import QUESTIONS
 from skillsmith.rules import answers as answer_rules
-from skillsmith.store.settings import Settings
+from skillsmith.settings import Settings
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("skills/*/SKILL.md")])

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from skillsmith.execution.files import walk
-from skillsmith.store.files import VOLATILE
+from skillsmith.snapshot import VOLATILE
 
 
 class Footprint:

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from skillsmith.agents.place import Place
+from skillsmith.settings import AgentSettings
 from skillsmith.snapshot import LEDGER
-from skillsmith.store.settings import AgentSettings
 
 REFLECTION_SERVER = "skillsmith-run"
 """Not `skillsmith`, which may be the user's own server: an agent keeps only one of a name."""

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from skillsmith.evolving.replies import Unavailable
 from skillsmith.findings import Finding, Unusable
+from skillsmith.settings import AgentSettings
 from skillsmith.store.home import SETTINGS, Home
-from skillsmith.store.settings import AgentSettings
 
 _ORDINARY_VARIABLES = (
     *("HOME", "LOGNAME", "PATH", "SHELL", "TERM", "USER", "LANG", "LC_ALL", "LC_CTYPE", "TZ", "TMPDIR"),

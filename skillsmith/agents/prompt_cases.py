@@ -31,8 +31,8 @@ from skillsmith.loop.testing import CasesRun, run_cases
 from skillsmith.secrets import redact
 from skillsmith.snapshot import CASES, Snapshot
 from skillsmith.store.library import Library
-from skillsmith.store.opening import current
 from skillsmith.store.skill import Skill
+from skillsmith.survey.rules import rules_in_force
 
 MAX_QUOTED = 20_000
 """The grader is shown this many characters of a reply or a file. It can read the files itself."""
@@ -87,7 +87,7 @@ class Examiner:
 
         variables = stage.variables(case, policy, {"PATH": os.environ.get("PATH", os.defpath)})
         place = Place(self.skill, stage.workspace, [stage.workspace], stage.skill, variables, watched=watched)
-        rules = current(self.skill, governed=False).ledger.lessons
+        rules = rules_in_force(Library(cwd=self.skill.cwd), str(self.skill.folder)).rules
         with Conversation(self.agent, place, self.watcher) as talk:
             turn = talk.say(handover(skill_md, stage.skill, rules, case.prompt or ""), seconds=case.timeout)
         if turn.ending.name not in ("done", "gave up", "out of time"):

@@ -27,9 +27,9 @@ from skillsmith.loop.run import Execution, Job, Ran
 from skillsmith.loop.run.safety import listed
 from skillsmith.snapshot import LOGS
 from skillsmith.store.library import Library
-from skillsmith.store.opening import current
 from skillsmith.store.skill import Skill
 from skillsmith.survey.briefing import brief
+from skillsmith.survey.show import show
 
 if TYPE_CHECKING:
     from skillsmith.agents.conversation import Conversation
@@ -149,7 +149,10 @@ class _Runner:
             turn = talk.say(request)
             if turn.ending.name not in ("done", "capped"):
                 raise turn.ending.error()
-            if any(run.id == run_id and run.reflection != PENDING for run in current(skill).ledger.runs):
+            if any(
+                run.id == run_id and run.reflection != PENDING
+                for run in show(self.library, str(skill.folder)).runs
+            ):
                 return
         message = f"{talk.agent.name} was asked twice and sent no reflection, so {run_id} stays pending"
         hint = "see that it may use MCP servers in this folder; some agents must be told to trust it"

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import typer
 
 from skillsmith.cli import terminal
+from skillsmith.cli.unsent import Unsent
 from skillsmith.findings import Finding, SkillsmithError
 from skillsmith.logs import answers as answer_format
 from skillsmith.logs.answers import Answer, Answers, Sighting
@@ -15,7 +16,6 @@ from skillsmith.logs.rows import CATEGORIES
 from skillsmith.loop.reflect import Recorded, reflect
 from skillsmith.rules import answers as answer_rules
 from skillsmith.store.library import Library
-from skillsmith.store.unsent import Unsent
 from skillsmith.survey.briefing import Briefing, brief
 
 

@@ -12,9 +12,9 @@ from pathlib import Path
 from skillsmith import api
 from skillsmith.cli import terminal
 from skillsmith.findings import Finding, Refused
+from skillsmith.folders import TEMPLATES
 from skillsmith.result import Result
 from skillsmith.store.git.repository import Repository
-from skillsmith.store.templates import BUILT_IN
 
 NAME = "sweeper"
 FILES = {"core.4711": "", "core.md": "Design notes"}
@@ -123,7 +123,7 @@ def _faulty_library(root: Path) -> api.Library:
     folder = root / "skills" / NAME
     (folder / "scripts").mkdir(parents=True)
     for path in ("SKILL.md", "scripts/sweep.py"):
-        (folder / path).write_bytes((BUILT_IN / "demo" / f"{Path(path).name}.txt").read_bytes())
+        (folder / path).write_bytes((TEMPLATES / "demo" / f"{Path(path).name}.txt").read_bytes())
     Repository(root / "skills").run("init", "--quiet")
     library = api.Library(root / "skills", cwd=root)
     api.adopt(library, [NAME])

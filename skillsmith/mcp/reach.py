@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
 from skillsmith.findings import Finding, Unusable
-from skillsmith.hosts import HOST_FOLDERS
 from skillsmith.store.library import Library
 from skillsmith.store.skill import Skill
 
@@ -21,20 +19,10 @@ def find(library: Library, name: str) -> Skill:
     except (OSError, ValueError):
         pass
     else:
-        if _is_in_reach(library, skill):
+        if library.reaches(skill):
             return skill
     message = f"`{name}` is no skill in the library or in an agent's skill folder"
     raise Unusable(Finding("skill/not-found", message, hint="see the names with `skillsmith list`"))
-
-
-def _is_in_reach(library: Library, skill: Skill) -> bool:
-    around = library.surroundings()
-
-    def holds(tops: Iterable[Path]) -> bool:
-        return any(skill.folder in around.scanner.below(top, []) for top in tops)
-
-    agents = (library.home.root / name for name in HOST_FOLDERS)
-    return holds((library.folder, *agents, *around.users)) or holds(library.folders(around))
 
 
 def checked(library: Library, name: str) -> str:

@@ -16,13 +16,10 @@ from mcp.extensions.skills import types as extension
 from mcp.server.context import ServerRequestContext
 
 from skillsmith.findings import Finding, SkillsmithError, Unusable
-from skillsmith.formats.skill_md import SkillMd
 from skillsmith.logs.ledger import Ledger
 from skillsmith.mcp.published import MAIN, Published, published
 from skillsmith.mcp.replies import answered, sendable
 from skillsmith.snapshot import ARCHIVE, CHANGELOG, LEDGER
-from skillsmith.store import files
-from skillsmith.store.governed import looks_governed
 from skillsmith.store.library import Library
 
 PAGE = 50
@@ -126,7 +123,7 @@ class Resources:
 
     def _contents(self, uri: str) -> types.TextResourceContents | types.BlobResourceContents:
         one, path = self._located(uri)
-        if uri.startswith("skillsmith://") and path in _PARTS and looks_governed(one.skill):
+        if uri.startswith("skillsmith://") and path in _PARTS and one.has_logs:
             return types.TextResourceContents(uri=uri, mime_type=_MARKDOWN, text=sendable(_log(one, path)))
         if not uri.startswith("skill://") or (data := one.read(path)) is None:
             raise _unknown(uri)
@@ -140,12 +137,9 @@ class Resources:
 def _listed(one: Published) -> Iterator[types.Resource]:
     name, description = sendable(one.skill.name), None
     with suppress(SkillsmithError, OSError):
-        main = files.read(
-            one.skill.folder, [p.name for p in one.skill.folder.iterdir() if files.is_main(p.name)]
-        )
-        description = sendable(SkillMd.of(main).description)
+        description = sendable(one.description)
     yield types.Resource(uri=one.uri(MAIN), name=name, description=description, mime_type=_MARKDOWN)
-    for part in ("rules", "ledger") if looks_governed(one.skill) else ():
+    for part in ("rules", "ledger") if one.has_logs else ():
         uri = one.uri(part).replace("skill:", "skillsmith:", 1)
         yield types.Resource(uri=uri, name=f"{name} {part}", description=_PARTS[part], mime_type=_MARKDOWN)
 

@@ -15,9 +15,9 @@ from markupsafe import Markup
 
 from skillsmith import __version__
 from skillsmith.findings import Finding
+from skillsmith.folders import TEMPLATES
 from skillsmith.reports import tightening
 from skillsmith.secrets import redact
-from skillsmith.store.templates import BUILT_IN
 from skillsmith.survey.audit import Audited, Dossier
 from skillsmith.survey.show import Shown
 from skillsmith.survey.views import ShownObservation
@@ -27,7 +27,7 @@ CLOSED_SHOWN = 50
 WEEKS_AHEAD = 5
 """The length of the time line: a new yellow's review date falls within it."""
 
-_FOLDER = BUILT_IN / "report"
+_FOLDER = TEMPLATES / "report"
 _ABOUT_ROWS = ("ledger/due", "ledger/overdue")
 
 

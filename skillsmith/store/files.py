@@ -11,13 +11,11 @@ from pathlib import Path
 
 from skillsmith.findings import Finding, Unusable
 from skillsmith.ownership import is_fixture
-from skillsmith.snapshot import Mode, Snapshot
+from skillsmith.snapshot import VOLATILE, Mode, Snapshot
 
 MAX_FILES = 20_000
 MAX_FILE_BYTES = 100 * 2**20
 
-VOLATILE = frozenset({"__pycache__", ".DS_Store", "Thumbs.db", ".git", ".skillsmith"})
-"""Not part of a skill even when somebody has committed them: they change by themselves."""
 JUNK = VOLATILE | {"node_modules", ".venv", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
 
 _LEFTOVER = (".pyc", ".swp", "~", ".skillsmith-tmp")

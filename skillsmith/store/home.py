@@ -13,8 +13,8 @@ from skillsmith.hosts import host_folder_around
 from skillsmith.store.git.repository import Repository
 
 if TYPE_CHECKING:
+    from skillsmith.settings import Settings
     from skillsmith.store.git.seals import SealHistory
-    from skillsmith.store.settings import Settings
 
 SETTINGS = "skillsmith.yaml"
 INBOX = "inbox"
@@ -31,7 +31,7 @@ class Home:
 
     @cached_property
     def settings(self) -> Settings:
-        from skillsmith.store.settings import load
+        from skillsmith.settings import load
 
         return load(self.root / SETTINGS)
 

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 from skillsmith.findings import Finding, Unusable
+from skillsmith.folders import TEMPLATES
 from skillsmith.formats.skill_md import quoted
 from skillsmith.logs.rows import Language
 from skillsmith.store.home import Home
-
-BUILT_IN = Path(__file__).parent.parent / "templates"
 
 
 class Templates:
@@ -18,7 +15,7 @@ class Templates:
         from jinja2.sandbox import SandboxedEnvironment
 
         self.language = language or home.settings.language
-        roots = (home.root / home.settings.templates, BUILT_IN)
+        roots = (home.root / home.settings.templates, TEMPLATES)
         self._environment = SandboxedEnvironment(
             loader=FileSystemLoader([root / self.language for root in roots], encoding="utf-8-sig"),
             undefined=StrictUndefined,

@@ -57,6 +57,13 @@ def show(library: Library, name: str) -> Shown:
     return result
 
 
+def observation(library: Library, name: str, id: str) -> views.ShownObservation:
+    """One row, by its ID as somebody typed it."""
+    with opened(library.find(name)) as baseline:
+        wanted, rows = baseline.ledger.observation(id).id, baseline.observations
+        return views.shown((row for row in rows if row.id == wanted), rows)[0]
+
+
 def shown(baseline: Baseline) -> Shown:
     skill: Skill = baseline.skill
     governed = bool(baseline.entries)

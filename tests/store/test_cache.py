@@ -135,12 +135,8 @@ def test_new_code_of_ours_under_the_same_version_number(project, tool, tmp_path)
 
 def test_a_damaged_or_unwritable_cache(project, tool, home, warm):
     assert warm() == []
-    (entry,) = (
-        p
-        for p in (home / ".cache").rglob("*")
-        if p.is_file() and b"tool" in p.read_bytes() and b"Text" in p.read_bytes()
-    )
-    entry.write_bytes(entry.read_bytes()[:40])
+    for entry in (path for path in (home / ".cache").rglob("*") if path.is_file()):
+        entry.write_bytes(entry.read_bytes()[:40])
     assert warm() == []
     assert project.json("check", env={"XDG_CACHE_HOME": str(entry)})["ok"]
 

@@ -19,6 +19,7 @@ from skillsmith.cli.options import (
     usage,
 )
 from skillsmith.cli.terminal import say
+from skillsmith.cli.unsent import Unsent
 from skillsmith.findings import Finding, SkillsmithError, Unusable
 from skillsmith.formats.yaml_text import MAX_CHARACTERS
 from skillsmith.logs import answers as answer_format
@@ -26,7 +27,6 @@ from skillsmith.logs.four_questions import EXAMPLE as ANSWERS
 from skillsmith.loop.reflect import Recorded, reflect
 from skillsmith.snapshot import decode
 from skillsmith.store.library import Library
-from skillsmith.store.unsent import Unsent
 from skillsmith.survey.briefing import brief
 
 EXAMPLE = f"""\

@@ -27,7 +27,7 @@ from skillsmith.store.skill import Skill
 from skillsmith.survey import examine, views
 from skillsmith.survey.net_records import Red, Seen, unreported
 
-__all__ = ["REFUSED", "Execution", "Job", "Ran", "Script", "refusals", "run"]
+__all__ = ["REFUSED", "Execution", "Job", "Ran", "Script", "preview", "refusals", "run"]
 
 REFUSED = 125
 
@@ -73,6 +73,25 @@ def run(
         return _Report(job, execution, net, before).complete(trigger)
     finally:
         safety.take_in(net)
+
+
+@dataclass(frozen=True)
+class Preview:
+    """What `run` would start, for a front end that asks first."""
+
+    skill: str
+    version: str
+    argv: Sequence[str]
+    seal: str
+
+
+def preview(library: Library, name: str, script: Script) -> Preview:
+    """Raises Refused where `run` would."""
+    with opened(library.find(name)) as baseline:
+        if reasons := refusals(baseline):
+            raise Refused(*reasons)
+        argv = script.command(baseline.skill, SkillMd.of(baseline.files).policy)
+        return Preview(baseline.skill.name, baseline.newest.version, argv, baseline.files.seal)
 
 
 class _Report:

@@ -7,17 +7,15 @@ import shlex
 from functools import partial
 
 from skillsmith.logs.answers import Answers, Sighting
-from skillsmith.logs.rows import Observation
 from skillsmith.loop.learn import learn, rule
 from skillsmith.loop.reflect import observe, reflect
 from skillsmith.loop.review import Verdict, review
 from skillsmith.mcp import prompts, reach
 from skillsmith.mcp.tool import Name, Question, Tool, one_line, unless_moved
 from skillsmith.result import Result
-from skillsmith.rules import triage
-from skillsmith.store.baseline import Baseline
 from skillsmith.store.library import Library
 from skillsmith.survey.briefing import brief
+from skillsmith.survey.show import observation
 
 
 class Learn(Tool):
@@ -102,11 +100,7 @@ class Review(Tool):
         skill = reach.find(library, self.name)
         settle = partial(review, library, self.name, self.id, self.verdict, self.note, until=self.until)
 
-        def look() -> Observation:
-            with skill.placing():
-                baseline = Baseline.required(reach.find(library, self.name))
-                return triage.as_proven([baseline.ledger.observation(self.id)], baseline.closed)[0]
-
+        look = partial(observation, library, self.name, self.id)
         row = look()
         closes = {"drop": row.is_open, "fixed": row.status == "to-verify"}.get(self.verdict)
         if row.signal != "red" or not closes or not self.note.strip():

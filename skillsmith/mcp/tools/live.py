@@ -13,17 +13,14 @@ from typing import Annotated
 import anyio.from_thread
 from pydantic import Field
 
-from skillsmith.findings import Refused
-from skillsmith.formats.skill_md import SkillMd
 from skillsmith.gate.proposal import with_open_questions
 from skillsmith.loop.amend import propose_amendment
 from skillsmith.loop.apply import Proposal, commit, propose
 from skillsmith.loop.rollback import propose_rollback
-from skillsmith.loop.run import Script, refusals, run
+from skillsmith.loop.run import Script, preview, run
 from skillsmith.mcp import reach
 from skillsmith.mcp.tool import Name, Question, Tool, Word, asking, one_line, unless_moved
 from skillsmith.result import Result
-from skillsmith.store.baseline import Baseline
 from skillsmith.store.library import Library
 from skillsmith.survey.show import show
 
@@ -67,27 +64,19 @@ class Run(Tool):
             Path(self.workspace),
         )
 
-        def look() -> tuple[str, str]:
-            skill = reach.find(library, self.name)
-            with skill.placing():
-                baseline = Baseline.required(skill)
-                if reasons := refusals(baseline):
-                    raise Refused(*reasons)
-                argv = script.command(skill, SkillMd.of(baseline.files).policy)
-            lines = (
-                f"Run {skill.name} {baseline.newest.version} for real, outside the sandbox?",
-                "",
-                f"Command: {one_line(shlex.join(argv))}",
-                f"In: {one_line(str((library.cwd / workspace).resolve()))}",
-                f"Time limit: {self.timeout:g} s",
-            )
-            return "\n".join(lines), baseline.files.seal
-
-        text, _ = seen = look()
+        look = partial(preview, library, reach.checked(library, self.name), script)
+        seen = look()
+        lines = (
+            f"Run {seen.skill} {seen.version} for real, outside the sandbox?",
+            "",
+            f"Command: {one_line(shlex.join(seen.argv))}",
+            f"In: {one_line(str((library.cwd / workspace).resolve()))}",
+            f"Time limit: {self.timeout:g} s",
+        )
         start = partial(run, library, self.name, script, trigger=self.trigger, workspace=workspace)
         options = _options(workspace=self.workspace, script=self.script)
         words = ["run", self.name, *options, *(["--", *self.args] if self.args else [])]
-        return Question(text, unless_moved(seen, look, start), f"skillsmith {shlex.join(words)}")
+        return Question("\n".join(lines), unless_moved(seen, look, start), f"skillsmith {shlex.join(words)}")
 
 
 class Apply(Tool):

@@ -112,6 +112,16 @@ class Library:
         skills = self._skills({str(folder): folder for folder in folders}.values(), around, by_name=by_name)
         return Selection(skills, sorted(shown, key=lambda one: one.path or ""), tops, around)
 
+    def reaches(self, skill: Skill) -> bool:
+        """Whether a skill is in the library, or in one of the agents' own folders."""
+        around = self.surroundings()
+
+        def holds(tops: Iterable[Path]) -> bool:
+            return any(skill.folder in around.scanner.below(top, []) for top in tops)
+
+        agents = (self.home.root / name for name in hosts.HOST_FOLDERS)
+        return holds((self.folder, *agents, *around.users)) or holds(self.folders(around))
+
     def scope(self, names: Sequence[str] = ()) -> str:
         """What to add to a command line so that it selects these skills again."""
         words = [*names, *["--user"] * self.user]
