@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, get_args
 
+from skillsmith.findings import Finding, Unusable
 from skillsmith.formats import yaml_text
+from skillsmith.formats.near_names import resembles
+from skillsmith.hosts import LIBRARY_FOLDERS
 from skillsmith.logs.rows import Language
 from skillsmith.snapshot import decode
 
 ToolKind = Literal[
     "read", "search", "think", "edit", "move", "delete", "execute", "fetch", "switch_mode", "other"
 ]
+
+_FREE_TEXT = ("prompt", "command")
 
 
 @dataclass(frozen=True)
@@ -68,6 +77,9 @@ class Settings:
 
 
 def load(path: Path) -> Settings:
+    """Raises Unusable where the file is invalid, or where settings stand in a file that is not read."""
+    if faults := list(_misplaced(path)):
+        raise Unusable(*faults)
     if not path.is_file():
         return Settings()
     document = yaml_text.load(
@@ -75,7 +87,56 @@ def load(path: Path) -> Settings:
     )
     if document.data is None:
         return Settings()
+    if cuts := [cut for cut in document.cuts() if cut.looks_like_text and cut.keys[-1] in _FREE_TEXT]:
+        raise Unusable(*(cut.fault for cut in cuts))
     from pydantic import TypeAdapter
 
     ours, agents = (", ".join(key.name for key in fields(shape)) for shape in (Settings, AgentSettings))
     return document.validate(TypeAdapter(Settings), hint=f"the settings are {ours}; an agent takes {agents}")
+
+
+def templates_folder(settings: Settings, path: Path) -> Path:
+    """Where the library's own templates are, by the settings in the file at `path`.
+
+    The usual folder need not exist. Raises Unusable where the settings name another that holds none.
+    """
+    folder = path.parent / os.path.expanduser(settings.templates)
+    if settings.templates == Settings.templates or any(
+        any((folder / language).glob("*.j2")) for language in get_args(Language)
+    ):
+        return folder
+    problem = "has no template in en/ or zh/" if folder.is_dir() else "is not a folder"
+    message = f"templates: `{settings.templates}` {problem}"
+    hint = "name the folder that holds a file such as en/SKILL.md.j2, counting from here; or remove the key"
+    raise Unusable(Finding("settings/invalid", message, path=str(path), hint=hint))
+
+
+def _misplaced(path: Path) -> Iterator[Finding]:
+    """Files that hold settings, under almost the right name or in almost the right folder."""
+    root = path.parent
+    others = [root / ".skillsmith" / name for name in (path.name, "config.yaml", "settings.yaml")]
+    # A library with a repository of its own has settings of its own.
+    others += [root / top / path.name for top in LIBRARY_FOLDERS if _is_in_repository(root / top, root)]
+    with suppress(OSError):
+        others += [root / name for name in sorted(os.listdir(root)) if resembles(name, path.name)]
+    for other in filter(_holds_settings, others):
+        if not (path.exists() and path.samefile(other)):
+            message = f"these settings are not read: only those of {path.name} at the top are"
+            hint = f"move {'them into' if path.exists() else 'the file to'} {path}"
+            yield Finding("settings/misnamed", message, path=str(other), hint=hint)
+
+
+def _is_in_repository(folder: Path, root: Path) -> bool:
+    if not os.path.isdir(folder) or os.path.realpath(folder) != str(folder):
+        return False
+    return not any(os.path.exists(above / ".git") for above in {folder, folder.parent} - {root})
+
+
+def _holds_settings(path: Path) -> bool:
+    """`skillsmith.json` may as well be a report, and `skillsmith.yml` a job for CI."""
+    keys = "|".join(key.name for key in fields(Settings))
+    try:
+        text = path.read_text("utf-8-sig", "replace") if path.is_file() else ""
+    except OSError:
+        return False
+    return re.search(rf'(?m)^(?:\{{?[ \t]{{0,4}}")?(?:{keys})"?[ \t]*[:=]', text) is not None

@@ -90,6 +90,11 @@ class SkillMd:
         return policy.parse(first.content, self.path, _span(first)[0] + 2)
 
     @property
+    def policy_yaml(self) -> tuple[str, int] | None:
+        """What is between the block's fences, and the line of the file on which that starts."""
+        return next(((fence.content, _span(fence)[0] + 2) for fence in self._policy_fences), None)
+
+    @property
     def policy_block(self) -> str | None:
         """The block as it is written, fences included."""
         return self._slice(*_span(self._policy_fences[0])) if self._policy_fences else None

@@ -7,6 +7,7 @@ wants a number asks for one. Null is None.
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -38,10 +39,31 @@ class Source:
 
 
 @dataclass(frozen=True)
+class Cut:
+    """An unquoted value that ends at a ` #`. To YAML the rest is a comment, which its author may not know."""
+
+    keys: tuple[Key, ...]
+    kept: str
+    dropped: str
+    """From the `#` to the end of the line."""
+    fault: Finding
+
+    @property
+    def looks_like_text(self) -> bool:
+        """`#releases`, `#12` and `# 12` do. A comment has a space and then words."""
+        return re.match(r"#(?:[^\s#]| \d+(?!\S))", self.dropped) is not None
+
+    @property
+    def ends_a_sentence(self) -> bool:
+        return self.kept.endswith((".", "!", "?", "。", "！", "？"))
+
+
+@dataclass(frozen=True)
 class Document:
     data: Any
     root: Node | None
     source: Source
+    text: str
 
     def entry(self, *keys: Key) -> tuple[Node, Node] | None:
         """The key's node and the value's node at `keys`. A list item is its own key."""
@@ -67,6 +89,21 @@ class Document:
         except ValueError as error:
             raise Unusable(self.fault(f"cannot read a value: {error}", "put it in quotes", *keys)) from None
 
+    def cuts(self) -> Iterator[Cut]:
+        """Each unquoted text that one space and a `#` follow. More spaces set a comment off on purpose."""
+        for keys, key, value in _scalars(self.root) if self.root and " #" in self.text else ():
+            if value.value:
+                is_text = not getattr(value, "style", None) and str(value.tag).endswith(":str")
+                end, comment = value.end_mark, is_text and _COMMENT.match(self.text, value.end_mark.index)
+            else:
+                end, comment = key.end_mark, _ONLY_A_COMMENT.match(self.text, key.end_mark.index)
+            if comment:
+                name = next((key for key in reversed(keys) if isinstance(key, str)), "the value")
+                dropped = comment[1].rstrip()
+                message = f"`{name}` is cut short, as ` #` starts a comment: `{dropped[:60]}` is not read"
+                hint = "put the whole value in quotes; if that is a comment, put two spaces before it"
+                yield Cut(keys, value.value, dropped, self.source.finding(message, end.line, hint))
+
     def fault(self, message: str, hint: str, *keys: Key) -> Finding:
         return self.source.finding(message, self.line(*keys) - self.source.first_line, hint)
 
@@ -87,6 +124,8 @@ class Document:
             raise Unusable(*findings) from None
 
 
+_COMMENT = re.compile(r" (#[^\r\n]+)")
+_ONLY_A_COMMENT = re.compile(r" *: (#[^\r\n]+)")
 _PLAIN_WORDS = {
     "extra_forbidden": "unknown key",
     "unexpected_keyword_argument": "unknown key",
@@ -108,7 +147,7 @@ def load(text: str, source: Source) -> Document:
     root = _compose(text, source)
     if root is not None and _kind(root) == "scalar" and (slip := _slip(text, source)):
         raise Unusable(slip)  # With no plain `: ` in it, the whole text has read as one value.
-    return Document(None if root is None else _Flattener(source).plain(root, 0), root, source)
+    return Document(None if root is None else _Flattener(source).plain(root, 0), root, source, text)
 
 
 def from_json(text: str) -> str:
@@ -145,6 +184,7 @@ _SLIPS = (
     (r"^[ -]*\w+：|[\"'][，：]\s*[\"'\[{]", "a full-width ： or ， stands for : or ,", "type `: ` or `, `"),
     (r"^```", "a Markdown fence is around it", "remove the lines of backticks"),
     (r"^\s*//", "`//` starts no comment", "remove the line, or start it with #"),
+    (r"^[^\"'#]*[^\s\"'#] #[^\s#]", "` #` starts a comment in mid-value", "put the whole value in quotes"),
 )
 
 
@@ -172,6 +212,15 @@ def _children(node: Node) -> dict[Key, tuple[Node, Node]]:
     if _kind(node) == "mapping":
         return {key.value: (key, value) for key, value in node.value}
     return {index: (item, item) for index, item in enumerate(node.value)} if _kind(node) == "sequence" else {}
+
+
+def _scalars(node: Node, path: tuple[Key, ...] = ()) -> Iterator[tuple[tuple[Key, ...], Node, Node]]:
+    """Each scalar below a node, after the keys that lead to it and the node of the last of them."""
+    for name, (key, value) in _children(node).items():
+        if _kind(value) == "scalar":
+            yield (*path, name), key, value
+        else:
+            yield from _scalars(value, (*path, name))
 
 
 def _too_big(source: Source) -> Unusable:

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, model_validator
 
+from skillsmith.findings import Unusable
 from skillsmith.formats import dates, yaml_text
 from skillsmith.logs.four_questions import QUESTIONS
 from skillsmith.logs.ledger import words
@@ -93,6 +94,8 @@ class Answers(_Shape):
 
 
 _HINT = "see the shape with `skillsmith reflect --help`"
+_KEYWORDS = ("category", "signal", "review_by", "same_as")
+"""Keys whose value is one word, so that what follows it can only be a comment."""
 
 
 def parse(text: str, path: str | None = None) -> Answers:
@@ -100,9 +103,11 @@ def parse(text: str, path: str | None = None) -> Answers:
     with suppress(ValueError, RecursionError):
         json.loads(text.removeprefix("\ufeff"))
         text = yaml_text.from_json(text)
-    return yaml_text.load(text, yaml_text.Source("answers/invalid", path)).validate(
-        TypeAdapter(Answers), _HINT
-    )
+    document = yaml_text.load(text, yaml_text.Source("answers/invalid", path))
+    cuts = (cut for cut in document.cuts() if cut.looks_like_text and cut.keys[-1] not in _KEYWORDS)
+    if faults := [cut.fault for cut in cuts]:
+        raise Unusable(*faults)
+    return document.validate(TypeAdapter(Answers), _HINT)
 
 
 def of(data: Answers | Mapping[str, Any]) -> Answers:

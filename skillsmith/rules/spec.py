@@ -21,7 +21,10 @@ HOST_KEYS = {
         "disallowed-tools", "model", "effort", "context", "agent", "background", "hooks", "paths", "shell",
     ),
     "OpenClaw": ("homepage", "command-dispatch", "command-tool", "command-arg-mode"),
-    "Hermes": ("version", "platforms", "required_environment_variables"),
+    "Hermes": (
+        "version", "author", "platforms", "prerequisites", "required_environment_variables",
+        "required_credential_files",
+    ),
 }  # fmt: skip
 NESTED_METADATA = ("openclaw", "hermes")
 
@@ -54,11 +57,19 @@ def name_fault(name: str) -> str | None:
     name = unicodedata.normalize("NFKC", name)
     if not 0 < len(name) <= MAX_LENGTH["name"]:
         return f"must have 1 to {MAX_LENGTH['name']} characters"
-    if not all(character.isalnum() or character == "-" for character in name):
+    if not all(map(_is_word, name.split("-"))):
         return "may hold only letters, digits and hyphens"
     if name != name.lower():
         return "must be in lower case"
     return None if all(name.split("-")) else "may have only single hyphens, and none at either end"
+
+
+def _is_word(word: str) -> bool:
+    """Letters and digits. Hindi, Thai and many other scripts write their vowels as marks on a letter."""
+    return all(
+        character.isalnum() or (index and unicodedata.category(character) in ("Mn", "Mc"))
+        for index, character in enumerate(word)
+    )
 
 
 def _frontmatter(skill: SkillMd) -> Document:
@@ -109,6 +120,8 @@ def _text(head: Document, key: str, hint: str) -> Iterator[Finding]:
         message = f"`{key}` is {'a list' if isinstance(value, list) else 'a mapping'}, not text"
         yield _finding(head, key, "type", message, "write it as one value, in quotes")
     elif not (value and value.strip()):
+        if any(cut.keys == (key,) for cut in head.cuts()):
+            hint = "a value that starts with `#` is a comment: put it in quotes"
         yield _finding(head, key, "missing", f"`{key}` is {'empty' if key in head.data else 'missing'}", hint)
     elif key in MAX_LENGTH and (length := len(value.strip())) > MAX_LENGTH[key]:
         message = f"`{key}` has {length:,} characters, and the limit is {MAX_LENGTH[key]:,}"

@@ -35,6 +35,13 @@ class Home:
 
         return load(self.root / SETTINGS)
 
+    @property
+    def templates(self) -> Path:
+        """The folder for the library's own templates."""
+        from skillsmith.settings import templates_folder
+
+        return templates_folder(self.settings, self.root / SETTINGS)
+
     def seals(self, commit: str | None) -> SealHistory:
         """The seals that were added up to a commit."""
         from skillsmith.store.git.seals import SealHistory

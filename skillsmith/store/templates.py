@@ -15,7 +15,7 @@ class Templates:
         from jinja2.sandbox import SandboxedEnvironment
 
         self.language = language or home.settings.language
-        roots = (home.root / home.settings.templates, TEMPLATES)
+        roots = (home.templates, TEMPLATES)
         self._environment = SandboxedEnvironment(
             loader=FileSystemLoader([root / self.language for root in roots], encoding="utf-8-sig"),
             undefined=StrictUndefined,

@@ -9,7 +9,7 @@ from pathlib import Path
 from skillsmith.findings import Finding, Unusable
 from skillsmith.result import Progress, Result
 from skillsmith.store.git.repository import find_root
-from skillsmith.store.home import SETTINGS, Home
+from skillsmith.store.home import Home
 from skillsmith.store.library import Library, Selection
 from skillsmith.store.opening import settle
 from skillsmith.survey import library_faults
@@ -62,9 +62,9 @@ def _since(
 def settings_faults(homes: Iterable[Home]) -> list[Finding]:
     """A typo there stops every command that writes, so it is a fault of the library."""
     faults = []
-    for home in (home for home in homes if (home.root / SETTINGS).exists()):
+    for home in homes:
         try:
-            home.settings  # noqa: B018 (reading them is the check)
+            home.templates  # noqa: B018 (this reads the settings, and looks for the folder that they name)
         except Unusable as error:
             faults += error.findings
     return faults

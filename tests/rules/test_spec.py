@@ -22,6 +22,7 @@ def check(head, folder="tidy"):
         "argument-hint: [path]\nuser-invocable: false\nhomepage: x\nversion: 1.0.0",
         "metadata:\n  openclaw: {requires: {bins: [git]}}",
         f"compatibility: {'x' * 500}",
+        "author: Me\nplatforms: [linux]\nprerequisites:\n  env_vars: [KEY]\nrequired_credential_files: []",
     ],
 )
 def test_valid(more):
@@ -36,6 +37,7 @@ def test_valid(more):
         ("cafe\u0301", "café"),
         ("a" * 64, "a" * 64),
         ("404", "404"),
+        *((name, name) for name in ("हिंदी-अनुवाद", "น้ำ-สรุป", "தமிழ்", "বাংলা")),
     ],
 )
 def test_valid_names(name, folder):
@@ -51,6 +53,7 @@ def test_valid_names(name, folder):
         ("tidy-", "hyphens"),
         ("ti--dy", "hyphens"),
         ("ti_dy", "only letters"),
+        ("a-\u093f", "only letters"),
     ],
 )
 def test_invalid_names(name, words):
@@ -76,7 +79,7 @@ def test_invalid_names(name, words):
         (f"{HEAD}allowed-tools: 7", "allowed-tools", "type", 4),
         (f"{HEAD}allowed-tools: [Read, 7]", "allowed-tools", "type", 4),
         (f"{HEAD}allowed-tools: {{Read: yes}}", "allowed-tools", "type", 4),
-        (f"{HEAD}author: me", "unknown-key", "author", 4),
+        (f"{HEAD}owner: me", "unknown-key", "owner", 4),
     ],
 )
 def test_errors(head, rule, subject, line):

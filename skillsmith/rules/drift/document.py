@@ -23,6 +23,11 @@ _HEADING = re.compile(r"\n(#{1,6}) ([^\n]*)")
 _TICKS = re.compile(r"`+")
 _BLOCK_START = re.compile(r"\n[ \t>]*+(?:[-*+] |\d{1,3}[.)] |[|#\n]|```)")
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?][*_]*\s|[。！？]")
+_QUOTATION = re.compile(
+    r"""(?<![A-Za-z0-9=\\])(?:"(?=\S)[^"]*+(?<=\S)\""""
+    r"""|'(?=\S)(?>(?:[^']|(?<=\w)'(?=\w))*)(?<=\S)')(?![A-Za-z0-9])"""
+    r"|“[^“”]*+”|‘(?>(?:[^‘’]|(?<=\w)’(?=[a-z]))*)’|「[^「」]*+」|『[^『』]*+』|«[^«»]*+»"
+)
 _TEMPLATE = r"(?i)(?:^|/)(?:assets|examples?|samples?|fixtures?)/|template"
 
 
@@ -86,6 +91,21 @@ class Page:
             if opened is None or ticks[0] == opened[0]:
                 opened = None if opened else ticks
         return opened and (before[opened.end() :], self.after(at).partition(opened[0])[0])
+
+    def in_quotation(self, start: int, end: int) -> bool:
+        """Whether this is part of a phrase that the prose quotes, such as what a user might say.
+
+        Quotes in code don't count, nor do those around a path alone.
+        """
+        before, after = self.text[max(0, start - REACH) : start], self.text[end : end + REACH]
+        before = before[max((block.start() for block in _BLOCK_START.finditer(before)), default=0) :]
+        block = before + self.text[start:end] + _BLOCK_START.split(after, 1)[0]
+        prose = re.sub(r"`[^`\n]*`", lambda code: re.sub(r"[\"']", "_", code[0]), block)
+        for quote in _QUOTATION.finditer(prose):
+            if quote.start() < len(before) < quote.end() and not self.fence(start):
+                words = block[quote.start() : len(before)] + block[len(before) + end - start : quote.end()]
+                return re.search(r"\w", words) is not None
+        return False
 
     def in_comment(self, at: int) -> bool:
         index = bisect_left(self._comments, (at,)) - 1

@@ -75,12 +75,13 @@ def _run_with(script: Script, page: Page, citation: Citation) -> Iterator[Findin
 
 
 def _is_disowned(page: Page, citation: Citation) -> bool:
-    """Whether the command is shown as one not to run."""
+    """Whether the command is shown as one not to run, or is part of quoted wording."""
     above, after = page.line_above(citation.start).strip(), page.after(citation.end)
     around = [page.before(citation.start), after.partition("#")[2], after.partition("`")[2][:40]]
     if page.fence(citation.start):
         around.append(above if above.startswith("#") else page.lead_in(citation.start))
-    return any(re.search(_DISOWNED, words) for words in around)
+    is_sample = page.in_quotation(citation.start, citation.end)
+    return is_sample or any(re.search(_DISOWNED, words) for words in around)
 
 
 def _finding(script: Script, flag: str, words: list[str], page: Page, at: int, severity: Severity) -> Finding:

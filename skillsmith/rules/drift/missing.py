@@ -48,7 +48,11 @@ def check(bundle: Bundle, page: Page, citations: list[Citation]) -> Iterator[Fin
             continue
         is_link = citation.form == "link" and not inside
         severity = judge.link(citation, path) if is_link else judge.path(citation, path, bool(inside))
-        if severity and severity != reported.get(path):
+        if (
+            severity
+            and severity != reported.get(path)
+            and not page.in_quotation(citation.start, citation.end)
+        ):
             reported[path] = severity
             meant = closest(path, (other for other in bundle.files.modes if other != page.path))
             if meant and is_link:

@@ -109,6 +109,11 @@ SILENT = {
     "another skill's folder": sh("python skills/pdf/scripts/split.py"),
     "another skill's by name": "See the pdf skill's `references/forms.md`.",
     "a run line in the workspace": policy("python3 scripts/build.py"),
+    "quoted wording": 'End the reply with "For details, see references/faq.md".',
+    "quoted wording, wrapped": "A good pointer reads “Before you start,\nread `references/faq.md` twice”.",
+    "a quoted command": "If the user says 'it's slow, run python scripts/fast.py', ask why.",
+    "a quoted link": 'Write "see [the guide](references/faq.md)" at the end.',
+    "quoted Chinese": "回复时写上「详见 references/faq.md」。",
     "an invalid policy": policy("[python3, $SKILL_DIR/sweep.py]"),
 }
 
@@ -270,3 +275,18 @@ def test_any_text_gives_findings_on_its_own_lines(text):
     for finding in drift.check(Snapshot.of({"SKILL.md": text, "scripts/a.py": script}), "a", lambda _: False):
         assert 1 <= finding.line <= len(text.splitlines())
         assert finding.subject in finding.message
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Read [the "short" guide](references/faq.md "its title").',
+        'Run python "scripts/fast.py" now.',
+        'Run `sh -c "cd . && true"`, then `python scripts/fast.py "a b"`.',
+        "The users' guide isn't here, so see `references/faq.md` for the authors' notes.",
+        'For "fast" work see `references/faq.md`, or say "stop".',
+        'On a 5" screen, see `references/faq.md`; on a 7" one too.',
+    ],
+)
+def test_other_quotes_excuse_nothing(check, text):
+    assert [finding.rule for finding in check(text, FILES)] == ["drift/missing-file"]
