@@ -9,6 +9,7 @@ from skillsmith.gate.proposal import Unanswered
 from skillsmith.loop.adopt import adopt
 from skillsmith.loop.amend import propose_amendment
 from skillsmith.loop.apply import Proposal, commit, propose
+from skillsmith.loop.committed import apply_committed
 from skillsmith.loop.learn import learn, rule
 from skillsmith.loop.link import link
 from skillsmith.loop.new import new
@@ -44,6 +45,7 @@ __all__ = [
     "Unusable",
     "Watcher",
     "adopt",
+    "apply_committed",
     "audit",
     "brief",
     "check",

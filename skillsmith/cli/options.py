@@ -38,6 +38,10 @@ def _or_before_the_command(ctx: typer.Context, param: typer.CallbackParam, value
 Name = Annotated[
     str, typer.Argument(metavar="NAME", help="A skill's name or path.", autocompletion=_complete_name)
 ]
+OptionalName = Annotated[
+    str | None,
+    typer.Argument(metavar="[NAME]", help="A skill's name or path.", autocompletion=_complete_name),
+]
 Names = Annotated[
     list[str] | None,
     typer.Argument(metavar="[NAME]...", help="Skills, or folders of skills.", autocompletion=_complete_name),

@@ -22,7 +22,7 @@ class Candidate:
     left_out: tuple[str, ...] = ()
     faults: tuple[Finding, ...] = ()
     taken_from: Snapshot | None = None
-    """The draft or the live files, where `files` is not quite what they hold."""
+    """The draft or the live folder as it was read. None if the files come from git, as in a rollback."""
 
 
 def candidate(baseline: Baseline) -> Candidate:
@@ -30,7 +30,8 @@ def candidate(baseline: Baseline) -> Candidate:
     skill, draft = baseline.skill, Draft(baseline.skill)
     if not draft.exists:
         found, left_out = skill.committable()
-        return Candidate(found.without_logs().frozen(), None, tuple(left_out))
+        found = found.without_logs().frozen()
+        return Candidate(found, None, tuple(left_out), taken_from=found)
     found, left_out = skill.committable(draft.folder)
     faults = [stale_draft(draft, "error")] if draft.is_stale(baseline.files) else []
     for log in LOGS:
@@ -42,7 +43,8 @@ def candidate(baseline: Baseline) -> Candidate:
     for path in {folder for folder in inner for path in found if path.startswith(folder)}:
         hint = "a skill inside a skill is its own: take it out of this draft"
         faults.append(Finding("guard/trace", "this folder is another skill", path=path, hint=hint))
-    return Candidate(found.without_logs().frozen(), draft.folder, tuple(left_out), tuple(faults))
+    found = found.without_logs().frozen()
+    return Candidate(found, draft.folder, tuple(left_out), tuple(faults), taken_from=found)
 
 
 def stale_draft(draft: Draft, severity: Severity) -> Finding:

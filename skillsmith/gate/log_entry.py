@@ -6,6 +6,7 @@ import datetime
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from skillsmith.findings import some_of
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.gate.proposal import Proposal
 from skillsmith.gate.script_cases import CaseReport
@@ -23,6 +24,8 @@ def notes(gate: Gate, closes: dict[str, Status]) -> Iterator[str]:
     intent = gate.intent
     if intent.rolls_back_to:
         yield f"Rolled back to: {intent.rolls_back_to}"
+    elif intent.commits:
+        yield f"Seals: {some_of(intent.commits, 20)}, committed without the gate"
     elif intent.planned:
         yield "Planned: the owner's own change"
     if closes:

@@ -41,6 +41,8 @@ class Intent:
     masked: tuple[Finding, ...] = ()
     """Says so, if the message was typed with a secret in it."""
     amends: Amendment | None = None
+    commits: tuple[str, ...] = ()
+    """Where the change is in git already, the commits that made it."""
     departure: Departure | None = None
     """Where the skill gets another name."""
     succeeds: bool = False
@@ -76,9 +78,20 @@ class Gate:
         departure = self.intent.departure
         return departure.to if departure and departure.to else self.baseline.skill
 
-    @property
+    @cached_property
     def lost_baseline(self) -> bool:
-        return len(self.olds) < len(self.baseline.tips)
+        return any(self.baseline.files_of(tip) is None for tip in self.baseline.tips)
+
+    @cached_property
+    def accepted_before(self) -> set[str]:
+        """The keys that the owner has accepted for revisions which this change takes in or replaces."""
+        baseline = self.baseline
+        anchor = next(filter(None, map(baseline.findable, baseline.tips)), baseline.newest)
+        settled = set(baseline.ancestry(anchor))
+        taken_in = [seal for tip in baseline.tips for seal in baseline.ancestry(tip) if seal not in settled]
+        entries = [entry for entry in baseline.entries if entry.seal in taken_in]
+        entries += [self.intent.amends.entry] if self.intent.amends else []
+        return {key for entry in entries for key in entry.accepted_keys}
 
     @cached_property
     def before(self) -> Snapshot:

@@ -49,6 +49,6 @@ class SealedVersion(Version):
 
 
 def sealed_versions(baseline: Baseline) -> list[Version]:
-    """The baseline, or both after a merge; less any that can't be found."""
-    found = (baseline.files_of(tip) for tip in baseline.tips)
-    return [SealedVersion(files) for files in found if files is not None]
+    """The baseline, or both after a merge. For one that git lacks, the nearest before it that git has."""
+    seals = dict.fromkeys(filter(None, map(baseline.findable, baseline.tips)))
+    return [SealedVersion(files) for files in map(baseline.files_of, seals) if files is not None]

@@ -49,6 +49,10 @@ class Entry:
         """What each question was that the owner said yes to."""
         return [note.removeprefix(_ACCEPTED) for note in self.notes if note.startswith(_ACCEPTED)]
 
+    @property
+    def accepted_keys(self) -> list[str]:
+        return [key[1] for question in self.accepted if (key := re.match(r"\S+ \((\w+)\)", question))]
+
 
 @dataclass(slots=True)
 class Part:

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from skillsmith.findings import Finding, Refused
 from skillsmith.gate import amendment, messages
 from skillsmith.gate.candidate import candidate
-from skillsmith.gate.proposal import with_open_questions
 from skillsmith.gate.steps import Intent
 from skillsmith.loop.apply import Proposal, through_gate
 from skillsmith.secrets import masking_report
@@ -43,6 +42,4 @@ def propose_amendment(
             )
         masked = tuple(masking_report("the message", message or ""))
         intent = Intent(text, tuple(dict.fromkeys(ids)), tuple(retire), masked=masked, amends=amends)
-        proposal = with_open_questions(lambda: through_gate(baseline, change, intent, version, accept))
-        again = [q.key for q in proposal.questions if any(f"({q.key})" in yes for yes in replaced.accepted)]
-        return proposal.accepting(again).require_answers()
+        return through_gate(baseline, change, intent, version, accept)

@@ -101,7 +101,8 @@ def through_gate(
         findings=findings,
         basis=Basis(skill, baseline.seals, baseline.files.seal, baseline.logs, change, intent, stamped),
     )
-    return proposal.accepting(accept).require_answers()
+    again = [question.key for question in proposal.questions if question.key in gate.accepted_before]
+    return proposal.accepting([*accept, *again]).require_answers()
 
 
 def commit(proposal: Proposal) -> Proposal:
@@ -186,10 +187,8 @@ def _unchanged(gate: Gate) -> Finding:
 
 def _require_unmoved(baseline: Baseline, basis: Basis) -> None:
     moved = baseline.seals != basis.seals or baseline.files.seal != basis.live
-    is_new_work = not basis.intent.rolls_back_to and (basis.intent.succeeds or not basis.intent.departure)
-    if not moved and is_new_work:
-        judged = basis.change.taken_from or basis.change.files
-        moved = bool(candidate(baseline).files.changes_from(judged))
+    if not moved and basis.change.taken_from is not None:
+        moved = bool(candidate(baseline).files.changes_from(basis.change.taken_from))
     if moved or (basis.intent.amends and amendment.of(baseline) != basis.intent.amends):
         message = "the skill or its draft changed after the gate had looked"
         raise Refused(Finding("gate/moved", message, hint="run the command again"))

@@ -43,7 +43,6 @@ def propose_successor(
     """Take the draft of `source` through the gate as the skill `name`, which replaces it."""
     with opened(library.find(source)) as baseline:
         change = candidate(baseline)
-        change = replace(change, taken_from=change.files)
         if description is not None:
             described = SkillMd.of(change.files).with_field("description", redact(description))
             change = replace(change, files=change.files.replacing({described.path: described.text}))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from skillsmith.findings import Finding, Refused, Unusable
+from skillsmith.findings import Finding, Refused, Unusable, some_of
 from skillsmith.formats.case_text import excerpt
 from skillsmith.formats.cases import Case
 from skillsmith.formats.policy import policy_block
@@ -37,12 +37,12 @@ def propose_rollback(
         if not baseline.sealed:
             raise Refused(*examine.broken_guardrails(baseline))
         target, undone = _target(baseline, to)
+        # A squash keeps no files of the steps within it, so go back to before all of them.
+        if to is None and not skill.home.git.horizon and (nearest := baseline.findable(target)):
+            target, undone = _target(baseline, nearest.version)
         old_files = baseline.files_of(target)
         if old_files is None:
-            hint = "fetch the whole history with `git fetch --unshallow`, or make the change in a draft"
-            raise Refused(
-                Finding("gate/no-version", f"the files of {target.version} are not in git", hint=hint)
-            )
+            raise Refused(_not_in_git(baseline, target))
         ledger = baseline.ledger
         now, old = SealedVersion(baseline.files.without_logs()), SealedVersion(old_files)
         reds = {row.id for row in ledger.observations if row.signal == "red"}
@@ -84,6 +84,17 @@ def _target(baseline: Baseline, version: str | None) -> tuple[Seal, list[Seal]]:
     raise Unusable(
         Finding("gate/no-version", f"there is no earlier version {version or ''}".strip(), hint=hint)
     )
+
+
+def _not_in_git(baseline: Baseline, target: Seal) -> Finding:
+    if baseline.skill.home.git.horizon:
+        cause, hint = "this clone is shallow", "fetch the whole history with `git fetch --unshallow`"
+    else:
+        kept = [entry.seal.version for entry in baseline.entries[1:] if baseline.files_of(entry.seal)]
+        cause = "no commit of this branch has them, as after a squash"
+        hint = f"go back to one of {some_of(kept)} with --to, or " if kept else ""
+        hint += "make the change in a draft: `skillsmith revise {skill}`"
+    return Finding("gate/no-version", f"the files of {target.version} are not in git: {cause}", hint=hint)
 
 
 def _with_lists(old: Version, now: Version) -> Snapshot:

@@ -152,6 +152,20 @@ class Baseline:
         versions = (self.skill.in_commit(commit, prefix).without_logs() for commit, prefix in places)
         return next((version for version in versions if self._covers(seal, version)), None)
 
+    def ancestry(self, seal: Seal) -> list[Seal]:
+        """A seal and all that it follows, newest first."""
+        found, wanted = [seal], set(seal.after)
+        later = [entry.seal for entry in self.entries]
+        for other in later[later.index(seal) + 1 :] if seal in later else later:
+            if other.digest in wanted:
+                found.append(other)
+                wanted = wanted - {other.digest} | set(other.after)
+        return found
+
+    def findable(self, seal: Seal) -> Seal | None:
+        """The seal or, where a squash has lost its files, the nearest before it whose files git has."""
+        return next((one for one in self.ancestry(seal) if self.files_of(one) is not None), None)
+
     def commit_of(self, seal: Seal) -> str | None:
         """The commit that first added a seal."""
         return next((s.commit for s in reversed(self._sealings) if s.seal == seal), None)

@@ -27,7 +27,7 @@ _RELEASED = Finding("guard/trace", "it was released, and is no longer governed",
 
 
 def check_since(
-    library: Library, skills: Sequence[Skill], ref: str, *, whole: bool, progress: Progress = iter
+    library: Library, skills: Sequence[Skill], ref: str, *, whole: bool, gate: bool, progress: Progress = iter
 ) -> list[Finding]:
     """What has gone wrong since the commit where this branch left `ref`."""
     homes = {skill.home.root: skill.home for skill in skills} or {library.home.root: library.home}
@@ -40,7 +40,12 @@ def check_since(
         is_settled = skill.prefix not in touched[root] and not errors(standing(skill).faults)
         return [] if is_settled else _new_in(skill, starts[root], None)
 
-    findings = [finding for own in in_parallel(new_in, skills, progress) for finding in own]
+    found = in_parallel(new_in, skills, progress)
+    if gate:
+        from skillsmith.survey.ungated import judged
+
+        found = list(map(judged, skills, found))
+    findings = [finding for own in found for finding in own]
     for root, home in homes.items() if whole else ():
         findings += library_faults.removed_since(library, home, starts[root], skills)
     return findings

@@ -26,13 +26,24 @@ class Checked(Result):
 
 
 def check(
-    library: Library, names: Sequence[str] = (), *, since: str | None = None, progress: Progress = iter
+    library: Library,
+    names: Sequence[str] = (),
+    *,
+    since: str | None = None,
+    gate: bool = False,
+    progress: Progress = iter,
 ) -> Checked:
-    """Check the named skills and folders, or the library. With `since`, only what is new since then."""
+    """Check the named skills and folders, or the library. With `since`, only what is new since then.
+
+    With `gate` as well, edits that have no seal are judged by the gate, which runs cases in the sandbox.
+    """
+    if gate and since is None:
+        hint = "give --since REF too"
+        raise Unusable(Finding("usage/options", "--gate judges what is new since a commit", hint=hint))
     selection, gone = library_faults.select_with_gone(library, names)
     settle(*selection.homes)
     if since is not None:
-        findings = _since(library, selection, since, whole=not names, progress=progress)
+        findings = _since(library, selection, since, whole=not names, gate=gate, progress=progress)
     else:
         found = in_parallel(lambda skill: skill.place(read(skill).faults), selection.skills, progress)
         findings = [*(finding for own in found for finding in own), *selection.problems]
@@ -44,7 +55,7 @@ def check(
 
 
 def _since(
-    library: Library, selection: Selection, ref: str, *, whole: bool, progress: Progress
+    library: Library, selection: Selection, ref: str, *, whole: bool, gate: bool, progress: Progress
 ) -> list[Finding]:
     """A library may span repositories. Skills in one that lacks `ref` are held to their seals instead."""
     from skillsmith.survey import changes
@@ -54,7 +65,7 @@ def _since(
     inside = [skill for skill in selection.skills if skill.home in knowing]
     outside = (skill for skill in selection.skills if skill.home not in knowing)
     return [
-        *changes.check_since(library, inside, ref, whole=whole, progress=progress),
+        *changes.check_since(library, inside, ref, whole=whole, gate=gate, progress=progress),
         *(finding for skill in outside for finding in skill.place(standing(skill).faults)),
     ]
 

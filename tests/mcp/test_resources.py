@@ -53,7 +53,9 @@ def test_the_manifest_matches_what_is_served_and_outlives_a_run(project):
         "latin.txt": b"caf\xe9 password=hunter2000\n",
         "crlf.md": b"a\r\n",
     }
-    project.adopt(files={**SWEEPER, **extras})
+    write(project.folder("sweeper"), {**SWEEPER, **extras})
+    project.commit_all()  # Or `adopt` would ask about the password.
+    project.adopt(files={})
     with in_process(project) as agent:
         assert extension.EXTENSION_ID in agent.client.server_capabilities.extensions
         (skill,) = entries(agent).skills

@@ -20,6 +20,9 @@ def command(
     since: Annotated[
         str | None, typer.Option("--since", metavar="REF", help="Only what is new since that commit.")
     ] = None,
+    gate: Annotated[
+        bool, typer.Option("--gate", help="With --since: judge unsealed edits by the gate, not as faults.")
+    ] = False,
     form: Annotated[
         Literal["text", "json", "sarif", "github"],
         typer.Option("--format", help="How to print the findings."),
@@ -30,10 +33,10 @@ def command(
 ) -> None:
     """Find spec errors, drift and broken guardrails.
 
-    It runs nothing and writes nothing, and works on any skill, governed or not.
+    It writes nothing, runs nothing unless given --gate, and works on any skill, governed or not.
     """
     library = Library(skills, user=users_own)
-    result = check(library, names or (), since=since, progress=terminal.progress)
+    result = check(library, names or (), since=since, gate=gate, progress=terminal.progress)
     if as_json or form == "json":
         terminal.print_json(result.to_json())
     elif form == "sarif":

@@ -9,17 +9,21 @@ from skillsmith.logs.changelog import Seal
 from skillsmith.snapshot import Snapshot
 
 
+class Ungated(Finding):
+    """A skill's files are not those of its newest seal."""
+
+
 def ungated(newest: Seal, sealed: Snapshot | None, now: Snapshot) -> Finding:
     """For files that are known not to match their seal."""
     keep = "keep them with `skillsmith apply {skill} --planned -m TEXT`"
     if sealed is None:
         message = f"the files don't match the seal of {newest.version}, whose own files are not in git"
-        return Finding("guard/trace", message, path=now.main, hint=keep, subject=now.seal)
+        return Ungated("guard/trace", message, path=now.main, hint=keep, subject=now.seal)
     changed = now.without_logs().changes_from(sealed)
     message = f"ungated changes since {newest.version}: {some_of(changed)}"
     hint = f"{keep}, or undo them with `skillsmith restore {{skill}}`"
     path = next((path for path in changed if path in now), now.main)
-    return Finding("guard/trace", message, path=path, hint=hint, subject=now.seal)
+    return Ungated("guard/trace", message, path=path, hint=hint, subject=now.seal)
 
 
 def escaping_links(before: Snapshot, after: Snapshot) -> list[Finding]:
