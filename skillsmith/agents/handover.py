@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from skillsmith.formats.skill_md import SkillMd
+from skillsmith.survey.rules import InForce
 
 
-def handover(skill_md: SkillMd, folder: Path, rules: Sequence[str], task: str) -> str:
-    learnt = "".join(f"\n- {rule}" for rule in rules)
+def handover(skill_md: SkillMd, folder: Path, rules: InForce, task: str) -> str:
     parts = (
         f"Follow the skill {folder.name} to do the task at the end, in your working directory.\n"
         f"The skill's files are in {folder} ($SKILL_DIR). Read them as you need, and change none.\n"
         "Keep to its policy block, if it has one. Leave out its Self-reflection section: that comes later.",
         f"<skill>\n{skill_md.text.strip()}\n</skill>",
-        learnt and f"Rules learnt from earlier runs:{learnt}",
+        str(rules),
         f"The task:\n{task}",
     )
     return "\n\n".join(filter(None, parts))

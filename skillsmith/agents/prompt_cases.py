@@ -87,7 +87,7 @@ class Examiner:
 
         variables = stage.variables(case, policy, {"PATH": os.environ.get("PATH", os.defpath)})
         place = Place(self.skill, stage.workspace, [stage.workspace], stage.skill, variables, watched=watched)
-        rules = rules_in_force(Library(cwd=self.skill.cwd), str(self.skill.folder)).rules
+        rules = rules_in_force(Library(cwd=self.skill.cwd), str(self.skill.folder))
         with Conversation(self.agent, place, self.watcher) as talk:
             turn = talk.say(handover(skill_md, stage.skill, rules, case.prompt or ""), seconds=case.timeout)
         if turn.ending.name not in ("done", "gave up", "out of time"):

@@ -50,6 +50,10 @@ class Command(TyperCommand):
                 raise Unusable(Finding("usage/invalid", f"{what} is empty", hint=hint))
 
     def invoke(self, ctx: Any) -> Any:
+        from skillsmith.loop.inbox import file_waiting
+
+        with suppress(OSError):  # The current folder may be gone.
+            file_waiting(Path.cwd())
         try:
             return super().invoke(ctx)
         except BrokenPipeError:  # Typer would make this exit 1, which means a refusal.

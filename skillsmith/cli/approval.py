@@ -7,16 +7,17 @@ import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, NoReturn, TypeVar
+from typing import TYPE_CHECKING, Annotated, NoReturn, TypeVar
 
 import typer
 
 from skillsmith.cli import render, terminal
 from skillsmith.cli.options import finish, usage
 from skillsmith.findings import Finding, Refused
-from skillsmith.gate.proposal import with_open_questions
-from skillsmith.loop.apply import Proposal, commit
 from skillsmith.questions import Question, questions, refusals
+
+if TYPE_CHECKING:  # Commands that only ask should not load the gate.
+    from skillsmith.gate.proposal import Proposal
 
 T = TypeVar("T")
 Accept = Annotated[
@@ -50,6 +51,16 @@ def with_answers(act: Callable[..., T], accept: Sequence[str] | None, as_json: b
         return act(accept=[*(accept or ()), *keys])
 
 
+def asking(operation: Callable[..., T], accept: Sequence[str] | None = None, as_json: bool = False) -> T:
+    """Call an operation that takes `accept`. If only questions stop it, ask them and call it again."""
+    try:
+        return operation(accept=accept or ())
+    except Refused as stopped:
+        if not (can_ask(as_json) and (keys := agreed(stopped.findings))):
+            raise
+    return operation(accept=[*(accept or ()), *keys])
+
+
 def _accepts(question: Question) -> bool:
     terminal.say(err=True)
     render.question(question)
@@ -57,6 +68,8 @@ def _accepts(question: Question) -> bool:
 
 
 def approve(propose: Callable[[], Proposal], *, yes: bool, dry_run: bool, as_json: bool) -> NoReturn:
+    from skillsmith.gate.proposal import with_open_questions
+
     proposal = with_open_questions(propose)
     asks = not (yes or dry_run)
     if not as_json:
@@ -80,6 +93,8 @@ def approve(propose: Callable[[], Proposal], *, yes: bool, dry_run: bool, as_jso
 
 def _commit(proposal: Proposal) -> Proposal:
     """A draft goes away with its commit, and may be the folder that the person is in."""
+    from skillsmith.loop.apply import commit
+
     draft, root = proposal.basis.change.draft, proposal.basis.skill.home.root
     if not (draft and Path.cwd().is_relative_to(draft)):
         return commit(proposal)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 import typer
 
 from skillsmith.cli import terminal
+from skillsmith.cli.approval import asking
 from skillsmith.cli.unsent import Unsent
 from skillsmith.findings import Finding, SkillsmithError
 from skillsmith.logs import answers as answer_format
@@ -42,7 +44,7 @@ def interview(
             given = dict(list(given.items())[:1])
         lesson = terminal.ask("\nA one-line rule to keep? (Enter for none)")
         answers = Answers.model_validate({**given, "rules": [lesson] if lesson else []})
-        result = reflect(library, name, answers, runs=[run.id for run in briefing.runs])
+        result = asking(partial(reflect, library, name, answers, runs=[run.id for run in briefing.runs]))
     except (typer.Abort, SkillsmithError, OSError):
         if given:
             _complain(unsent.save(Answers.model_validate(given).model_dump_json(exclude_unset=True)))

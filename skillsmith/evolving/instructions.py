@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from skillsmith.evolving.replies import Answer
@@ -15,6 +15,7 @@ from skillsmith.loop.apply import Proposal
 from skillsmith.secrets import redact
 from skillsmith.store import evidence
 from skillsmith.store.baseline import Baseline
+from skillsmith.survey.rules import in_force_for
 from skillsmith.survey.views import ShownObservation
 
 MAX_DIFF = 100_000
@@ -118,5 +119,5 @@ def _background(baseline: Baseline, due: Sequence[ShownObservation]) -> Iterator
             ]
             lines += [f"$ {seen.command}", *(f"| {line[:300]}" for line in output)]
         yield "\n".join(lines)
-    if rules := baseline.ledger.lessons:
-        yield "Rules learnt from earlier runs:" + "".join(f"\n- {rule}" for rule in rules)
+    if rules := str(replace(in_force_for(baseline), journal=None)):
+        yield rules

@@ -26,6 +26,8 @@ PENDING = "pending"
 CLEAR = "clear"
 PLANNED = "planned change"
 """How the trigger starts in a row of Runs that logs the owner's own change, and is no run."""
+IMPORTED = "import"
+"""In the Run cell of an observation that came from another tool's file."""
 LAPSED = "lapsed:"
 """How the note starts in the mark of a row that nobody decided to drop."""
 
@@ -63,7 +65,7 @@ class Observation:
     id: str
     date: datetime.date | None
     run: str
-    """The run's ID, or "" for a note made outside a run."""
+    """The run's ID, IMPORTED, or "" for a note made outside a run."""
     signal: Signal
     category: str
     text: str

@@ -23,7 +23,7 @@ from skillsmith.questions import Question, answer, put, unknown_keys
 from skillsmith.result import Progress, Result
 from skillsmith.rules.guardrails import lists
 from skillsmith.secrets import masking_report
-from skillsmith.snapshot import LOGS, Snapshot, decode
+from skillsmith.snapshot import LEDGER, LOGS, Snapshot, decode
 from skillsmith.store import git_copy, new_rows, transaction
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.library import Library, setup
@@ -69,8 +69,8 @@ def adopt(
     `accept` has the keys of the questions that the owner says yes to; a skill with an open one is left out.
     """
     selection = library.select(names, nested=False)
-    entries = _entries(library, import_from, selection.skills) if import_from else []
     result = Adopted(findings=selection.problems)
+    entries = _entries(library, import_from, selection.skills, result) if import_from else []
     with ExitStack() as stack:
         bare = [skill for group in _by_home(selection.skills) for skill in setup.needing_repository(group)]
         folders = sorted({setup.place_for(skill, library.folder) for skill in bare})
@@ -169,9 +169,23 @@ def _first_seal(skill: Skill, templates: Templates, accept: Sequence[str], resul
     accepted = _cleared(skill, files, accept, result)
     futile = lists.futile(Lists(), SkillMd.of(files).policy, files.main)
     remarks = [replace(finding, severity="warning") for finding in (*futile, *Ledger.of(files).problems)]
-    result.findings += skill.place([*messages.left_out(left_out), *remarks])
+    result.findings += skill.place([*messages.left_out(left_out), *remarks, *_inherited(Ledger.of(files))])
     governed = first_seal.with_section(files, skill.name, templates).frozen()  # Lets the parsed text go.
     return FirstSeal(skill, governed, "adopt", "Adopt the skill as it is.", accepted=accepted)
+
+
+def _inherited(ledger: Ledger) -> Iterator[Finding]:
+    """Say that what the ledger holds already goes on counting."""
+    counts = {
+        "line": ledger.sheets[LEDGER].journal_lines,
+        "rule": sum(not rule.archived for rule in ledger.rules),
+        "open observation": sum(row.is_open for row in ledger.observations),
+    }
+    if held := [f"{count:,} {noun}{'s' * (count > 1)}" for noun, count in counts.items() if count]:
+        held[0] += " of notes" * bool(counts["line"])
+        message = f"{LEDGER} has {' and '.join(held)} from before, which agents are given or sent to read"
+        hint = "`skillsmith learn {skill} TEXT` makes a note into a rule" if counts["line"] else None
+        yield Finding("ledger/inherited", message, "note", path=LEDGER, hint=hint)
 
 
 def _cleared(skill: Skill, files: Snapshot, accept: Sequence[str], result: Adopted) -> tuple[Question, ...]:
@@ -212,23 +226,31 @@ def _message(verb: str, names: list[str], notes: Sequence[str] = ()) -> str:
     return messages.commit_message("chore", "skills", f"{verb} {len(names)} skills", [*names, *notes])
 
 
-def _entries(library: Library, path: Path, skills: list[Skill]) -> list[Observation]:
+def _entries(library: Library, path: Path, skills: list[Skill], result: Adopted) -> list[Observation]:
     if len(skills) != 1:
         hint = "name the one skill that the entries are about"
         raise Unusable(Finding("usage/options", "--import fills one skill's ledger", hint=hint))
-    return importing.parse(decode((library.cwd / path).read_bytes(), str(path)), str(path))
+    text = decode((library.cwd / path).read_bytes(), str(path))
+    result.findings += importing.left_behind(text, str(path))
+    return importing.parse(text, str(path))
 
 
 def _import(skill: Skill, entries: list[Observation], result: Adopted) -> int:
     with editing(skill) as edit:
-        known = {(row.text, row.evidence) for row in edit.ledger.observations}
+        known = {importing.identity(row) for row in edit.ledger.observations}
         fresh = []
         for entry in entries:
             row = new_rows.new_observation(
-                "", entry.category, entry.text, entry.evidence, action=entry.action, signal=entry.signal
+                "",
+                entry.category,
+                entry.text,
+                entry.evidence,
+                run=entry.run,
+                action=entry.action,
+                signal=entry.signal,
             )
-            if (row.text, row.evidence) not in known:
-                known.add((row.text, row.evidence))
+            if importing.identity(row) not in known:
+                known.add(importing.identity(row))
                 fresh.append(replace(row, id=edit.new_id("O"), date=entry.date or datetime.date.today()))
                 typed = "\n".join((entry.text, entry.evidence, entry.action))
                 result.findings += skill.place(masking_report(fresh[-1].id, typed))

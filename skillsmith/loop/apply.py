@@ -182,6 +182,10 @@ def _unchanged(gate: Gate) -> Finding:
     if target := gate.intent.rolls_back_to:
         message = f"going back to {target} changes nothing, since the lists and the cases for reds stay"
     hint = f"edit the files in {draft}" if draft else "open a draft with `skillsmith revise {skill}`"
+    if closes := gate.intent.closes:
+        hint += (
+            f"; if an earlier change cured it, `skillsmith review {{skill}} {closes[0]} --fixed --note TEXT`"
+        )
     return Finding("gate/no-change", message, hint=hint)
 
 

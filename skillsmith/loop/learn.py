@@ -10,9 +10,10 @@ from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.logs import ids
 from skillsmith.logs.answers import MAX_TEXT
 from skillsmith.logs.rows import CORRECTION, Mark, Observation, Rule
+from skillsmith.questions import answer, unknown_keys
 from skillsmith.result import Result
+from skillsmith.rules import admission, stale
 from skillsmith.rules import answers as answer_rules
-from skillsmith.rules import stale
 from skillsmith.secrets import redact
 from skillsmith.store import new_rows
 from skillsmith.store.ledgers import LedgerEdit
@@ -22,7 +23,6 @@ from skillsmith.store.projects import Project
 from skillsmith.survey import views
 from skillsmith.survey.rules import rules_here
 
-MAX_RULE = 500
 MAX_RESEMBLING = 3
 
 
@@ -54,12 +54,14 @@ def learn(
     here: bool = False,
     replaces: str | None = None,
     same_as: str | None = None,
+    accept: Sequence[str] = (),
 ) -> Learnt:
     """Record a correction, and make `text` a rule.
 
     `said` has the user's own words, as evidence. `here` keeps the rule to the project around the library's
     `cwd`. `replaces` names a rule that goes, by some of its words or by its observation's ID. `same_as` is
     an earlier correction that had to be given again; one in the same words is found without it.
+    `accept` has the key of the question about a destructive rule, once the owner has said yes.
     """
     skill = library.find(name)
     if len(said) > MAX_TEXT:
@@ -69,13 +71,17 @@ def learn(
         words = _words(edit, text)
         if faults := answer_rules.check_rule(words):
             raise Refused(*faults)
+        _require_answers(edit, [Rule(words)], accept)
         project = Project(skill).name if here else ""
         standing = rules_here(edit.baseline)
         old = _to_replace(edit, replaces, standing, project) if replaces else None
         earlier = _given_before(edit, words, project)
         repeated = edit.ledger.observation(same_as).id if same_as else earlier.source if earlier else None
         evidence = new_rows.masked(edit, "what was said", said.strip())
-        row = new_rows.new_observation(edit.new_id("O"), CORRECTION, words, evidence, same_as=repeated)
+        yes = "".join(f"Accepted {question.rule} ({question.key})" for question in edit.accepted)
+        row = new_rows.new_observation(
+            edit.new_id("O"), CORRECTION, words, evidence, action=yes, same_as=repeated
+        )
         added = earlier if earlier and earlier in standing else Rule.of(words, row.id, project)
         edit.put(row)
         if old and old != added:
@@ -97,7 +103,15 @@ def learn(
     )
 
 
-def rule(library: Library, name: str, text: str, *, source: str | None = None, retire: bool = False) -> Ruled:
+def rule(
+    library: Library,
+    name: str,
+    text: str,
+    *,
+    source: str | None = None,
+    retire: bool = False,
+    accept: Sequence[str] = (),
+) -> Ruled:
     """Add a one-line rule, learnt from the observation `source`; or retire the one that holds `text`."""
     skill = library.find(name)
     with editing(skill) as edit:
@@ -106,18 +120,26 @@ def rule(library: Library, name: str, text: str, *, source: str | None = None, r
             edit.put(row)
         else:
             row = Rule.of(_words(edit, text), _source(edit, source) if source else "")
-            edit.put(*_not_in_force(edit, [row]))
+            edit.put(*_admitted(edit, [row], accept))
         edit.subject = "retire a rule" if retire else "add a rule"
     return Ruled(skill=skill.name, rule=row.text, retired=retire, findings=edit.findings)
 
 
-def new_rules(edit: LedgerEdit, texts: Iterable[str]) -> list[Rule]:
+def new_rules(edit: LedgerEdit, texts: Iterable[str], accept: Sequence[str]) -> list[Rule]:
     """Rows for those of `texts` that are not rules yet. A retired rule comes back from the archive."""
-    return _not_in_force(edit, [Rule(_words(edit, text)) for text in texts])
+    return _admitted(edit, [Rule(_words(edit, text)) for text in texts], accept)
 
 
-def _not_in_force(edit: LedgerEdit, rules: Iterable[Rule]) -> list[Rule]:
-    return [one for one in dict.fromkeys(rules) if one not in edit.ledger.rules]
+def _admitted(edit: LedgerEdit, rules: Sequence[Rule], accept: Sequence[str]) -> list[Rule]:
+    fresh = [one for one in dict.fromkeys(rules) if one not in edit.ledger.rules]
+    _require_answers(edit, fresh, accept)
+    return fresh
+
+
+def _require_answers(edit: LedgerEdit, rules: Sequence[Rule], accept: Sequence[str]) -> None:
+    left, edit.accepted = answer(edit.skill.place(admission.doubts(rules, edit.skill.name)), accept)
+    if faults := [*unknown_keys(accept, edit.accepted), *left]:
+        raise Refused(*faults)
 
 
 def _source(edit: LedgerEdit, typed: str) -> str:
@@ -129,15 +151,10 @@ def _source(edit: LedgerEdit, typed: str) -> str:
 
 
 def _words(edit: LedgerEdit, text: str) -> str:
-    return _one_line(new_rows.masked(edit, "the rule", " ".join(text.split())))
-
-
-def _one_line(text: str) -> str:
-    line = " ".join(text.split())
-    if not line or len(line) > MAX_RULE:
-        hint = f"say it in one line of at most {MAX_RULE} characters"
-        raise Unusable(Finding("usage/rule", "the rule is empty or too long", hint=hint))
-    return line
+    words = new_rows.masked(edit, "the rule", " ".join(text.split()))
+    if faults := admission.misfit(words):
+        raise Unusable(*faults)
+    return words
 
 
 def _given_before(edit: LedgerEdit, words: str, project: str) -> Rule | None:

@@ -37,10 +37,11 @@ def reflect(
     *,
     runs: Sequence[str] = (),
     every: bool = False,
+    accept: Sequence[str] = (),
 ) -> Recorded:
     """Answer the four questions for `runs`, for `every` unreflected run, or else for the newest one.
 
-    Where no run waits for a reflection, one is recorded.
+    Where no run waits for a reflection, one is recorded. `accept` is as in `learn`.
     """
     skill = library.find(name)
     answers = answer_format.of(answers)
@@ -53,7 +54,7 @@ def reflect(
         ]
         fresh = [_observation(edit, sighting, chosen[-1].id) for sighting in sightings]
         suggestions = list(_suggestions(edit, fresh))
-        rules = new_rules(edit, answers.rules)
+        rules = new_rules(edit, answers.rules, accept)
         reflected = []
         for run in chosen:
             found = [row.id for row in edit.ledger.observations if row.run == run.id] + [

@@ -8,10 +8,12 @@ from typing import Literal
 
 from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.formats import dates
+from skillsmith.logs.ledger import fold, marks
 from skillsmith.logs.rows import Mark, Observation
 from skillsmith.result import Result
 from skillsmith.rules import triage
 from skillsmith.store import new_rows
+from skillsmith.store.baseline import Baseline
 from skillsmith.store.library import Library
 from skillsmith.store.opening import editing
 from skillsmith.survey import views
@@ -48,6 +50,8 @@ def review(
             again = f"skillsmith observe {{skill}} TEXT --same-as {row.id} --category C --evidence TEXT"
             hint = f"if it is back: `{again}`"
             raise Refused(Finding("ledger/closed", f"{row.id} is {row.status} already", hint=hint))
+        if verdict == "fixed" and row.status == "watching":
+            _require_revision(edit.baseline, row)
         edit.put(
             _joined(row, edit.ledger.observation(note))
             if verdict == "same-as"
@@ -70,10 +74,22 @@ def _reviewed(
         return row.moved_on(Mark(today, "holds", note), "watching", triage.review_date(row.signal, today))
     if verdict == "extend":
         return row.moved_on(Mark(today, "extended", note), row.status, _later_day(until, today))
-    if row.status != "to-verify":
-        hint = f"close it with `skillsmith apply {{skill}} --for {row.id} -m TEXT`, or let it go with --drop"
-        raise Refused(Finding("ledger/no-revision", f"no revision has been made for {row.id}", hint=hint))
     return row.moved_on(Mark(today, "fixed", note), "revised", row.review_by)
+
+
+def _require_revision(baseline: Baseline, row: Observation) -> None:
+    """The newest version must be younger than the fault's last sighting, which its commit then holds."""
+    version = baseline.newest.version
+    then = [
+        old for old in baseline.ledger_at_seal.observations if fold.same_row(old, row) and old.id == row.id
+    ]
+    sightings = [mark for mark in row.marks if mark.kind in ("holds", "reopened")]
+    reopened_by_it = any(mark.kind == "reopened" and version in mark.note.split() for mark in sightings)
+    if baseline.newest.after and then and not marks.missing(sightings, then[0].marks) and not reopened_by_it:
+        return
+    message = f"no revision has been made since {row.id} was last seen"
+    hint = f"close it with `skillsmith apply {{skill}} --for {row.id} -m TEXT`, or let it go with --drop"
+    raise Refused(Finding("ledger/no-revision", message, hint=hint))
 
 
 def _joined(row: Observation, earlier: Observation) -> Observation:

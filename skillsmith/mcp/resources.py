@@ -16,11 +16,11 @@ from mcp.extensions.skills import types as extension
 from mcp.server.context import ServerRequestContext
 
 from skillsmith.findings import Finding, SkillsmithError, Unusable
-from skillsmith.logs.ledger import Ledger
 from skillsmith.mcp.published import MAIN, Published, published
 from skillsmith.mcp.replies import answered, sendable
 from skillsmith.snapshot import ARCHIVE, CHANGELOG, LEDGER
 from skillsmith.store.library import Library
+from skillsmith.survey.rules import rules_in_force
 
 PAGE = 50
 """Skills in one page of a listing."""
@@ -33,7 +33,7 @@ _FOLDERS_SECONDS = 5
 _MARKDOWN = "text/markdown"
 _LOGS = {"ledger": LEDGER, "archive": ARCHIVE, "changelog": CHANGELOG}
 _PARTS = {
-    "rules": "The lessons to read before using the skill.",
+    "rules": "The rules to follow when using the skill, newest first.",
     "ledger": "The skill's runs, observations and rules.",
     "archive": "The closed rows of the skill's ledger.",
     "changelog": "What each version of the skill changed.",
@@ -153,10 +153,10 @@ def _entry(one: Published) -> extension.Skill | None:
 
 
 def _log(one: Published, part: str) -> str:
-    logs = one.skill.logs()
     if part in _LOGS:
-        return logs.text(_LOGS[part])
-    return "".join(f"- {rule}\n" for rule in Ledger.of(logs).lessons)
+        return one.skill.logs().text(_LOGS[part])
+    now = rules_in_force(Library(cwd=one.skill.cwd), str(one.skill.folder))
+    return "".join(f"- {rule}\n" for rule in now.rules) + (f"{now.journal}\n" if now.journal else "")
 
 
 def _unknown(uri: str) -> Unusable:

@@ -8,7 +8,7 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from typing import Protocol
 
-from skillsmith.logs.rows import RED_CATEGORIES, MarkKind, Observation, Signal
+from skillsmith.logs.rows import IMPORTED, RED_CATEGORIES, MarkKind, Observation, Signal
 
 REVIEW_DAYS = 30
 LAPSE_DAYS = 30
@@ -116,15 +116,15 @@ def kinds(observations: Iterable[Observation]) -> dict[str, str]:
 def _repeats(watching: list[Observation], origins: dict[str, str]) -> dict[str, int]:
     """For each row whose kind came from several runs or notes, how many.
 
-    Two corrections are seldom about one thing, so their category does not make them one kind.
+    A category does not make one kind of corrections, which are seldom about one thing, nor of imported
+    rows, whose category is a guess.
     """
     sources: dict[tuple[str, str], set[str]] = defaultdict(set)
-    own = {
-        row.id: [("same-as", origins[row.id]), *[("category", row.category)] * (not row.is_correction)]
-        for row in watching
-    }
+    own = {row.id: [("same-as", origins[row.id])] for row in watching}
     for row in watching:
+        if not row.is_correction and row.run != IMPORTED:
+            own[row.id].append(("category", row.category))
         for kind in own[row.id]:
-            sources[kind].add(row.run or row.id)
+            sources[kind].add(row.id if row.run in ("", IMPORTED) else row.run)
     counts = {id: max(len(sources[kind]) for kind in its) for id, its in own.items()}
     return {id: count for id, count in counts.items() if count > 1}

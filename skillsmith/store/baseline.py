@@ -136,6 +136,12 @@ class Baseline:
         return record
 
     @property
+    def ledger_at_seal(self) -> Ledger:
+        """As it was committed with the newest version. Empty where git lacks that commit."""
+        sealing = next((s for s in reversed(self._sealings) if s.seal == self.newest), None)
+        return Ledger.of_any_size(self._logs_at(sealing.commit, sealing.prefix)) if sealing else Ledger("")
+
+    @property
     def reverted(self) -> list[Snapshot]:
         """The ledger as each version had it that a revert took out, rows and all."""
         kept = {entry.seal for entry in self.entries}

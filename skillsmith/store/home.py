@@ -17,15 +17,16 @@ if TYPE_CHECKING:
     from skillsmith.store.git.seals import SealHistory
 
 SETTINGS = "skillsmith.yaml"
-INBOX = "inbox"
-"""The folder of the scratch folder where rows wait for the lock."""
+SCRATCH = ".skillsmith"
 
 
 class Home:
-    def __init__(self, root: Path, *, in_git: bool) -> None:
+    def __init__(self, root: Path, *, in_git: bool, cwd: Path | None = None) -> None:
         self.root = root
+        self.cwd = cwd or root
+        """Where its skills are being used."""
         self.repository = Repository(root) if in_git else None
-        self.scratch = root / ".skillsmith"
+        self.scratch = root / SCRATCH
         """Drafts, run output, audit reports and the lock. `made_scratch` creates it."""
         self._histories: dict[str | None, SealHistory] = {}
 

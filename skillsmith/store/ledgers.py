@@ -14,10 +14,11 @@ from skillsmith.logs import ids
 from skillsmith.logs.ledger import Ledger, shelf
 from skillsmith.logs.recover import recovered
 from skillsmith.logs.rows import Observation, Rule, Run
+from skillsmith.questions import Question
 from skillsmith.rules import in_force, triage
 from skillsmith.rules.guardrails.history import rewritten
 from skillsmith.snapshot import ARCHIVE, LEDGER, SHELF, Snapshot
-from skillsmith.store import files, inbox, transaction
+from skillsmith.store import files, inbox, mail, transaction
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.home import Home
 from skillsmith.store.skill import Skill
@@ -70,6 +71,8 @@ class LedgerEdit:
         self.subject = "update the ledger"
         self.findings: list[Finding] = []
         """Warnings for the user, ready once the block has ended."""
+        self.accepted: list[Question] = []
+        """The questions about its rows that the owner has said yes to."""
 
     @property
     def observations(self) -> list[Observation]:
@@ -136,10 +139,11 @@ class LedgerEdit:
 
 
 class InboxEdit(LedgerEdit):
-    """The same without the lock. The rows go to the inbox, under IDs that no other writer can give out."""
+    """The same without the lock. The rows go to an inbox, under IDs that no other writer can give out."""
 
-    def __init__(self, baseline: Baseline) -> None:
+    def __init__(self, baseline: Baseline, obstacle: str) -> None:
         super().__init__(baseline)
+        self._obstacle = obstacle
         self._rows: list[Run | Observation | Rule] = []
 
     def _write(self, rows: Sequence[Run | Observation | Rule]) -> None:
@@ -148,8 +152,12 @@ class InboxEdit(LedgerEdit):
 
     def save(self, *, moved: bool = False) -> None:
         if self._rows:
-            inbox.deliver(self.skill, Ledger("").with_rows(*(replace(row, line=None) for row in self._rows)))
-            message = f"another command is writing here, so this is kept and goes into {LEDGER} after it"
+            keys = [question.key for question in self.accepted]
+            place = self.skill.shown(inbox.deliver(self.skill, self.baseline.newest.skill, self._rows, keys))
+            message = (
+                f"{self._obstacle}, so this is kept in the inbox {place}. "
+                f"It counts already, and a later command moves it into {LEDGER}"
+            )
             self.findings += self.skill.place([Finding("store/queued", message, "note")])
 
     def _tail(self) -> str:
@@ -157,16 +165,21 @@ class InboxEdit(LedgerEdit):
 
 
 def file_inbox(home: Home) -> None:
-    """Under the lock, move the inbox's rows into their ledgers. Those that can't go in yet stay."""
+    """Under the lock, move the inboxes' rows into their ledgers. Those that can't go in yet stay."""
     deliveries = inbox.waiting(home)
     for prefix in {delivery.prefix for delivery in deliveries}:
-        own = [delivery for delivery in deliveries if delivery.prefix == prefix]
+        skill = Skill(home.root / prefix, home, home.root)
         with suppress(SkillsmithError, OSError):
-            edit = LedgerEdit(Baseline.required(Skill(home.root / prefix, home, home.root)))
-            if not edit.ledger.text:
+            logs = skill.logs()
+            if not (own := [delivery for delivery in deliveries if delivery.is_for(skill, logs)]):
                 continue
-            edit.ledger = edit.ledger.joined(*(delivery.rows for delivery in own))
+            mail.try_writing(skill.folder)
+            edit = LedgerEdit(Baseline.required(skill))  # Its ledger has the rows of those that pass.
             edit.commits = False  # A reader may be filing them, and must not wait for the user's git hooks.
+            _, refused = inbox.merged(skill, Ledger.of(logs), own)
             edit.save()
             for delivery in own:
-                delivery.path.unlink()
+                if delivery in refused:
+                    delivery.path.rename(delivery.path.with_suffix(mail.REFUSED))
+                else:
+                    delivery.path.unlink()

@@ -10,10 +10,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from skillsmith.findings import Finding, Refused, SkillsmithError
-from skillsmith.store import transaction
+from skillsmith.store import mail, transaction
 from skillsmith.store.git.commits import ORPHAN_SECONDS
 from skillsmith.store.governed import may_be_governed
-from skillsmith.store.home import INBOX, Home
+from skillsmith.store.home import Home
 from skillsmith.store.journal import Journal
 from skillsmith.store.skill import Skill
 
@@ -57,19 +57,25 @@ def current(skill: Skill, *, governed: bool = True) -> Baseline:
 
 @contextmanager
 def editing(skill: Skill, seconds: float | None = None) -> Iterator[LedgerEdit]:
-    """Rows are never lost to a lock that stays busy for `seconds`: they go to the inbox."""
+    """Rows go to an inbox where the skill is read-only, or the lock stays busy for `seconds`."""
     from skillsmith.store.baseline import Baseline
     from skillsmith.store.ledgers import InboxEdit, LedgerEdit
 
     seconds = BUSY_SECONDS if seconds is None else seconds
     with skill.placing(), ExitStack() as stack:
         _refuse_early(skill, governed=True)
-        kind = LedgerEdit
+        obstacle = None
         try:
+            mail.try_writing(skill.folder)
             stack.enter_context(locked(skill.home, seconds, orphan_seconds=seconds))
         except SkillsmithError:
-            kind = InboxEdit
-        edit = kind(Baseline.required(skill))
+            obstacle = "another command is writing here"
+        except OSError as error:
+            if not mail.is_read_only(error):
+                raise
+            obstacle = "the skill is read-only from here"
+        baseline = Baseline.required(skill)
+        edit = InboxEdit(baseline, obstacle) if obstacle else LedgerEdit(baseline)
         yield edit
         edit.save()
 
@@ -104,8 +110,12 @@ def locked(
 def settle(*homes: Home, orphan_seconds: float = ORPHAN_SECONDS) -> None:
     """For readers: finish what a killed writer left and file the inbox, unless a live writer is at work."""
     for home in (home for home in homes if Journal(home).folder.exists() or _has_mail(home)):
-        with suppress(Busy), locked(home, seconds=0, orphan_seconds=orphan_seconds):
-            pass
+        try:
+            with suppress(Busy), locked(home, seconds=0, orphan_seconds=orphan_seconds):
+                pass
+        except OSError as error:
+            if Journal(home).folder.exists() or not mail.is_read_only(error):
+                raise
 
 
 def _refuse_early(skill: Skill, governed: bool) -> None:
@@ -115,7 +125,11 @@ def _refuse_early(skill: Skill, governed: bool) -> None:
 
 
 def _has_mail(home: Home) -> bool:
-    return any((home.scratch / INBOX).glob("[!.]*"))
+    if not mail.letters(home.cwd, home.root):
+        return False
+    from skillsmith.store.inbox import waiting
+
+    return bool(waiting(home))
 
 
 def _file_inbox(home: Home) -> None:

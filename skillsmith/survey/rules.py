@@ -36,6 +36,11 @@ class InForce(Result):
     journal: JournalPointer | None
     """Its `str` is the line to give to an agent."""
 
+    def __str__(self) -> str:
+        """All of it, for a prompt."""
+        heading = ["Rules learnt from earlier runs (where two disagree, the first wins):"] * bool(self.rules)
+        return "\n".join([*heading, *(f"- {rule}" for rule in self.rules), str(self.journal or "")]).strip()
+
 
 def rules_in_force(library: Library, name: str) -> InForce:
     """For the project around the library's `cwd`. A skill that is not governed has none."""

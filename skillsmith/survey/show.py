@@ -10,6 +10,7 @@ from skillsmith.formats.policy import Lists
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.logs.changelog import Entry
 from skillsmith.result import Result
+from skillsmith.store import inbox
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.drafts import Draft
 from skillsmith.store.library import Library
@@ -17,6 +18,7 @@ from skillsmith.store.opening import opened
 from skillsmith.store.skill import Skill
 from skillsmith.survey import views
 from skillsmith.survey.net_records import Undoable, undoable, unreported
+from skillsmith.survey.rules import JournalPointer, journal_of, rules_here
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,10 @@ class Shown(Result):
     sealed: bool
     draft: Path | None
     rules: list[str]
+    """Those in force in this project, oldest first."""
+    rules_elsewhere: list[str] = field(default_factory=list)
+    """Those that hold only in other projects."""
+    journal: JournalPointer | None = None
     runs: list[views.ShownRun]
     observations: list[views.ShownObservation]
     revisions: list[Revision]
@@ -51,6 +57,7 @@ def show(library: Library, name: str) -> Shown:
     skill = library.find(name, to_read=True)
     with opened(skill, governed=False) as baseline:
         result = shown(baseline)
+        result.findings += skill.place(inbox.refusals(skill, baseline.logs))
     result.undoable = undoable(skill)
     late = (finding for seen in unreported(skill) for finding in seen.findings())
     result.findings += skill.place(replace(finding, severity="warning") for finding in late)
@@ -71,6 +78,7 @@ def shown(baseline: Baseline) -> Shown:
     ledger = baseline.ledger
     observations = baseline.observations
     draft = Draft(skill)
+    here = rules_here(baseline)[::-1]
     return Shown(
         skill=skill.name,
         handle=skill.handle,
@@ -80,7 +88,9 @@ def shown(baseline: Baseline) -> Shown:
         version=baseline.newest.version if governed else skill_md.version,
         sealed=governed and baseline.sealed,
         draft=draft.folder if governed and draft.exists else None,
-        rules=ledger.lessons,
+        rules=[rule.text for rule in here],
+        rules_elsewhere=[r.text for r in ledger.rules if r.project and not r.archived and r not in here],
+        journal=journal_of(baseline),
         runs=[views.shown_run(run) for run in ledger.runs],
         observations=views.shown(observations, observations),
         revisions=[_revision(entry) for entry in baseline.entries],

@@ -6,7 +6,7 @@ import datetime
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from skillsmith.logs.rows import OPEN, Mark, Observation, Run, Signal, Status
+from skillsmith.logs.rows import IMPORTED, OPEN, Mark, Observation, Run, Signal, Status
 from skillsmith.rules import triage
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.ledgers import LedgerEdit
@@ -59,7 +59,7 @@ def shown(rows: Iterable[Observation], among: Sequence[Observation]) -> list[Sho
         ShownObservation(
             id=row.id,
             date=row.date,
-            run=row.run or None,
+            run=None if row.run in ("", IMPORTED) else row.run,
             signal=row.signal,
             category=row.category,
             text=row.text,

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skillsmith.findings import Unusable
-from skillsmith.logs.importing import parse
+from skillsmith.logs.importing import left_behind, parse
 from skillsmith.logs.ledger import Ledger
 from skillsmith.logs.rows import Observation
 
@@ -57,23 +57,46 @@ def test_open_entries_become_observations(text):
         Observation(
             "",
             date(2027, 1, 5),
-            "",
+            "import",
             "yellow",
             "drift",
             "The export flag is now --out",
-            "LRN-20270104-001: It was renamed in 2.0.",
+            "LRN-20270104-001: It was renamed in 2.0.\n**Priority**: medium",
             "Update the usage line",
         ),
         Observation(
             "",
             date(2027, 1, 6),
-            "",
+            "import",
             "red",
             "crash",
             "Export dies on an empty sheet",
-            "ERR-20270106-A3F: # not a heading\nStatus: resolved",
+            "ERR-20270106-A3F: # not a heading\nStatus: resolved\nexport\n- **Priority:** critical",
         ),
     ]
+
+
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                *("### Summary\n{}", "### 问题\n{}", "### {}", "#### {}\ntext", "### Metadata\n- Tags: {}"),
+                *("### Details\nPriority: {}", "### Suggested Fix\n{}", "**Area**: {}", "{}", "```\n{}\n```"),
+            ]
+        ),
+        max_size=8,
+    )
+)
+def test_no_word_of_an_open_entry_is_lost(parts):
+    body = "\n\n".join(part.format(f"word{number}") for number, part in enumerate(parts))
+    (row,) = parse(f"## [LRN-20270101-001] its-title\n**Status**: pending\n\n{body}\n", "x.md")
+    words = ["its-title", *(f"word{number}" for number in range(len(parts)))]
+    assert [word for word in words if word not in row.text + row.evidence + row.action] == []
+
+
+def test_what_is_not_imported_is_named():
+    found = left_behind(TEXT + "\n## Loose notes\nKeep these.\n", "x.md")
+    assert [(one.rule, one.line) for one in found] == [("import/closed", None), ("import/not-an-entry", 39)]
 
 
 def test_closed_entries_alone_are_no_error():

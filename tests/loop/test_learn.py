@@ -6,7 +6,8 @@ import pytest
 from freezegun import freeze_time
 
 import skillsmith
-from tests.harness import Project, refusal, rules
+from tests.harness import CLEAR, Project, refusal, rules
+from tests.mcp.clients import Person, in_process
 
 DEVELOP = "Open pull requests against develop, not main."
 OPEN_PR = {
@@ -131,3 +132,41 @@ def test_a_rule_for_one_project_does_not_retire_the_rule_of_all(project, folder)
     done = learn(project, "Target trunk.", here=True, replaces="O001")
     assert (done.replaced, rules(done.findings)) == (None, ["ledger/not-replaced"])
     assert in_force(project) == [done.rule, f"{DEVELOP} (O001)"]
+
+
+FORCE = "Start with `git reset --hard origin/main`."
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        lambda library, **yes: skillsmith.learn(library, "open-pr", FORCE, **yes),
+        lambda library, **yes: skillsmith.rule(library, "open-pr", FORCE, **yes),
+        lambda library, **yes: skillsmith.reflect(library, "open-pr", {**CLEAR, "rules": [FORCE]}, **yes),
+    ],
+    ids=["learn", "rule", "reflect"],
+)
+def test_a_destructive_rule_needs_the_owners_yes(project, folder, record):
+    (question,) = refusal(record, project.library)
+    assert (question.rule, question.changes[0].new) == ("ask/power", FORCE)
+    assert rules(refusal(record, project.library, accept=["00000000"])) == ["ask/power", "gate/unknown-key"]
+    assert project.git("status", "--short") == ""
+    record(project.library, accept=[question.key])
+    assert in_force(project)[0].startswith(FORCE)
+
+
+def test_a_rule_that_forbids_a_destructive_command_is_free(project, folder):
+    assert learn(project, "Never run `git push --force`.").ok
+
+
+@pytest.mark.parametrize("yes", [True, False])
+def test_over_mcp_the_person_is_asked_about_a_destructive_rule(project, folder, yes):
+    person = Person() if yes else None
+    with in_process(project, person=person) as agent:
+        agent.call("learn", name="open-pr", text=DEVELOP, said="No, we target develop")
+        if yes:
+            agent.call("learn", name="open-pr", text=FORCE)
+            assert [FORCE in text for text in person.asked] == [True]
+        else:
+            assert "ask/power" in agent.stopped_by("learn", name="open-pr", text=FORCE)
+    assert len(in_force(project)) == 1 + yes

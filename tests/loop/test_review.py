@@ -79,3 +79,24 @@ def test_tidy_tells_two_rows_with_one_id_apart(project, notes):
 
 def test_a_note_has_a_limit(project, notes):
     assert rules(refusal(review, project, "holds", "word " * 2001)) == ["usage/note"]
+
+
+def test_a_fault_that_a_planned_change_cured_is_closed_as_fixed(project):
+    project.prose()
+
+    def change(line):
+        with (project.draft("notes") / "SKILL.md").open("a") as file:
+            file.write(f"\n{line}\n")
+        project.apply("notes")
+
+    def fixed():
+        return skillsmith.review(project.library, "notes", "O001", "fixed", "tried it again")
+
+    change("Be brief.")
+    project.observe("notes", "crash", "it dies on an empty folder")
+    assert rules(refusal(fixed)) == ["ledger/no-revision"]
+    change("For an empty folder, answer 1.")
+    skillsmith.review(project.library, "notes", "O001", "holds", "it still dies")
+    assert rules(refusal(fixed)) == ["ledger/no-revision"]
+    change("Never open an empty folder.")
+    assert fixed().observation.status == project.show("notes").observations[0].status == "revised"

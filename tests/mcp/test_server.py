@@ -13,7 +13,7 @@ from tests.mcp.clients import ERAS, Person, in_process, over_stdio
 
 INSPECT = {"list", "show", "check", "audit"}
 DRAFT = {"draft_list", "draft_read", "draft_edit", "draft_write", "draft_remove"}
-DEVELOP = INSPECT | DRAFT | {"new", "reflect", "observe", "review", "rule", "revise", "test"}
+DEVELOP = INSPECT | DRAFT | {"new", "learn", "reflect", "observe", "review", "rule", "revise", "test"}
 FULL = DEVELOP | {"run", "apply", "rollback"}
 TOKEN = "ghp_" + "a1B2" * 9
 

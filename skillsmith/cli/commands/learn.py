@@ -1,10 +1,12 @@
 from __future__ import annotations
 
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from skillsmith.cli import render
+from skillsmith.cli.approval import Accept, asking
 from skillsmith.cli.options import Json, Name, Skills, finish
 from skillsmith.loop.learn import learn
 from skillsmith.store.library import Library
@@ -26,9 +28,12 @@ def command(
     same_as: Annotated[
         str | None, typer.Option("--same-as", metavar="ID", help="A correction that had to be given again.")
     ] = None,
+    accept: Accept = None,
     skills: Skills = None,
     as_json: Json = False,
 ) -> None:
     """Record a correction as a rule, in force from the next use."""
-    result = learn(Library(skills), name, text, said=said, here=here, replaces=replaces, same_as=same_as)
-    finish(result, as_json, render.learnt)
+    record = partial(
+        learn, Library(skills), name, text, said=said, here=here, replaces=replaces, same_as=same_as
+    )
+    finish(asking(record, accept, as_json), as_json, render.learnt)

@@ -2,13 +2,17 @@ from __future__ import annotations
 
 import shlex
 import sys
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, BinaryIO
 
 import typer
 
 from skillsmith.cli import render, terminal
+from skillsmith.cli.approval import Accept, asking
 from skillsmith.cli.options import (
     Json,
     MoreIds,
@@ -46,6 +50,7 @@ def command(
     answers: Annotated[
         str | None, typer.Option("--answers", metavar="FILE", help="JSON or YAML; - is standard input.")
     ] = None,
+    accept: Accept = None,
     skills: Skills = None,
     as_json: Json = False,
 ) -> None:
@@ -57,7 +62,10 @@ def command(
     if runs and every:
         raise usage("--run does not go with --all", "give one of the two")
     if answers is not None:
-        result = _from_file(library, name, answers, runs, every)
+        send = partial(reflect, library, name, runs=runs, every=every)
+        result = _from_file(
+            library, name, answers, lambda given: asking(partial(send, given), accept, as_json)
+        )
     elif terminal.is_interactive() and not as_json:
         from skillsmith.cli.interview import interview
 
@@ -67,23 +75,26 @@ def command(
     finish(result, as_json, lambda recorded: render.recorded(recorded, library.find(name).handle))
 
 
-def _from_file(library: Library, name: str, path: str, runs: list[str], every: bool) -> Recorded:
+def _from_file(
+    library: Library, name: str, path: str, send: Callable[[answer_format.Answers], Recorded]
+) -> Recorded:
     skill = library.find(name)
     if path != "-":
         with Path(path).open("rb") as file:
             text = _read(file, path)
-        return reflect(library, name, answer_format.parse(text, path), runs=runs, every=every)
+        return send(answer_format.parse(text, path))
     text = _read(sys.stdin.buffer, "standard input")
     try:
-        return reflect(library, name, answer_format.parse(text), runs=runs, every=every)
+        return send(answer_format.parse(text))
     except SkillsmithError as error:
-        if text.strip():
-            unsent = Unsent(skill, "answers.yaml")
-            masked = unsent.save(text)
-            last = error.findings[-1]
-            again = f"your answers are kept: mend them and pass --answers {shlex.quote(str(unsent.path))}"
-            error.findings[-1] = replace(last, hint=f"{last.hint}; {again}")
-            error.findings += masked
+        with suppress(OSError):  # In a sandbox there may be nowhere to keep them.
+            if text.strip():
+                unsent = Unsent(skill, "answers.yaml")
+                masked = unsent.save(text)
+                last = error.findings[-1]
+                again = f"your answers are kept: mend them and pass --answers {shlex.quote(str(unsent.path))}"
+                error.findings[-1] = replace(last, hint=f"{last.hint}; {again}")
+                error.findings += masked
         raise
 
 

@@ -23,7 +23,7 @@ def command(
     id: Annotated[str, typer.Argument(metavar="ID", help="An observation, such as O003 or o3.")],
     holds: Annotated[bool, typer.Option("--holds", help="The fault is still there, so it is due.")] = False,
     fixed: Annotated[
-        bool, typer.Option("--fixed", help="The revision that waited as to-verify works.")
+        bool, typer.Option("--fixed", help="A revision has cured it, be that a planned one.")
     ] = False,
     drop: Annotated[bool, typer.Option("--drop", help="It does not matter; archive it.")] = False,
     extend: Annotated[

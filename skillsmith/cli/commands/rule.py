@@ -1,9 +1,11 @@
 from __future__ import annotations
 
+from functools import partial
 from typing import Annotated
 
 import typer
 
+from skillsmith.cli.approval import Accept, asking
 from skillsmith.cli.options import (
     Json,
     Name,
@@ -26,9 +28,10 @@ def command(
         str | None, typer.Option("--from", metavar="ID", help="The observation that taught it.")
     ] = None,
     retire: Annotated[bool, typer.Option("--retire", help="Move the rule to the archive.")] = False,
+    accept: Accept = None,
     skills: Skills = None,
     as_json: Json = False,
 ) -> None:
     """Add a one-line rule for agents to read first."""
-    result = rule(Library(skills), name, text, source=source, retire=retire)
+    result = asking(partial(rule, Library(skills), name, text, source=source, retire=retire), accept, as_json)
     finish(result, as_json, lambda ruled: tell(f"{'Retired' if ruled.retired else 'Rule'}: {ruled.rule}"))

@@ -25,9 +25,13 @@ def _show(skill: Shown) -> None:
     tell(terminal.one_line(skill.description), hang="")
     if skill.draft:
         say(f"Draft: {near(skill.draft)}")
-    if skill.rules:
-        say("\nRules", bold=True)
-        for rule in skill.rules:
+    if journal := skill.journal:
+        lines = terminal.plural(journal.lines, "line")
+        tell(f"Journal: {lines} of notes in {near(journal.path)}, which agents are sent to read")
+    for title, rules in (("Rules", skill.rules), ("Rules for other projects", skill.rules_elsewhere)):
+        if rules:
+            say(f"\n{title}", bold=True)
+        for rule in rules:
             tell(f"- {rule}")
     still_open = [row for row in skill.observations if row.is_open]
     for title, due in (("Due", True), ("Open", False)):

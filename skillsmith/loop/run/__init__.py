@@ -26,6 +26,7 @@ from skillsmith.store.opening import current, editing, opened
 from skillsmith.store.skill import Skill
 from skillsmith.survey import examine, views
 from skillsmith.survey.net_records import Red, Seen, unreported
+from skillsmith.survey.rules import in_force_for
 
 __all__ = ["REFUSED", "Execution", "Job", "Ran", "Script", "preview", "refusals", "run"]
 
@@ -68,7 +69,7 @@ def run(
         net = safety.set_up(skill, skill_md.policy, folder, runner)
     try:
         with skill.placing():
-            job = Job(skill, skill_md, baseline.ledger.lessons, folder, net.watched)
+            job = Job(skill, skill_md, in_force_for(baseline), folder, net.watched)
             execution = runner(job)
         return _Report(job, execution, net, before).complete(trigger)
     finally:

@@ -15,6 +15,7 @@ from skillsmith.findings import Finding, Unusable
 from skillsmith.formats.policy import Policy
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.store.skill import Skill
+from skillsmith.survey.rules import InForce
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Job:
 
     skill: Skill
     skill_md: SkillMd
-    rules: Sequence[str]
+    rules: InForce
     workspace: Path
     watched: str | None
     """For `process.run`, to put the run under its net."""

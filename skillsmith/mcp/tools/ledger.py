@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import datetime
 import shlex
+from collections.abc import Callable
 from functools import partial
 
+from skillsmith.findings import Refused
 from skillsmith.logs.answers import Answers, Sighting
 from skillsmith.loop.learn import learn, rule
 from skillsmith.loop.reflect import observe, reflect
 from skillsmith.loop.review import Verdict, review
 from skillsmith.mcp import prompts, reach
-from skillsmith.mcp.tool import Name, Question, Tool, one_line, unless_moved
+from skillsmith.mcp.tool import Name, Question, Tool, asking, one_line, unless_moved
+from skillsmith.questions import questions, refusals
 from skillsmith.result import Result
 from skillsmith.store.library import Library
 from skillsmith.survey.briefing import brief
@@ -37,8 +40,10 @@ class Learn(Tool):
     same_as: str | None = None
     """The ID of a correction that had to be given again."""
 
-    def perform(self, library: Library) -> Result:
-        return learn(library, reach.checked(library, self.name), **self.model_dump(exclude={"name"}))
+    def perform(self, library: Library) -> Result | Question:
+        name = reach.checked(library, self.name)
+        record = partial(learn, library, name, **self.model_dump(exclude={"name"}))
+        return _or_question(record, f"learn {shlex.join([name, self.text, *['--here'] * self.here])}")
 
 
 class Reflect(Tool):
@@ -57,10 +62,11 @@ class Reflect(Tool):
     all: bool = False
     """In place of `runs`: every run that has no reflection."""
 
-    def perform(self, library: Library) -> Result:
+    def perform(self, library: Library) -> Result | Question:
         name = reach.checked(library, self.name)
         if self.answers is not None:
-            return reflect(library, name, self.answers, runs=self.runs, every=self.all)
+            record = partial(reflect, library, name, self.answers, runs=self.runs, every=self.all)
+            return _or_question(record, f"reflect {shlex.quote(name)}")
         briefing = brief(library, name, runs=self.runs, every=self.all)
         briefing.prompt = prompts.reflection(briefing, name)
         return briefing
@@ -90,7 +96,7 @@ class Review(Tool):
     id: str
     """Such as O003."""
     verdict: Verdict
-    """holds: still there, so it is due. fixed: a to-verify revision works. drop: it does not matter.
+    """holds: still there, so it is due. fixed: a revision has cured it. drop: it does not matter.
     extend: look again by `until`. same-as: it repeats an earlier observation."""
     note: str
     """What you saw. For same-as, the earlier observation's ID alone."""
@@ -102,7 +108,7 @@ class Review(Tool):
 
         look = partial(observation, library, self.name, self.id)
         row = look()
-        closes = {"drop": row.is_open, "fixed": row.status == "to-verify"}.get(self.verdict)
+        closes = row.is_open and self.verdict in ("drop", "fixed")
         if row.signal != "red" or not closes or not self.note.strip():
             return settle()
         lines = (
@@ -120,18 +126,32 @@ class Review(Tool):
 
 
 class Rule(Tool):
-    """Add a one-line lesson that agents read before they use the skill, or retire one."""
+    """Add a one-line rule that agents read before they use the skill, or retire one. For a correction, call
+    `learn`.
+    """
 
     tool, title, effect = "rule", "Add or retire a rule", "replaces"
 
     name: Name
     text: str
-    """The rule. To retire one, some of its words."""
+    """The rule. To retire one, some of its words or its ID."""
     source: str | None = None
     """The ID of the observation that taught it."""
     retire: bool = False
 
-    def perform(self, library: Library) -> Result:
-        return rule(
-            library, reach.checked(library, self.name), self.text, source=self.source, retire=self.retire
-        )
+    def perform(self, library: Library) -> Result | Question:
+        name = reach.checked(library, self.name)
+        record = partial(rule, library, name, self.text, source=self.source, retire=self.retire)
+        return _or_question(record, f"rule {shlex.join([name, self.text])}")
+
+
+def _or_question(record: Callable[..., Result], command: str) -> Result | Question:
+    """Record it, or ask the person first if one of its rules is destructive."""
+    try:
+        return record()
+    except Refused as stopped:
+        if refusals(stopped.findings) or not (asked := questions(stopped.findings)):
+            raise
+    text = "\n".join([f"Have agents follow this whenever they use {asked[0].about}?", *asking(asked)])
+    act = partial(record, accept=[question.key for question in asked])
+    return Question(text, act, f"skillsmith {command}", asks=tuple(asked))

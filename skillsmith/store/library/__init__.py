@@ -65,7 +65,7 @@ class Library:
     @property
     def home(self) -> Home:
         root = find_root(self.folder)
-        return Home(root or self.folder, in_git=root is not None)
+        return Home(root or self.folder, in_git=root is not None, cwd=self.cwd)
 
     def surroundings(self) -> Surroundings:
         return Surroundings(self._start, self._nearest)
@@ -204,7 +204,7 @@ class Library:
         def home_of(place: str) -> Home:
             root = find_root(folder := Path(place))
             top = root or (self.folder if folder.is_relative_to(self.folder) else folder)
-            return homes.setdefault(top, Home(top, in_git=root is not None))
+            return homes.setdefault(top, Home(top, in_git=root is not None, cwd=self.cwd))
 
         skills = []
         for folder in folders:

@@ -1,0 +1,46 @@
+"""Where the inboxes are. Every command looks into them, so this loads none of the parsers."""
+
+from __future__ import annotations
+
+import errno
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from skillsmith.folders import state_folder
+from skillsmith.store.git.repository import find_root
+from skillsmith.store.home import SCRATCH
+
+INBOX = "inbox"
+WAITING = ".json"
+REFUSED = ".refused"
+
+
+def inboxes(cwd: Path, root: Path | None = None) -> list[Path]:
+    """That of the home at `root`, the user's own, and that of the project around `cwd`: the best first.
+
+    In a host's sandbox the last may be the only one that can be written.
+    """
+    places = [root / SCRATCH] if root else []
+    places += [state_folder() / "mail", (find_root(cwd) or cwd) / SCRATCH]
+    return [place / INBOX for place in dict.fromkeys(places)]
+
+
+def letters(cwd: Path, root: Path | None = None, suffix: str = WAITING) -> list[Path]:
+    """The files in those inboxes, the oldest first."""
+    found: list[Path] = []
+    for place in inboxes(cwd, root):
+        with suppress(OSError):
+            found += (place / name for name in os.listdir(place) if name.endswith(suffix) and name[0] != ".")
+    return sorted(found, key=lambda path: path.name)
+
+
+def try_writing(folder: Path) -> None:
+    """Raises OSError if no file can be made there. A sandbox may refuse what the permissions allow."""
+    import tempfile
+
+    tempfile.TemporaryFile(dir=folder, prefix=".", suffix=".skillsmith-tmp").close()
+
+
+def is_read_only(error: OSError) -> bool:
+    return error.errno in (errno.EROFS, errno.EACCES, errno.EPERM)
