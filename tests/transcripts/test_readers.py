@@ -70,6 +70,7 @@ def test_a_story_reads_the_same_in_every_format(host, writer, path):
         lambda data: data.rstrip(),
         lambda data: data.replace(b"make test", b"make t\xe9st"),
         lambda data: data + data,
+        lambda data: data.replace(b"\n", b'{"type":"summary"}\n'),
     ],
 )
 def test_a_file_reads_the_same_however_it_was_saved(host, writer, path, saved):

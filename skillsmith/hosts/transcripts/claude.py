@@ -12,6 +12,15 @@ _INTERRUPTED = "[Request interrupted by user"
 _TYPED_COMMAND = ("<command-message>", "<command-name>")
 _NOT_TYPED = ("<local-command-", "<bash-", "<task-notification>", "<ide_", "<system-reminder>", "<teammate-")
 _BOOKKEEPING = ("summary", "file-history-snapshot", "queue-operation")
+_HEAD = 1000
+"""A record's type stands within this many bytes of its start. Where it doesn't, the line just costs more."""
+_PROGRESS = b'"type":"progress"'
+
+
+def _is_output(line: bytes) -> bool:
+    """Tools' results and reports of progress are most of a transcript, and hold no load and no prompt."""
+    head = line[:_HEAD]
+    return b'"type":"tool_result"' in head or _PROGRESS in head
 
 
 class ClaudeReader(Reader):
@@ -35,13 +44,15 @@ class ClaudeReader(Reader):
         return field(record, "isSidechain") is True
 
     def may_load(self, line: bytes) -> bool:
-        return b'"Skill"' in line or b'"Base directory for this skill: ' in line
+        return not _is_output(line) and (b'"Skill"' in line or b'"Base directory for this skill: ' in line)
 
     def may_be_friction(self, line: bytes) -> bool:
+        if _PROGRESS in line[:_HEAD]:
+            return False
         return has(line, b'"is_error":', b"true") or b'"[Request interrupted by user' in line
 
     def may_be_prompt(self, line: bytes) -> bool:
-        return b'"tool_result"' not in line and has(line, b'"type":', b'"user"')
+        return not _is_output(line) and has(line, b'"type":', b'"user"')
 
     def take(self, record: object) -> None:
         kind, time = text(record, "type"), text(record, "timestamp")
@@ -59,7 +70,7 @@ class ClaudeReader(Reader):
 
     def _message(self, record: object, *, is_typed: bool) -> None:
         time = text(record, "timestamp")
-        key = text(record, "uuid") or time
+        key = text(record, "uuid") or self.fingerprint()
         parts = texts(field(record, "message", "content"))
         if field(record, "isMeta") is True:
             if parts and parts[0].startswith(_LOADED):
@@ -79,8 +90,8 @@ class ClaudeReader(Reader):
         parent = None if call else next(self.lines.earlier("uuid", text(record, "parentUuid")), None)
         typed = "".join(texts(field(parent, "message", "content")))
         name = typed.partition("<command-name>")[2].partition("</command-name>")[0].removeprefix("/")
-        is_typed = typed.startswith(_TYPED_COMMAND)
-        self.found.loaded(call or key, text(record, "timestamp"), name if is_typed else "", folder)
+        name = _in_plugin(folder) or (name if typed.startswith(_TYPED_COMMAND) else "")
+        self.found.loaded(call or key, text(record, "timestamp"), name, folder)
 
     def _error(self, record: object, result: object) -> None:
         key, time = text(result, "tool_use_id"), text(record, "timestamp")
@@ -98,3 +109,9 @@ class ClaudeReader(Reader):
         else:
             has_run = tool == "Bash" and not message.startswith(("<tool_use_error>", "Permission "))
             self.found.failed(key, time, command if has_run else "", text(record, "cwd"))
+
+
+def _in_plugin(folder: str) -> str:
+    """`plugin:skill` for a folder in the plugins' cache. Such a skill can be started by its bare name too."""
+    parts = folder.partition("/plugins/cache/")[2].split("/")
+    return f"{parts[1]}:{parts[-1]}" if len(parts) > 3 else ""

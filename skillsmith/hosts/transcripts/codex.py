@@ -14,6 +14,8 @@ _NOT_ZERO = tuple(bytes([first]) for first in b"-123456789")
 
 
 class CodexReader(Reader):
+    suffixes = (".jsonl", ".jsonl.zst")
+
     @staticmethod
     def stored(user_folder: str) -> list[str]:
         return [f"{user_folder}/sessions", f"{user_folder}/archived_sessions"]
@@ -49,7 +51,7 @@ class CodexReader(Reader):
         if kind == "item_completed":
             payload = field(payload, "item")
             kind = text(payload, "type")
-        key = text(payload, "call_id") or text(payload, "id") or time
+        key = text(payload, "call_id") or text(payload, "id") or self.fingerprint()
         if kind in ("user_message", "UserMessage"):
             words = text(payload, "message") or "\n".join(texts(field(payload, "content")))
             self.found.prompted(key, words)

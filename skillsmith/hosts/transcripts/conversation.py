@@ -89,13 +89,15 @@ class Conversation:
 
     def loaded(self, key: str, time: str, name: str, folder: str = "") -> None:
         """A skill is used at most once a turn: hosts record a load in several steps."""
-        name, folder = _clipped(name, _MAX_NAME), _clipped(folder, _MAX_NAME)
-        if not (name := name or os.path.basename(folder)):
+        given, folder = _clipped(name, _MAX_NAME), _clipped(folder, _MAX_NAME)
+        if not (name := given or os.path.basename(folder)):
             return
         for use in reversed(self.uses[-_LATEST:]):
             is_its_folder = use.key == key and folder and not use.folder
             if is_its_folder or (use.turn == self._turn and _bare(use.name) == _bare(name)):
-                use.folder, self._current = use.folder or folder, use
+                if folder and not use.folder:
+                    use.name, use.folder = given or use.name, folder
+                self._current = use
                 self._is_new(f"{key} {name}", self.uses)
                 return
         if self._is_new(f"{key} {name}", self.uses):

@@ -16,6 +16,9 @@ _MAX_REGISTRY_BYTES = 2**20
 
 
 class GeminiReader(Reader):
+    suffixes = (".jsonl", ".json")
+    names_project = False
+
     @staticmethod
     def stored(user_folder: str) -> list[str]:
         top = f"{user_folder}/tmp"

@@ -64,7 +64,7 @@ class Lines:
                 end = len(data)
                 while (at := data.rfind(pair, 0, end)) >= 0:
                     end = data.rfind(b"\n", 0, at) + 1
-                    yield parsed(data[end : data.find(b"\n", at)])
+                    yield from records(data[end : data.find(b"\n", at)])
             if not start:
                 return
 
@@ -85,6 +85,21 @@ def parsed(line: bytes) -> object:
         return json.loads(line.decode("utf-8-sig", "replace"))
     except (ValueError, RecursionError):
         return None
+
+
+def records(line: bytes) -> list[object]:
+    """Usually one. But Claude Code at times leaves out a line break, and a line that is cut off has none."""
+    import json
+
+    found, decoder = [], json.JSONDecoder()
+    source, at = line.decode("utf-8-sig", "replace").strip(), 0
+    try:
+        while source.startswith("{", at):
+            record, at = decoder.raw_decode(source, at)
+            found.append(record)
+    except (ValueError, RecursionError):
+        pass
+    return found
 
 
 def has(line: bytes, key: bytes, *starts: bytes) -> bool:

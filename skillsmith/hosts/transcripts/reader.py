@@ -3,7 +3,7 @@
 import time
 
 from skillsmith.hosts.transcripts.conversation import Conversation
-from skillsmith.hosts.transcripts.lines import Lines, parsed
+from skillsmith.hosts.transcripts.lines import Lines, records
 
 _ENDS = (b"}\n", b"}\r\n")
 
@@ -14,9 +14,15 @@ class Reader:
     They see its bytes, and may be wrong in saying yes. Until a skill is loaded only `may_load` is asked.
     """
 
+    suffixes: tuple[str, ...] = (".jsonl",)
+    """Of the transcripts in the host's own folders, which hold other files too."""
+    names_project = True
+    """Whether some record names the project, so that it pays to look past the first."""
+
     def __init__(self, lines: Lines, found: Conversation) -> None:
         self.lines = lines
         self.found = found
+        self._line = b""
 
     @staticmethod
     def stored(user_folder: str) -> list[str]:
@@ -51,6 +57,12 @@ class Reader:
         """Report what the record holds to `found`."""
         raise NotImplementedError
 
+    def fingerprint(self) -> str:
+        """A key for the current record, if the host gives it no ID."""
+        from zlib import crc32
+
+        return f"{crc32(self._line):x}"
+
     def read(self, until: float | None = None) -> None:
         """Read on from `found.offset`. A last line that is still being written is read again next time."""
         found, lines = self.found, self.lines
@@ -61,7 +73,7 @@ class Reader:
             elif self._matters(line):
                 found.unread += not self._take(line) and is_whole
             elif is_whole and not (line.endswith(_ENDS) and line.startswith(b"{")):
-                found.unread += not (line.isspace() or isinstance(parsed(line), dict))
+                found.unread += not (line.isspace() or records(line))
             if until is not None and time.monotonic() > until:
                 return
 
@@ -79,9 +91,10 @@ class Reader:
         )
 
     def _take(self, line: bytes) -> bool:
-        record = parsed(line)
+        self._line, found = line, records(line)
         try:
-            self.take(record)
+            for record in found:
+                self.take(record)
         except (ValueError, RecursionError):  # As from a path with a null byte in a command.
             return False
-        return isinstance(record, dict)
+        return bool(found)
