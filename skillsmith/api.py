@@ -30,6 +30,7 @@ from skillsmith.survey.audit import audit
 from skillsmith.survey.briefing import brief
 from skillsmith.survey.check import check
 from skillsmith.survey.listing import list_skills
+from skillsmith.survey.mine import mine
 from skillsmith.survey.rules import rules_in_force
 from skillsmith.survey.show import show
 
@@ -54,6 +55,7 @@ __all__ = [
     "learn",
     "link",
     "list_skills",
+    "mine",
     "new",
     "observe",
     "propose",

@@ -23,7 +23,7 @@ COMMANDS = (
     *("new", "adopt", "link", "list", "show", "rename", "remove", "release"),
     *("run", "undo", "learn", "reflect", "observe", "review", "rule"),
     *("revise", "test", "apply", "rollback", "restore"),
-    *("check", "audit", "tidy"),
+    *("check", "audit", "mine", "tidy"),
     *("evolve", "hooks", "mcp", "demo"),
 )
 BROKEN_PIPE = 141
