@@ -42,7 +42,8 @@ package: $(VENV)/.package
 # SKILLS=DIR measures on your own skills. PARTS="peers scale" runs only those.
 bench: build/bench/peers/.installed | build/bench/ours/bin/python
 	build/bench/ours/bin/python $(PIP) .
-	build/bench/ours/bin/python -m bench --peers build/bench/peers/bin $(if $(SKILLS),--skills "$(SKILLS)") $(PARTS)
+	build/bench/ours/bin/python -m bench --peers build/bench/peers/bin $(if $(SKILLS),--skills "$(SKILLS)") \
+		$(if $(TRANSCRIPTS),--transcripts "$(TRANSCRIPTS)") $(PARTS)
 
 $(BIN)/python build/bench/ours/bin/python build/bench/peers/bin/python: %/bin/python:
 	$(PYTHON) -m venv $*

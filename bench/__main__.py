@@ -1,4 +1,4 @@
-"""python -m bench --peers BIN [--skills DIR] [PART...], with the Python that skillsmith is installed in."""
+"""python -m bench --peers BIN [--skills DIR] [--transcripts DIR] [PART...], with skillsmith's own Python."""
 
 import os
 import platform
@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from bench import commands, guards, peers, scale
+from bench import commands, guards, mining, peers, scale
 from bench.measure import Bench
 
 PARTS = {
@@ -16,6 +16,7 @@ PARTS = {
     "guards": guards.measure,
     "scale": scale.measure,
     "commands": commands.measure,
+    "mining": mining.measure,
 }
 
 
@@ -25,12 +26,15 @@ def main(
     skills: Annotated[
         Path | None, typer.Option(exists=True, help="A folder of skills. It is copied.")
     ] = None,
+    transcripts: Annotated[
+        Path | None, typer.Option(exists=True, file_okay=False, resolve_path=True, help="A folder to mine.")
+    ] = None,
 ) -> None:
     if unknown := set(parts or ()) - set(PARTS):
         raise typer.BadParameter(f"no such part: {', '.join(unknown)}")
     print(f"Python {platform.python_version()}, {platform.system()}, {os.cpu_count()} cores")
     with tempfile.TemporaryDirectory(prefix="skillsmith-bench-") as scratch:
-        bench = Bench(Path(scratch), linters.absolute(), skills)
+        bench = Bench(Path(scratch), linters.absolute(), skills, transcripts)
         for part in parts or PARTS:
             print(f"\n## {part}\n", flush=True)
             PARTS[part](bench)

@@ -24,8 +24,10 @@ class Timing:
 
 
 class Bench:
-    def __init__(self, scratch: Path, peers: Path, skills: Path | None) -> None:
-        self.scratch, self.peers, self.skills = scratch, peers, skills
+    def __init__(
+        self, scratch: Path, peers: Path, skills: Path | None, transcripts: Path | None = None
+    ) -> None:
+        self.scratch, self.peers, self.skills, self.transcripts = scratch, peers, skills, transcripts
         home = scratch / "home"
         home.mkdir()
         identity = "[user]\nname = Bench\nemail = bench@example.com\n"
