@@ -28,6 +28,8 @@ PLANNED = "planned change"
 """How the trigger starts in a row of Runs that logs the owner's own change, and is no run."""
 IMPORTED = "import"
 """In the Run cell of an observation that came from another tool's file."""
+LOCAL = "Only in "
+"""How the Action cell starts in a correction that holds in one project, where the skill serves others too."""
 LAPSED = "lapsed:"
 """How the note starts in the mark of a row that nobody decided to drop."""
 
@@ -85,6 +87,10 @@ class Observation:
     @property
     def is_correction(self) -> bool:
         return self.category == CORRECTION
+
+    @property
+    def is_local(self) -> bool:
+        return self.is_correction and self.action.startswith(LOCAL)
 
     @property
     def is_withdrawn(self) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.logs import ids
 from skillsmith.logs.answers import MAX_TEXT
-from skillsmith.logs.rows import CORRECTION, Mark, Observation, Rule
+from skillsmith.logs.rows import CORRECTION, LOCAL, Mark, Observation, Rule
 from skillsmith.questions import answer, unknown_keys
 from skillsmith.result import Result
 from skillsmith.rules import admission, stale
@@ -19,7 +19,7 @@ from skillsmith.store import new_rows
 from skillsmith.store.ledgers import LedgerEdit
 from skillsmith.store.library import Library
 from skillsmith.store.opening import editing
-from skillsmith.store.projects import Project
+from skillsmith.store.projects import OWN, Project
 from skillsmith.survey import views
 from skillsmith.survey.rules import rules_here
 
@@ -78,9 +78,10 @@ def learn(
         earlier = _given_before(edit, words, project)
         repeated = edit.ledger.observation(same_as).id if same_as else earlier.source if earlier else None
         evidence = new_rows.masked(edit, "what was said", said.strip())
-        yes = "".join(f"Accepted {question.rule} ({question.key})" for question in edit.accepted)
+        remarks = [f"{LOCAL}{project}."] if project not in ("", OWN) else []
+        remarks += (f"Accepted {question.rule} ({question.key})." for question in edit.accepted)
         row = new_rows.new_observation(
-            edit.new_id("O"), CORRECTION, words, evidence, action=yes, same_as=repeated
+            edit.new_id("O"), CORRECTION, words, evidence, action=" ".join(remarks), same_as=repeated
         )
         added = earlier if earlier and earlier in standing else Rule.of(words, row.id, project)
         edit.put(row)

@@ -1,4 +1,4 @@
-"""The reflection and the five-step revision, as prompts that a person picks in their agent."""
+"""A correction, the reflection and the five-step revision, as prompts that a person picks in their agent."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 
 from skillsmith.logs.four_questions import EXAMPLE
+from skillsmith.logs.rows import CORRECTION, LOCAL
 from skillsmith.mcp import reach
 from skillsmith.mcp.replies import answered, sendable
 from skillsmith.store.library import Library
@@ -17,6 +18,12 @@ from skillsmith.survey.show import Shown, show
 
 _NAME = [types.PromptArgument(name="name", description="The skill's name.", required=True)]
 _PROMPTS = [
+    types.Prompt(
+        name="learn",
+        title="Teach a skill a correction",
+        description="Record what you have just corrected, so that you never have to say it again.",
+        arguments=_NAME,
+    ),
     types.Prompt(
         name="reflect",
         title="Reflect on a skill",
@@ -33,7 +40,7 @@ _PROMPTS = [
 
 _STEPS = """\
 Call `revise` to open a draft. Work on it with `draft_list`, `draft_read`, `draft_edit` and `draft_write`.
-Make the smallest change that answers the evidence.
+Make the smallest change that answers the evidence. Fold a correction in where the text went wrong.
 
 1. Policy: if what the skill may do changes, edit the `skill-policy` block of SKILL.md. `protect` and \
 `append_only` only grow, and `delete` only narrows. Neither can be undone.
@@ -41,10 +48,22 @@ Make the smallest change that answers the evidence.
 3. Sandbox test: for a skill with a script, add to tests/cases.yaml a case with `covers:` and the \
 observation's ID, which fails before your change and passes after it. Call `test` until all cases pass.
 4. Both logs: word a message that says what changed and why. `apply` writes it to the ledger and the \
-changelog, so the draft holds neither. Keep a lasting lesson with `rule`.
+changelog, so the draft holds neither.
 5. Description: change it only if the skill should now be picked for other tasks.
 
-Then call `apply`. If you have no such tool, stop, and give the person this command with your message:"""
+Then call `apply`. Only the person can answer a question `ask/*`, and `apply` puts it to them. \
+If you have no such tool, stop, and give the person this command with your message:"""
+
+
+def correction(skill: Shown, name: str) -> str:
+    parts = (
+        f"Find where I last corrected you while you followed the skill {skill.skill}. If I did not, ask me.",
+        f"Call the `learn` tool with {json.dumps({'name': name})}. As `text`, give one instruction that "
+        "makes sense without this conversation, and as `said`, my words. Set `here` if it holds only in this "
+        "project, and `replaces` if it overrules one of the skill's rules.",
+        _rules(skill),
+    )
+    return "\n\n".join(filter(None, parts))
 
 
 def reflection(briefing: Briefing, name: str) -> str:
@@ -55,19 +74,25 @@ def reflection(briefing: Briefing, name: str) -> str:
 
 
 def revision(skill: Shown, handle: str) -> str:
-    due = [row for row in skill.observations if row.due]
+    unfolded = [row for row in skill.observations if row.category == CORRECTION and row.status == "watching"]
+    shared = [row for row in unfolded if not row.action.startswith(LOCAL)]
+    due = [row for row in skill.observations if row.due or row in shared]
     items = [f"- {row.id} ({row.category}): {row.text} Evidence: {row.evidence}" for row in due]
     why = f"--for {' '.join(row.id for row in due)}" if due else "--planned"
     parts = (
         f"Revise the skill {skill.skill}.",
-        "\n".join(["Due:", *items])
+        "\n".join(["Due, or a correction that the text lacks:", *items])
         if due
         else "Nothing is due. Make only a change that the person asks for.",
-        "\n".join(["Its rules:", *(f"- {rule}" for rule in skill.rules)]) if skill.rules else "",
+        _rules(skill),
         _STEPS,
         f"skillsmith apply {handle} {why} -m MESSAGE",
     )
     return "\n\n".join(filter(None, parts))
+
+
+def _rules(skill: Shown) -> str:
+    return "\n".join(["Its rules:", *(f"- {rule}" for rule in skill.rules)]) if skill.rules else ""
 
 
 class Prompts:
@@ -95,4 +120,6 @@ class Prompts:
         skill = reach.find(self._library, name)
         if prompt == "reflect":
             return reflection(brief(self._library, name), name)
+        if prompt == "learn":
+            return correction(show(self._library, name), name)
         return revision(show(self._library, name), skill.handle)

@@ -25,7 +25,8 @@ Results hold findings, each with a hint. Where a hint gives a `skillsmith` comma
 that name; if there is none, pass the command on to the person."""
 
 _LOOP = """\
-Afterwards, `reflect`. When an observation is due: `revise`, change the draft, add a case, `test`, `apply`.
+When the person corrects what a skill had you do, call `learn` at once. After a fault or a `run`, `reflect`.
+When an observation is due: `revise`, change the draft, add a case, `test`, `apply`.
 Never edit a skill's own files."""
 
 

@@ -43,7 +43,7 @@ def due(observations: Sequence[Observation]) -> dict[str, str]:
     """The IDs that call for a revision now, each with the reason."""
     by_id = {row.id: row for row in observations}
     watching = [row for row in observations if row.status == "watching"]
-    yellows = sum(row.signal == "yellow" for row in watching)
+    yellows = sum(row.signal == "yellow" and not row.is_local for row in watching)
     repeats = _repeats(watching, kinds(observations))
 
     def reason(row: Observation) -> str | None:
@@ -52,6 +52,8 @@ def due(observations: Sequence[Observation]) -> dict[str, str]:
             return "it is red"
         if _last_mark(row, "holds", "revised") == "holds":
             return "a review found that it still holds"
+        if row.is_local:  # It does not belong in a text that other projects share.
+            return None
         if earlier and earlier.status in ("revised", "to-verify"):
             return f"it is back after {earlier.id} was fixed"
         if row.id in repeats:

@@ -123,6 +123,7 @@ def test_here_keeps_a_rule_to_a_project_with_its_worktrees_and_clones(project, f
         in_force(shop, folder) == in_force(Project(tmp_path / "tree", init=False), folder) == [hosted, local]
     )
     assert (in_force(twin, folder), in_force(other, folder)) == ([hosted], [])
+    assert [due for _, _, due in states(project)] == [False] * 3
     project.commit_all()
     assert in_force(project.clone(tmp_path / "clone")) == [own]
 

@@ -230,7 +230,8 @@ def test_prompts_carry_the_evidence(project):
     project.adopt()
     project.observe("sweeper", "data-loss", "core.* matches core.md")
     with in_process(project, "develop") as agent:
-        assert [prompt.name for prompt in agent.list_prompts().prompts] == ["reflect", "revise"]
+        assert [prompt.name for prompt in agent.list_prompts().prompts] == ["learn", "reflect", "revise"]
+        assert "`learn` tool" in agent.get_prompt("learn", {"name": "sweeper"}).messages[0].content.text
         reflection, revision = (
             agent.get_prompt(prompt, {"name": "sweeper"}).messages[0].content.text
             for prompt in ("reflect", "revise")
