@@ -170,7 +170,7 @@ def _bare(name: str) -> str:
 
 def _clipped(text: str, limit: int = MAX_CHARACTERS) -> str:
     """Cut between words, so that no half of a secret is left, and without the halves of surrogate pairs."""
-    text = text.strip()
+    text = text[: 2 * limit].strip()
     if len(text) > limit:
         text = f"{text[: limit - 2].rsplit(None, 1)[0]} …"
     return text.encode(errors="replace").decode()

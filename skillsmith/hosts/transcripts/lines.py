@@ -92,7 +92,7 @@ def records(line: bytes) -> list[object]:
     import json
 
     found, decoder = [], json.JSONDecoder()
-    source, at = line.decode("utf-8-sig", "replace").strip(), 0
+    source, at = line.lstrip().decode("utf-8-sig", "replace"), 0
     try:
         while source.startswith("{", at):
             record, at = decoder.raw_decode(source, at)
