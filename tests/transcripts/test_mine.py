@@ -44,6 +44,7 @@ def test_it_reads_this_projects_conversations_and_no_others(project, home, tmp_p
     project.git("worktree", "add", "--quiet", str(tmp_path / "tree"))
     ours = {"root": project.root, "gone": project.root / "was/here", "worktree": tmp_path / "tree"}
     others = {"sibling": f"{project.root}-2", "nested": Project(project.root / "vendor").root, "odd": "/a\0"}
+    others["draft"] = project.draft("notes")
     for name, root in (ours | others).items():
         store(home, root, name)
     (home / ".gemini/tmp/root/.project_root").unlink()

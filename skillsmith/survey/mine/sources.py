@@ -49,7 +49,7 @@ def in_project(library: Library) -> Callable[[str], bool]:
 
     @cache
     def holds(folder: str) -> bool:
-        if not os.path.isabs(folder):
+        if not os.path.isabs(folder) or ".skillsmith" in folder.split("/"):  # There we drive the agent.
             return False
         try:
             path = Path(os.path.realpath(folder))
