@@ -75,7 +75,7 @@ def _hooks(root: Path, round: int) -> Samples:
     skill_md = {"file_path": f"{root}/skills/counter/SKILL.md"}
     events: dict[str, dict[str, Any]] = {
         "a conversation starts": {"hook_event_name": "SessionStart", "source": "startup"},
-        "a skill is used": {
+        "a skill is used after it has changed": {
             "hook_event_name": "PostToolUse",
             "tool_name": "Skill",
             "tool_input": {"skill": "counter"},

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import shutil
 import sys
 from functools import partial
 from pathlib import Path
 
-from bench import libraries
+from bench import hook_events, libraries
 from bench.measure import Bench, Timing, header, ms, ours, race, ratio, row, run
 from skillsmith import Library
 
@@ -72,13 +71,8 @@ def measure(bench: Bench) -> None:
     times = race(15, {"skillsaw": partial(skillsaw, counter), "apply": dry_run})
     report("`apply --dry-run`, a script and two cases", times, "apply", "skillsaw", 2)
 
-    edit = {
-        "hook_event_name": "PreToolUse",
-        "tool_name": "Write",
-        "tool_input": {"file_path": f"{governed}/src/a.py"},
-    }
-    event = json.dumps({"session_id": "1", "cwd": str(governed), **edit})
     bare = "`python -c pass`"
-    hook = partial(ours, governed, "hooks", "run", "claude", stdin=event)
-    times = race(200, {bare: partial(run, governed, sys.executable, "-c", "pass"), "hook": hook})
-    report("a hook event that does not concern us", times, "hook", bare, 2)
+    events = hook_events.runners(root)
+    times = race(200, {bare: partial(run, root, sys.executable, "-c", "pass"), **events})
+    for work in events:
+        report(f"hook: {work}", times, work, bare, hook_events.TARGETS[work])

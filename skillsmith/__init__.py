@@ -16,9 +16,13 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        from importlib import import_module
-        from importlib.util import find_spec
+        import os
 
-        if (name.startswith("__") and name != "__all__") or find_spec(f"{__name__}.{name}"):
+        is_module = any(
+            os.path.isfile(f"{os.path.dirname(__file__)}/{name}{end}") for end in (".py", "/__init__.py")
+        )
+        if is_module or (name.startswith("__") and name != "__all__"):
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from importlib import import_module
+
         return getattr(import_module(f"{__name__}.api"), name)

@@ -17,6 +17,7 @@ from skillsmith.hosts import LIBRARY_FOLDERS
 from skillsmith.logs.rows import Language
 from skillsmith.snapshot import decode
 
+Reflect = Literal["signal", "conversation", "daily", "off"]
 ToolKind = Literal[
     "read", "search", "think", "edit", "move", "delete", "execute", "fetch", "switch_mode", "other"
 ]
@@ -68,8 +69,8 @@ class Settings:
     """The most that the net keeps of one run, and of all earlier runs together."""
     net_max_files: int = field(default=200_000, metadata={"ge": 1})
     """The largest workspace that the `copies` net takes on."""
-    reflect: Literal["conversation", "daily"] = "conversation"
-    """How often a hook holds an agent's stop for one skill's reflection."""
+    reflect: Reflect = "signal"
+    """When a hook holds an agent's stop for a skill's reflection. `signal`: where it may teach something."""
     agents: dict[str, AgentSettings] = field(default_factory=dict, hash=False)
     """Agents by name, for `--agent`, `--grader`, `--author` and `--reviewer`."""
     daily_tokens: int = field(default=5_000_000, metadata={"ge": 0})

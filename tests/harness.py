@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 
 import skillsmith
+from skillsmith.store import new_rows
+from skillsmith.store.opening import editing
 
 COMMAND = [sys.executable, "-m", "skillsmith"]
 
@@ -90,6 +92,13 @@ def refusal(operation, *args, **options):
 
 def rules(findings):
     return sorted({finding["rule"] if isinstance(finding, dict) else finding.rule for finding in findings})
+
+
+def record_run(skill, trigger, result):
+    """A row in Runs, with nothing run."""
+    with editing(skill) as ledger:
+        ledger.put(row := new_rows.new_run(ledger, trigger, result))
+    return row
 
 
 class Project:

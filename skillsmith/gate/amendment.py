@@ -11,6 +11,7 @@ from skillsmith.logs.rows import PLANNED
 from skillsmith.rules.guardrails import history
 from skillsmith.snapshot import CHANGELOG
 from skillsmith.store.baseline import Baseline
+from skillsmith.store.uses.rows import Uses
 
 _AMENDED = "Amended: "
 
@@ -54,7 +55,8 @@ def of(baseline: Baseline) -> Amendment:
     )
     if others := [name.split("/", 2)[2] for name in holders.splitlines() if name != branch]:
         _refuse(f"{version} is also on {some_of(others)}")
-    if any(run.version == version and not run.trigger.startswith(PLANNED) for run in baseline.ledger.runs):
+    runs = Uses.of(baseline).all_runs()
+    if any(run.version == version and not run.trigger.startswith(PLANNED) for run in runs):
         _refuse(f"{version} has been run")
     if lost := history.rewritten(baseline.record, baseline.logs):
         raise Refused(*lost)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import shlex
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -27,7 +28,8 @@ class AgentSettings:
     def commands(self) -> list[str]:
         """Those of ours that are there."""
         groups = [group for event in self._load().get("hooks", {}).values() for group in _groups(event)]
-        return [hook["command"] for group in groups for hook in group["hooks"] if self._is_ours(hook)]
+        lines = (hook["command"] for group in groups for hook in group["hooks"] if self._is_ours(hook))
+        return [line.rpartition(">/dev/null || ")[2] for line in lines]
 
     def is_complete(self) -> bool:
         hooks = self._load().get("hooks", {})
@@ -65,7 +67,10 @@ class AgentSettings:
         return True
 
     def _entries(self, program: str) -> dict[str, list[dict[str, Any]]]:
-        handler = self.host.handler(f"{program} hooks run {self.host.name}", TIMEOUT_SECONDS)
+        """Whoever lacks the program hears nothing. An exit code above 1 would be taken for a refusal."""
+        lacking = f"! command -v {shlex.quote(shlex.split(program)[0])} >/dev/null"
+        command = f"{lacking} || {program} hooks run {self.host.name} || exit 1"
+        handler = self.host.handler(command, TIMEOUT_SECONDS)
         entries: dict[str, list[dict[str, Any]]] = {}
         for hook in self.host.hooks:
             group = {"hooks": [{**handler, "if": hook.only} if hook.only else handler]}

@@ -1,78 +1,116 @@
-"""What we remember of one conversation: the run of each skill that it used, and where it was held."""
+"""What we remember of one conversation: each skill's last use in it, and how far its transcript is read."""
 
 from __future__ import annotations
 
-import datetime
-import json
-import shutil
-import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
+import os
 
-from filelock import FileLock, Timeout
-
-from skillsmith.folders import key_of, write_atomically
-from skillsmith.hooks.places import conversation_folder
+from skillsmith import local
+from skillsmith.hooks.places import WATCHING, conversation_folder
 from skillsmith.hosts.host import Event
-from skillsmith.store.skill import Skill
 
 KEEP_DAYS = 30
-LOCK_SECONDS = 10
+REMINDERS = 3
+"""A use is watched for its own turn, and for so many more of the user's prompts."""
+MAX_QUOTED = 5
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypedDict
+
+    class Use(TypedDict):
+        id: str
+        name: str
+        handle: str
+        counter: str
+        reflect: str
+        is_this_turn: bool
+        """Until the next stop or prompt, loading the skill again is the same use."""
+        is_last: bool
+        """Whether no other skill was loaded after it."""
+        prompts_left: int
+        is_watched: bool
+        is_due: bool
+        """Whether the next stop is to be held for it, friction or not."""
+        was_held: bool
+        friction: list[str]
+        """The keys of what the next stop is to quote. The user's words stay in the transcript."""
+        friction_from: int
+
+    class State(TypedDict):
+        uses: dict[str, Use]
+        """By the skill's folder, the latest last."""
+        turn: str
+        offset: int
+        tasks: list[str]
+        """What was running in the background at the last stop."""
+        is_compacted: bool
 
 
 class Conversation:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    """A context manager that lets in one hook at a time: a host runs the project's and the user's at once."""
 
-    def run_of(self, skill: Skill) -> str | None:
-        note = self._note("runs", skill.folder)
-        return note.read_text() if note.exists() else None
+    def __init__(self, event: Event) -> None:
+        self._event = event
+        self.folder = conversation_folder(event.host, event.conversation)
+        self._lock = local.Lock(f"{self.folder}/lock")
 
-    def used(self, skill: Skill, run: str) -> None:
-        write_atomically(self._note("runs", skill.folder), run.encode(), durable=False)
-        write_atomically(self._note("waiting", skill.folder), json.dumps(str(skill.folder)).encode())
+    def __enter__(self) -> Conversation:
+        if not os.path.exists(self.folder):
+            local.forget_old(os.path.dirname(self.folder), KEEP_DAYS)
+        self._lock.__enter__()
+        fresh: State = {"uses": {}, "turn": "", "offset": 0, "tasks": [], "is_compacted": False}
+        found = local.read(f"{self.folder}/state")
+        self.state: State = found if isinstance(found, dict) and found.keys() == fresh.keys() else fresh  # type: ignore[assignment]
+        self.uses = self.state["uses"]
+        return self
 
-    def waiting(self) -> list[str]:
-        """The folders of the skills that were used since the last stop, the first one first."""
-        notes = sorted((self.folder / "waiting").glob("[!.]*"), key=lambda note: note.stat().st_mtime_ns)
-        return [json.loads(note.read_bytes()) for note in notes]
-
-    def stop_waiting(self, folder: str) -> None:
-        self._note("waiting", Path(folder)).unlink(missing_ok=True)
-
-    def claim_hold(self, skill: Skill) -> bool:
-        """True only the first time for a skill: in this conversation, or today if that is its setting."""
-        daily = skill.home.settings.reflect == "daily"
-        period = Conversation(self.folder.with_name(str(datetime.date.today()))) if daily else self
-        note = period._note("held", skill.folder)
-        note.parent.mkdir(parents=True, exist_ok=True)
+    def __exit__(self, *_: object) -> None:
         try:
-            note.touch(exist_ok=False)
+            local.write(f"{self.folder}/state", self.state)
+            waits = (use["is_watched"] or use["is_due"] or use["friction"] for use in self.uses.values())
+            if self.state["is_compacted"] or any(waits):
+                os.close(os.open(f"{self.folder}/{WATCHING}", os.O_CREAT))
+            elif os.path.exists(f"{self.folder}/{WATCHING}"):
+                os.unlink(f"{self.folder}/{WATCHING}")
+        finally:
+            self._lock.__exit__()
+
+    def catch_up(self) -> None:
+        """Read what the host has recorded since we last looked, and count the friction in it.
+
+        A failing command is that of the skill that it names. Anything else is that of the last one loaded.
+        """
+        event, start = self._event, self.state["offset"]
+        end = os.path.getsize(event.transcript) if os.path.isfile(event.transcript) else start
+        watched = {folder: use for folder, use in self.uses.items() if use["is_watched"]}
+        if end == start or not watched:
+            self.state["offset"] = end
+            return
+        from skillsmith.hosts.transcripts import recent
+        from skillsmith.hosts.transcripts.conversation import FAILED
+        from skillsmith.loop.use import count_friction
+
+        found = recent(event.host.name, event.transcript, start)
+        self.state["offset"] = found.offset
+        for folder, use in watched.items():
+            own = [
+                one.key
+                for one in found.frictions
+                if (one.runs(use["name"], folder) if one.kind == FAILED else use["is_last"])
+            ]
+            if own:
+                count_friction(use["counter"], use["id"])
+            if own and (use["reflect"] == "signal" or use["is_due"]):
+                use["friction_from"] = use["friction_from"] if use["friction"] else start
+                use["friction"] = [*use["friction"], *own][-MAX_QUOTED:]
+
+    def is_first_today(self, folder: str) -> bool:
+        """True once a day for a skill, whichever conversation asks."""
+        import datetime
+
+        today = os.path.join(os.path.dirname(self.folder), str(datetime.date.today()))
+        try:
+            os.makedirs(f"{today}/{local.file_name(folder)}")
         except FileExistsError:
             return False
         return True
-
-    def _note(self, kind: str, skill_folder: Path) -> Path:
-        return self.folder / kind / key_of(skill_folder)
-
-
-@contextmanager
-def joined(event: Event) -> Iterator[Conversation]:
-    """One hook at a time: a host runs the project's and the user's side by side."""
-    folder = Path(conversation_folder(event.host, event.conversation))
-    if not folder.exists():
-        _forget_old(folder.parent)
-        folder.mkdir(parents=True, exist_ok=True)
-    with ExitStack() as stack:
-        with suppress(Timeout):  # A use that is recorded twice is better than one that is lost.
-            stack.enter_context(FileLock(folder / "lock", timeout=LOCK_SECONDS))
-        folder.touch()
-        yield Conversation(folder)
-
-
-def _forget_old(conversations: Path) -> None:
-    for folder in conversations.glob("*"):
-        with suppress(OSError):
-            if time.time() - folder.stat().st_mtime > KEEP_DAYS * 86_400:
-                shutil.rmtree(folder)

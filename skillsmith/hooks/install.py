@@ -15,8 +15,8 @@ from skillsmith.findings import Finding, SkillsmithError, Unusable, failure
 from skillsmith.folders import state_folder
 from skillsmith.hooks.agent_settings import AgentSettings
 from skillsmith.hooks.pre_commit import PreCommit
+from skillsmith.loop.git_setup import find_root, global_folder, hooks_folder, is_gits_own, set_global_folder
 from skillsmith.result import Result
-from skillsmith.store.git.repository import Repository, find_root
 
 GIT = "git"
 HOSTS = (*hosts.HOSTS, GIT)
@@ -45,21 +45,21 @@ class Status(Result):
 
 def install(host: str, cwd: Path, *, user: bool = False) -> Changed:
     file = _file(host, cwd, user)
-    changed = file.install(_program(private=user or _is_gits_own(host, cwd, file.path)))
+    changed = file.install(_program(private=user or (host == GIT and is_gits_own(file.path, cwd))))
     findings = _uncallable(file, host, user)
     if host == GIT:
         findings += _use_template() if user else _if_shared(file.path.parent)
     elif changed and (caveat := hosts.HOSTS[host].caveat(user=user)):
-        findings.append(Finding("hooks/trust", caveat[0], "note", hint=caveat[1]))
+        findings.append(Finding(caveat[0], caveat[1], "note", hint=caveat[2]))
     return Changed(host=host, path=file.path, changed=changed, findings=findings)
 
 
 def uninstall(host: str, cwd: Path, *, user: bool = False) -> Changed:
     file = _file(host, cwd, user)
     changed = file.uninstall()
-    ours = host == GIT and user and _global("init.templateDir") == _own_template()
+    ours = host == GIT and user and global_folder("init.templateDir") == _own_template()
     if ours and not any(path.is_file() for path in _own_template().rglob("*")):
-        _git_config("--unset", "init.templateDir")
+        set_global_folder("init.templateDir", None)
     return Changed(host=host, path=file.path, changed=changed)
 
 
@@ -88,21 +88,13 @@ def _file(host: str, cwd: Path, user: bool) -> AgentSettings | PreCommit:
         return AgentSettings(agent, Path(agent.user_folder()) if user else (root or cwd) / f".{host}")
     if user:
         return PreCommit(
-            _global("core.hooksPath") or (_global("init.templateDir") or _own_template()) / "hooks"
+            global_folder("core.hooksPath")
+            or (global_folder("init.templateDir") or _own_template()) / "hooks"
         )
     if root is None:
         hint = "run it inside the library's repository, or give --user"
         raise Unusable(Finding("git/no-repository", f"{cwd} is in no git repository", hint=hint))
-    return PreCommit(_git_path(root, "--git-path", "hooks"))
-
-
-def _is_gits_own(host: str, cwd: Path, path: Path) -> bool:
-    """Whether a hook lies in .git, where nobody can commit it."""
-    return host == GIT and path.is_relative_to(_git_path(cwd, "--git-common-dir"))
-
-
-def _git_path(folder: Path, *args: str) -> Path:
-    return (folder / Repository(folder).run("rev-parse", *args).removesuffix("\n")).resolve()
+    return PreCommit(hooks_folder(root))
 
 
 def _program(*, private: bool) -> str:
@@ -143,17 +135,17 @@ def _again(host: str, user: bool) -> str:
 
 def _use_template() -> list[Finding]:
     """Setting core.hooksPath would switch off each repository's own hooks. A template takes nothing away."""
-    if _global("core.hooksPath"):
+    if global_folder("core.hooksPath"):
         return []
-    if not _global("init.templateDir"):
-        _git_config("init.templateDir", str(_own_template()))
+    if not global_folder("init.templateDir"):
+        set_global_folder("init.templateDir", _own_template())
     message = "git copies this hook into each repository that you clone or start from now on"
     hint = "in one that you have already, run `skillsmith hooks install git`"
     return [Finding("hooks/template", message, "note", hint=hint)]
 
 
 def _if_shared(hooks: Path) -> list[Finding]:
-    shared = _global("core.hooksPath")
+    shared = global_folder("core.hooksPath")
     message = "your core.hooksPath makes this the hook of every repository"
     hint = "it is silent in those that have no skills"
     return (
@@ -163,13 +155,3 @@ def _if_shared(hooks: Path) -> list[Finding]:
 
 def _own_template() -> Path:
     return state_folder() / "git-template"
-
-
-def _global(key: str) -> Path | None:
-    """A folder that the user's git settings name. A relative one is a different one in each repository."""
-    folder = Path(_git_config("--includes", "--type=path", "--get", key).removesuffix("\n"))
-    return folder if folder.is_absolute() else None
-
-
-def _git_config(*args: str) -> str:
-    return Repository(Path.home()).run("config", "--global", *args, ok=(0, 1) if "--get" in args else (0,))

@@ -2,62 +2,84 @@
 
 import os
 
-from skillsmith.hosts.host import Host
+from skillsmith import local
+from skillsmith.hosts.host import Event, Host, project_around, upwards
 from skillsmith.ownership import innermost
+
+WATCHING = "watching"
+"""This file is in a conversation's folder for as long as its prompts and stops concern us."""
 
 
 def conversation_folder(host: Host, conversation: str) -> str:
-    """XDG's rule on every system: importing platformdirs takes longer than a whole quiet event."""
-    state = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
-    return f"{state}/skillsmith/conversations/{host.name}-{ascii(conversation)[1:-1].encode().hex()[-200:]}"
+    return local.state("conversations", f"{host.name}-{local.file_name(conversation)}")
+
+
+def has_mail(cwd: str) -> bool:
+    """Whether rows wait in the user's inbox or the project's."""
+    inboxes = [local.state("mail", "inbox"), *(f"{top}/.skillsmith/inbox" for top in project_around(cwd))]
+    readable = (inbox for inbox in inboxes if os.access(inbox, os.R_OK))
+    return any(name.endswith(".json") for inbox in readable for name in os.listdir(inbox))
 
 
 def libraries(host: Host, cwd: str) -> list[str]:
     """The folders of skills that a conversation has to do with. Of two namesakes, the first counts."""
-    project = _project(cwd)
+    project = project_around(cwd)
     shared = [f"{folder}/.agents/skills" for folder in (*project, os.path.expanduser("~"))]
     ours = [os.environ.get("SKILLSMITH_SKILLS", ""), *(f"{folder}/skills" for folder in project)]
     folders = dict.fromkeys([*host.search_order(project), *shared, *ours])
     return [folder for folder in folders if os.path.isdir(folder)]
 
 
-def named(names: list[str], host: Host, cwd: str) -> list[str]:
-    """The folders of the skills with these names."""
-    names = [name for name in dict.fromkeys(names) if name and not name.startswith(".")]
-    folders = libraries(host, cwd) if names else []
-    found = []
-    for name in names:
-        places = [] if "/" in name else [f"{folder}/{name}" for folder in folders]
-        if folder := next(filter(_main, places), None) or (
-            host.loads_from_packages and _in_package(name, cwd)
-        ):
-            found.append(folder)
-    return found
+def loaded(event: Event) -> list[str]:
+    """The real folders of the skills that an event loads, if they are governed or may have been."""
+    folders = [os.path.join(event.cwd, folder) for folder in event.used_folders()]
+    names = [name for name in dict.fromkeys(event.used_names()) if name and not name.startswith(".")]
+    if names:
+        project = project_around(event.cwd)
+        tops = event.loaded_from(project)
+        tops = libraries(event.host, event.cwd) if tops is None else tops
+        folders += filter(None, (_named(name, tops, event, project) for name in names))
+    return list(dict.fromkeys(filter(None, (governed(folder) or _wiped(folder) for folder in folders))))
 
 
-def _in_package(name: str, cwd: str) -> str | None:
-    """A package's skill. Claude Code calls it `deploy` or, if that is taken, `apps/web:deploy`."""
+def _named(name: str, tops: list[str], event: Event, project: list[str]) -> str | None:
     package, colon, own = name.rpartition(":")
-    project = _project(cwd)
-    if "/" in own or not project:
+    if "/" in own:
         return None
     if colon:
-        return next(filter(_main, (f"{top}/{package}/.claude/skills/{own}" for top in project)), None)
+        places = (f"{top}/{package}/{event.host.project_folders[0]}/{own}" for top in project)
+        return next(filter(_main, places), None) or event.host.plugin_skill(name, project)
+    if found := next(filter(_main, (f"{top}/{name}" for top in tops)), None):
+        return found
+    return _in_package(name, event) if tops and project and event.host.loads_from_packages else None
+
+
+def _in_package(name: str, event: Event) -> str | None:
+    """A package's skill goes by its own name for as long as no other has it."""
     from skillsmith.store.library import Library
 
-    places = (f"{top}/{own}" for top in Library(cwd=cwd).surroundings().below if top.parent.name == ".claude")
-    found = list(filter(_main, places))
+    below = map(str, Library(cwd=event.cwd).surroundings().below)
+    found = list(
+        filter(_main, (f"{top}/{name}" for top in below if top.endswith(event.host.project_folders)))
+    )
     return found[0] if len(found) == 1 else None
 
 
-def _project(cwd: str) -> list[str]:
-    """The working folder and those above it, up to the repository's root."""
-    project = []
-    for folder in _upwards(os.path.realpath(cwd)):
-        project.append(folder)
-        if os.path.exists(f"{folder}/.git"):
-            break
-    return project
+def _wiped(folder: str) -> str | None:
+    """The real folder of a skill with no seal, among governed ones: an installer may have reset it."""
+    real = os.path.realpath(folder)
+    around = project_around(real) if _main(real) and "/.skillsmith/" not in real else []
+    return real if any(_holds(f"{top}/.gitattributes", b"# skillsmith:") for top in around) else None
+
+
+def ending_in(ending: str, event: Event) -> list[str]:
+    """The files of skills whose paths end so, unless the working folder itself has such a file."""
+    if not ending or os.path.exists(os.path.join(event.cwd, ending)):
+        return []
+    tops = (top for top in libraries(event.host, event.cwd) if top.startswith(os.path.realpath(event.cwd)))
+    name = os.path.basename(ending)
+    paths = (f"{folder}/{name}" for top in tops for folder, _, names in os.walk(top) if name in names)
+    return [path for path in paths if path.endswith(ending)]
 
 
 def governed(folder: str) -> str | None:
@@ -67,10 +89,8 @@ def governed(folder: str) -> str | None:
         return None
     # A SKILL.md that is a link to another stands for that skill.
     for real in (os.path.dirname(os.path.realpath(main)), os.path.realpath(folder)):
-        if os.path.isfile(f"{real}/CHANGELOG.md"):
-            with open(f"{real}/CHANGELOG.md", "rb") as changelog:
-                if b"<!-- skillsmith" in changelog.read():
-                    return real
+        if _holds(f"{real}/CHANGELOG.md", b"<!-- skillsmith"):
+            return real
     return None
 
 
@@ -79,7 +99,7 @@ def owners(path: str) -> list[tuple[str, str]]:
     unfollowed = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
     found = []
     for file in dict.fromkeys([os.path.realpath(path), unfollowed]):
-        around = [folder for folder in _upwards(os.path.dirname(file)) if _main(folder)]
+        around = [folder for folder in upwards(os.path.dirname(file)) if _main(folder)]
         if (folder := innermost(around)) and governed(folder) == folder:
             found.append((folder, file.removeprefix(f"{folder}/")))
     return found
@@ -90,7 +110,8 @@ def _main(folder: str) -> str | None:
     return next((path for path in paths if os.path.isfile(path)), None)
 
 
-def _upwards(folder: str) -> list[str]:
-    """A folder and those above it, the file system's root left out."""
-    parts = folder.rstrip("/").split("/")
-    return ["/".join(parts[:count]) for count in range(len(parts), 1, -1)]
+def _holds(path: str, mark: bytes) -> bool:
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return mark in file.read()

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.folders import write_atomically
+from skillsmith.loop.git_setup import find_root
 from skillsmith.result import Result
-from skillsmith.store.git.repository import find_root
 from skillsmith.store.library import Library
 
 _MARK = b" # added by skillsmith"

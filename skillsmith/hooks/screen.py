@@ -48,28 +48,78 @@ def _reply(event: Event) -> dict[str, object] | None:
 def answer(event: Event) -> str | None:
     """What to tell the agent. None if the event is dismissed at a glance."""
     if event.moment == "edit":
-        paths = (os.path.join(event.cwd, os.path.expanduser(path)) for path in event.edited_paths() if path)
-        if owned := [owner for path in paths for owner in places.owners(path)]:
-            from skillsmith.hooks.edit import refusal
+        return _edit(event)
+    if os.environ.get("SKILLSMITH_AGENT_RUN") or event.moment in ("", "shell"):
+        return None  # Where skillsmith drives the agent, it records the run itself.
+    has_mail = event.moment != "use" and places.has_mail(event.cwd)
+    if has_mail:
+        from pathlib import Path
 
-            return refusal(event, owned)
-    elif os.environ.get("SKILLSMITH_AGENT_RUN"):
-        return None  # skillsmith drives this agent, and records the run itself.
-    elif event.moment == "use":
-        folders = event.used_folders() or places.named(event.used_names(), event.host, event.cwd)
-        skills = (places.governed(os.path.join(event.cwd, folder)) for folder in folders)
-        if used := list(dict.fromkeys(filter(None, skills))):
-            from skillsmith.hooks.use import handover
+        from skillsmith.loop.inbox import file_waiting
 
-            return handover(event, used)
-    elif event.moment == "stop" and not event.was_held:
-        waiting = f"{places.conversation_folder(event.host, event.conversation)}/waiting"
-        if os.path.isdir(waiting) and os.listdir(waiting):
-            from skillsmith.hooks.stop import questions
+        file_waiting(Path(event.cwd).resolve())
+    text = _MOMENTS[event.moment](event)
+    return "" if has_mail and text is None else text
 
-            return questions(event)
-    elif event.moment == "start" and event.is_new and (folders := places.libraries(event.host, event.cwd)):
+
+def _edit(event: Event) -> str | None:
+    paths = [os.path.join(event.cwd, os.path.expanduser(path)) for path in event.edited_paths() if path]
+    paths += places.ending_in(event.edited_ending(), event)
+    if owned := [owner for path in paths for owner in places.owners(path)]:
+        from skillsmith.hooks.edit import refusal
+
+        return refusal(event, owned)
+    return None
+
+
+def _start(event: Event) -> str | None:
+    if event.is_compacted and _has(event, "state"):
+        from skillsmith.hooks.use import after_compaction
+
+        return after_compaction(event)
+    if event.is_new and (folders := places.libraries(event.host, event.cwd)):
         from skillsmith.hooks.start import agenda
 
         return agenda(event, folders)
     return None
+
+
+def _compacting(event: Event) -> str | None:
+    if event.text("trigger") != "auto" and _has(event, "state"):
+        from skillsmith.hooks.conversation import Conversation
+
+        with Conversation(event) as talk:
+            talk.state["is_compacted"] = True
+    return None
+
+
+def _prompt(event: Event) -> str | None:
+    """In Codex a prompt may load skills too."""
+    if not _has(event, places.WATCHING):
+        return _use(event)
+    from skillsmith.hooks.prompt import reminder
+
+    return "\n".join(filter(None, (reminder(event, places.loaded(event)), _use(event))))
+
+
+def _use(event: Event) -> str | None:
+    if folders := places.loaded(event):
+        from skillsmith.hooks.use import loaded
+
+        return loaded(event, folders)
+    return None
+
+
+def _stop(event: Event) -> str | None:
+    if not event.was_held and _has(event, places.WATCHING):
+        from skillsmith.hooks.stop import questions
+
+        return questions(event)
+    return None
+
+
+def _has(event: Event, file: str) -> bool:
+    return os.path.exists(f"{places.conversation_folder(event.host, event.conversation)}/{file}")
+
+
+_MOMENTS = {"start": _start, "compacting": _compacting, "prompt": _prompt, "use": _use, "stop": _stop}

@@ -1,46 +1,40 @@
-"""An agent is about to stop: hold it, once, for the reflections that its conversation owes."""
+"""An agent is about to stop. Most stops pass; one is held where a skill may have something to learn."""
 
 from __future__ import annotations
 
-from pathlib import Path
-
-from skillsmith.findings import SkillsmithError
-from skillsmith.hooks import conversation
-from skillsmith.hooks.context import MAX_BYTES, as_typed, clipped, size
+from skillsmith.hooks.conversation import Conversation
 from skillsmith.hosts.host import Event
-from skillsmith.secrets import redact
-from skillsmith.store.library import Library
-from skillsmith.store.opening import settle
-from skillsmith.survey.briefing import Briefing, brief
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from skillsmith.hooks.conversation import Use
 
 MAX_SKILLS = 4
 """One hold asks about this many. The others wait for the next stop."""
+HOLD_OPENING = "skillsmith has questions before you stop."
 
 
 def questions(event: Event) -> str:
-    library = Library(cwd=event.cwd)
-    briefings: list[Briefing] = []
-    with conversation.joined(event) as talk:
-        for folder in talk.waiting():
-            if len(briefings) == MAX_SKILLS:
-                break
-            try:
-                settle(library.skill_at(Path(folder)).home, orphan_seconds=0)
-            except SkillsmithError:
-                continue  # Git is still at work for a command that was killed. Ask at the next stop.
-            talk.stop_waiting(folder)
-            try:
-                skill, name = as_typed(library, folder)
-                briefing = brief(library, name, runs=[talk.run_of(skill) or ""])
-            except SkillsmithError:
-                continue  # It is reflected on already, or the run or the skill is gone.
-            if talk.claim_hold(skill):
-                briefings.append(briefing)
-    return clipped("\n\n".join(_fitted(one, MAX_BYTES // len(briefings) - 2) for one in briefings))
+    with Conversation(event) as talk:
+        talk.catch_up()
+        owing: dict[str, Use] = {}
+        for folder, use in talk.uses.items():
+            if not _is_running(use, event, talk.state["tasks"]):
+                use["is_this_turn"] = False
+                use["is_watched"] = use["is_watched"] and use["prompts_left"] > 0
+                if (use["is_due"] or use["friction"]) and len(owing) < MAX_SKILLS:
+                    owing[folder] = use
+        talk.state["tasks"] = [task.id for task in event.background()]
+        if not owing:
+            return ""
+        from skillsmith.hooks.hold import requests
+
+        asked = requests(event, talk, owing)
+    return f"{HOLD_OPENING}\n\n{asked}" if asked else ""
 
 
-def _fitted(briefing: Briefing, room: int) -> str:
-    """The evidence gives way, so that the questions and the command always arrive whole."""
-    evidence = briefing.context()
-    rest = size(briefing.prompt) - size(evidence)
-    return briefing.prompt.replace(evidence, clipped(redact(evidence), room - rest), 1)
+def _is_running(use: Use, event: Event, earlier: list[str]) -> bool:
+    """A command that outlasts a turn and does not name the skill is taken for a server."""
+    return any(
+        task.is_agent or task.id not in earlier or use["name"] in task.words for task in event.background()
+    )

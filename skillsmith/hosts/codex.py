@@ -1,5 +1,7 @@
 """Codex. It has no tool for skills: the user names one with `$`, or the model prints its SKILL.md."""
 
+import os
+
 from skillsmith.hosts.host import SHARED_FOLDER, Event, Hook, Host
 
 _PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
@@ -7,6 +9,10 @@ _PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*
 
 class CodexEvent(Event):
     shells = ("Bash", "shell", "local_shell", "shell_command", "exec_command")
+
+    @property
+    def turn(self) -> str:
+        return self.text("turn_id")
 
     def edited_paths(self) -> list[str]:
         patch = "\n".join(self.command()) if self.tool == "apply_patch" else ""
@@ -16,14 +22,22 @@ class CodexEvent(Event):
     def used_folders(self) -> list[str]:
         command = self.command() if self.tool in self.shells else []
         if "skill.md" not in " ".join(command).lower():
-            return []
+            paths = (path.strip().removeprefix("skill://") for _, path in self._mentions())
+            return [os.path.dirname(path) for path in paths if os.path.basename(path).lower() == "skill.md"]
         from skillsmith.hosts.shell import as_line, skills_read
 
         return skills_read(as_line(command), self.text("tool_input", "workdir"))
 
     def used_names(self) -> list[str]:
-        words = (word.lstrip("[(").partition("](")[0] for word in self.text("prompt").split())
-        return [word[1:].rstrip(".,:;!?)") for word in words if word.startswith("$")]
+        return [name.rstrip(":") for name, path in self._mentions() if not path]
+
+    def _mentions(self) -> list[tuple[str, str]]:
+        """Each `$name` in the prompt, whatever is around it; and for `[$name](path)`, the path."""
+        if "$" not in self.text("prompt"):
+            return []
+        import re
+
+        return re.findall(r"\$([A-Za-z0-9_:-]+)(?:\]\s*\(([^)\n]{1,4096})\))?", self.text("prompt"))
 
 
 class Codex(Host):
@@ -31,9 +45,9 @@ class Codex(Host):
     title = "Codex"
     event_type = CodexEvent
     hooks = (
-        Hook("SessionStart", "start", "startup|clear"),
+        Hook("SessionStart", "start", "startup|clear|compact"),
         Hook("PostToolUse", "use", "Bash"),
-        Hook("UserPromptSubmit", "use"),
+        Hook("UserPromptSubmit", "prompt"),
         Hook("PreToolUse", "edit", "apply_patch"),
         Hook("PreToolUse", "shell", "Bash"),
         Hook("Stop", "stop"),
@@ -46,5 +60,5 @@ class Codex(Host):
     def bundled_folders(self) -> list[str]:
         return [f"{self.user_folder()}/skills/.system"]
 
-    def caveat(self, *, user: bool) -> tuple[str, str] | None:
-        return "Codex skips a new hook until you trust it", "open `/hooks` in Codex"
+    def caveat(self, *, user: bool) -> tuple[str, str, str] | None:
+        return "hooks/trust", "Codex skips a new hook until you trust it", "open `/hooks` in Codex"

@@ -12,6 +12,15 @@ from skillsmith.hosts.host import SHARED_FOLDER, Event, Hook, Host, absolute
 class GeminiEvent(Event):
     shells = ("run_shell_command",)
 
+    @property
+    def turn(self) -> str:
+        return self.text("timestamp")
+
+    def edited_ending(self) -> str:
+        changes_text = self.tool == "replace" and self.field("tool_input", "old_string") != ""
+        path = self.text("tool_input", "file_path")
+        return path if changes_text and not os.path.isabs(path) else ""
+
     def edited_paths(self) -> list[str]:
         return [self.text("tool_input", "file_path")] if self.tool in ("write_file", "replace") else []
 
@@ -22,7 +31,12 @@ class GeminiEvent(Event):
 
     def used_names(self) -> list[str]:
         loaded = self.tool == "activate_skill" and not self.field("tool_response", "error")
-        return [self.text("tool_input", "name")] if loaded else []
+        return [self.text("tool_input", "name")] if loaded and not self.used_folders() else []
+
+    def tell(self, text: str) -> dict[str, object]:
+        """It escapes angle brackets in context, and a rule may need to be followed to the letter."""
+        note = "\n(Above, &lt; and &gt; stand for plain angle brackets.)"
+        return super().tell(text + note * ("<" in text or ">" in text))
 
     def deny(self, reason: str) -> dict[str, object]:
         return {"decision": "deny", "reason": reason}
@@ -34,6 +48,9 @@ class Gemini(Host):
     event_type = GeminiEvent
     hooks = (
         Hook("SessionStart", "start"),
+        Hook("BeforeAgent", "prompt"),
+        # With the trigger `auto` it comes before every request to the model, and most often nothing follows.
+        Hook("PreCompress", "compacting", "manual"),
         Hook("AfterTool", "use", "^activate_skill$"),
         Hook("BeforeTool", "edit", "^(write_file|replace)$"),
         Hook("BeforeTool", "shell", "^run_shell_command$"),
@@ -46,8 +63,9 @@ class Gemini(Host):
         return absolute(os.environ.get("GEMINI_CLI_HOME") or "~")
 
     def handler(self, command: str, seconds: int) -> dict[str, object]:
-        """It counts milliseconds, and takes any exit code above 1 for a refusal, the shell's 127 too."""
-        return {"name": "skillsmith", **super().handler(f"{command} || exit 1", seconds * 1000)}
+        """It counts milliseconds."""
+        return {"name": "skillsmith", **super().handler(command, seconds * 1000)}
 
-    def caveat(self, *, user: bool) -> tuple[str, str] | None:
-        return "Gemini CLI runs hooks only in a trusted folder, your own too", "say yes when it asks"
+    def caveat(self, *, user: bool) -> tuple[str, str, str] | None:
+        message = "Gemini CLI runs hooks only in a trusted folder, your own too"
+        return "hooks/trust", message, "say yes when it asks"

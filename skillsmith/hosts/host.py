@@ -6,7 +6,11 @@ SHARED_FOLDER = ".agents/skills"
 
 
 class Hook:
-    """One entry in a host's settings, and the moment of ours that its event stands for."""
+    """One entry in a host's settings, and the moment that its event stands for.
+
+    The moments are `start`, `prompt`, `use`, `edit`, `shell`, `stop`, and `compacting` for a host that has no
+    `start` after a compaction.
+    """
 
     def __init__(self, event: str, moment: str, matcher: str | None = None, only: str | None = None) -> None:
         self.event = event
@@ -14,6 +18,16 @@ class Hook:
         self.matcher = matcher
         self.only = only
         """A further filter, where the host has any, that saves starting us."""
+
+
+class Task:
+    """Work that goes on in the background after the agent has stopped."""
+
+    def __init__(self, id: str, words: str, *, is_agent: bool) -> None:
+        self.id = id
+        self.words = words
+        """Its command and its description."""
+        self.is_agent = is_agent
 
 
 class Event:
@@ -33,12 +47,31 @@ class Event:
         self.cwd = self.text("cwd") or "."
         self.conversation = self.text("session_id")
         self.is_new = self.text("source") in ("", "startup", "clear")
+        self.is_compacted = self.text("source") == "compact"
+        self.transcript = self.text("transcript_path")
         self.was_held = self.field("stop_hook_active") is True
 
     @property
     def can_ask(self) -> bool:
         """Whether the host will ask its user on our word."""
         return False
+
+    @property
+    def turn(self) -> str:
+        """The same in all calls about one prompt. Empty if the host does not say."""
+        return ""
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether a prompt is the user's, and not the host's own message."""
+        return True
+
+    def background(self) -> list[Task]:
+        return []
+
+    def edited_ending(self) -> str:
+        """A relative path that the host will look for at any depth, if it is not in the working folder."""
+        return ""
 
     def edited_paths(self) -> list[str]:
         """The files that a tool is about to write."""
@@ -49,8 +82,12 @@ class Event:
         return []
 
     def used_names(self) -> list[str]:
-        """The skills that were loaded, by the names that the host has for them."""
+        """The other skills that were loaded, by the names that the host has for them."""
         return []
+
+    def loaded_from(self, project: list[str]) -> list[str] | None:
+        """The folders that hold the skills of `used_names`, if the event narrows that down."""
+        return None
 
     def answers_a_question(self) -> bool:
         """Whether the shell command is one of ours with `--accept`."""
@@ -141,13 +178,33 @@ class Host:
     def folders_in(self, project: list[str]) -> list[str]:
         return [f"{folder}/{name}" for folder in project for name in self.project_folders]
 
+    def plugin_skill(self, name: str, project: list[str]) -> str | None:
+        """The folder of `plugin:skill`, where the project is that plugin's source."""
+        return None
+
     def handler(self, command: str, seconds: int) -> dict[str, object]:
         """How its settings say to run a command."""
         return {"type": "command", "command": command, "timeout": seconds}
 
-    def caveat(self, *, user: bool) -> tuple[str, str] | None:
-        """What may keep newly installed hooks from running, and what to do about it."""
+    def caveat(self, *, user: bool) -> tuple[str, str, str] | None:
+        """What may keep newly installed hooks from running: a finding's rule, message and hint."""
         return None
+
+
+def upwards(folder: str) -> list[str]:
+    """A folder and those above it, the file system's root left out."""
+    parts = folder.rstrip("/").split("/")
+    return ["/".join(parts[:count]) for count in range(len(parts), 1, -1)]
+
+
+def project_around(cwd: str) -> list[str]:
+    """The working folder and those above it, up to the repository's root."""
+    project = []
+    for folder in upwards(os.path.realpath(cwd)):
+        project.append(folder)
+        if os.path.exists(f"{folder}/.git"):
+            break
+    return project
 
 
 def absolute(path: str) -> str:

@@ -27,6 +27,7 @@ from skillsmith.store.baseline import Baseline
 from skillsmith.store.drafts import Draft
 from skillsmith.store.library import Library
 from skillsmith.store.opening import opened
+from skillsmith.store.uses.rows import file_counts
 
 __all__ = ["Proposal", "commit", "propose", "through_gate"]
 
@@ -114,6 +115,7 @@ def commit(proposal: Proposal) -> Proposal:
         intent = basis.intent
         follows = intent.amends.without_it(baseline) if intent.amends else baseline
         edit = ledgers.LedgerEdit(baseline)
+        file_counts(edit)
         edit.put(*log_entry.ledger_rows(edit, proposal))
         logs = {**ledgers.as_files(edit.ledger), CHANGELOG: log_entry.changelog(follows, proposal)}
         kind = "revert" if intent.rolls_back_to else "feat" if intent.planned else "fix"

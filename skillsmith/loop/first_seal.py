@@ -15,6 +15,7 @@ from skillsmith.logs.changelog import Changelog, Entry, Seal, acceptance
 from skillsmith.logs.ledger import Ledger
 from skillsmith.logs.rows import Run
 from skillsmith.logs.seal import new_lineage
+from skillsmith.logs.tallies import SEALED
 from skillsmith.questions import Question
 from skillsmith.snapshot import CHANGELOG, LEDGER, LOGS, Snapshot
 from skillsmith.store import ledgers, transaction
@@ -96,7 +97,7 @@ def _logs(start: FirstSeal, templates: Templates) -> Snapshot:
     revised = (row.id for row in ledger.observations if row.status == "revised")
     closed = tuple(id for id in revised if id not in start.unproven)
     run_id = ids.next_id("R", ledger.ids, ledgers.tail_for(skill.home))
-    ledger = ledger.with_rows(Run(run_id, today, start.version, start.trigger, "sealed"))
+    ledger = ledger.with_rows(Run(run_id, today, start.version, start.trigger, SEALED))
 
     lists = SkillMd.of(files).policy.lists if start.binds_lists else Lists()
     seal = Seal(new_lineage(), start.version, files.seal, lists, closes=closed)

@@ -20,6 +20,7 @@ from skillsmith.store.ledgers import LedgerEdit
 from skillsmith.store.library import Library
 from skillsmith.store.opening import editing
 from skillsmith.store.projects import OWN, Project
+from skillsmith.store.uses.rows import brought_along
 from skillsmith.survey import views
 from skillsmith.survey.rules import rules_here
 
@@ -83,6 +84,7 @@ def learn(
         row = new_rows.new_observation(
             edit.new_id("O"), CORRECTION, words, evidence, action=" ".join(remarks), same_as=repeated
         )
+        row = brought_along(edit, row)
         added = earlier if earlier and earlier in standing else Rule.of(words, row.id, project)
         edit.put(row)
         if old and old != added:

@@ -10,7 +10,8 @@ from typing import Any
 from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.logs import answers as answer_format
 from skillsmith.logs.answers import Answers, Sighting
-from skillsmith.logs.rows import CLEAR, Observation
+from skillsmith.logs.rows import CLEAR, PENDING, Observation, Run
+from skillsmith.logs.tallies import SEALED
 from skillsmith.loop.learn import new_rules
 from skillsmith.result import Result
 from skillsmith.rules import answers as answer_rules
@@ -18,6 +19,7 @@ from skillsmith.rules import stale
 from skillsmith.store import ledgers, new_rows
 from skillsmith.store.library import Library
 from skillsmith.store.opening import editing
+from skillsmith.store.uses import rows as use_rows
 from skillsmith.survey import briefing, views
 
 
@@ -49,9 +51,7 @@ def reflect(
         raise Refused(*skill.place(faults))
     sightings = [sighting for _, answer in answers.by_question() for sighting in answer.observations]
     with editing(skill) as edit:
-        chosen = briefing.chosen_runs(edit.ledger, runs, every) or [
-            new_rows.new_run(edit, "reflect", "not recorded")
-        ]
+        chosen = _rows_for(edit, briefing.chosen_runs(edit.baseline, runs, every))
         fresh = [_observation(edit, sighting, chosen[-1].id) for sighting in sightings]
         suggestions = list(_suggestions(edit, fresh))
         rules = new_rules(edit, answers.rules, accept)
@@ -84,20 +84,29 @@ def observe(
     same_as: str | None = None,
     review_by: datetime.date | str | None = None,
 ) -> Recorded:
-    """Record one observation outside a run."""
+    """Record one observation. If a hook has just seen a use, it is taken to be about that."""
     skill = library.find(name)
     given = {"text": text, "category": category, "evidence": evidence, "action": action}
     sighting = answer_format.sighting({**given, "signal": signal, "same_as": same_as, "review_by": review_by})
     if faults := answer_rules.check_sighting(sighting):
         raise Refused(*skill.place(faults))
     with editing(skill) as edit:
-        row = _observation(edit, sighting, run="")
+        row = use_rows.brought_along(edit, _observation(edit, sighting, run=""))
         suggestions = list(_suggestions(edit, [row]))
         edit.put(row)
         edit.subject = f"observe {row.id}"
     observations = views.shown_after(edit, [row.id])
     findings = edit.findings + skill.place(suggestions)
     return Recorded(skill=skill.name, runs=[], observations=observations, rules=[], findings=findings)
+
+
+def _rows_for(edit: ledgers.LedgerEdit, chosen: list[Run]) -> list[Run]:
+    """A use gets its row now. Its reflection also stands for the one that adopting the skill is owed."""
+    if not any(use_rows.is_use_id(run.id) for run in chosen):
+        return chosen or [new_rows.new_run(edit, "reflect", "not recorded")]
+    first = [run for run in edit.ledger.runs if (run.result, run.reflection) == (SEALED, PENDING)]
+    rows = (use_rows.as_row(edit, run) if use_rows.is_use_id(run.id) else run for run in chosen)
+    return list(dict.fromkeys([*first, *rows]))
 
 
 def _observation(edit: ledgers.LedgerEdit, sighting: Sighting, run: str) -> Observation:

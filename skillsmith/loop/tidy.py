@@ -20,6 +20,7 @@ from skillsmith.store.governed import looks_governed, may_be_governed
 from skillsmith.store.library import Library
 from skillsmith.store.opening import locked, settle
 from skillsmith.store.skill import Skill
+from skillsmith.store.uses.rows import Uses, file_counts
 from skillsmith.survey.cached import standing
 from skillsmith.survey.workers import in_parallel
 
@@ -33,6 +34,8 @@ class Tidying:
     """The new IDs of rows that shared one with another row."""
     shelved: int = 0
     """How many rows went to the shelf."""
+    counted: int = 0
+    """For how many versions the uses that hooks saw were written down."""
 
 
 @dataclass(kw_only=True)
@@ -44,7 +47,8 @@ class Tidied(Result):
 def tidy(library: Library, names: Sequence[str] = ()) -> Tidied:
     """Archive revised rows and all but the last runs, and lapse the yellows that never came back.
 
-    From a ledger that is nearly full or too large, the oldest rows first go to the shelf.
+    The uses that hooks have counted are written down. From a ledger that is nearly full or too
+    large, the oldest rows first go to the shelf.
     """
     result = Tidied()
     selection = library.select(names)
@@ -68,7 +72,7 @@ def _tidy_one(skill: Skill, result: Tidied) -> None:
             result.skills.append(Tidying(skill.name, [], [], [], shelved))
             return
         edit = ledgers.LedgerEdit(Baseline.required(skill))
-        tidying = replace(_tidy(edit), shelved=shelved)
+        tidying = replace(_tidy(edit), shelved=shelved, counted=file_counts(edit))
         edit.save(moved=bool(shelved))
     result.findings += edit.findings
     if shelved or edit.ledger != edit.before:
@@ -96,7 +100,9 @@ def _is_untidy(skill: Skill) -> bool:
     if not looks_governed(skill):
         return False
     now = standing(skill)
-    return now.activity is None or bool(now.faults) or any(_to_archive(now.activity))
+    if now.activity is None or now.faults:
+        return True
+    return any(_to_archive(now.activity)) or bool(Uses(skill, now.lineage, now.activity.runs).unfiled())
 
 
 def _to_archive(activity: Activity) -> tuple[list[Observation], list[Observation], list[Run]]:

@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from skillsmith.findings import Finding, Severity
+from skillsmith.logs import tallies
 from skillsmith.logs.rows import CLEAR, PENDING, PLANNED, Activity, Observation, Run
 from skillsmith.rules import triage
 from skillsmith.snapshot import ARCHIVE, LEDGER
@@ -24,7 +25,6 @@ EXCERPT = 100
 FIRST_RUN = "first run"
 """The subject of `ledger/unreflected` where only the making or adopting of the skill waits."""
 
-_FAILURE = re.compile(r"exit -?[1-9]\d*|timed out")
 _SHARED = "shared: "
 
 
@@ -97,14 +97,16 @@ def _unreflected(activity: Activity, today: datetime.date) -> Iterator[Finding]:
         several = len(pending) > 1
         message = f"{len(pending)} runs are" if several else f"{pending[0].id} is"
         hint = f"`skillsmith reflect {{skill}}{' --all' * several}`"
-        subject = FIRST_RUN if pending[-1].result == "sealed" else "runs"
+        subject = FIRST_RUN if pending[-1].result == tallies.SEALED else "runs"
+        severity: Severity = "warning" if tallies.unreflected(activity.runs) else "note"
         yield _about(
-            pending[-1], "ledger/unreflected", f"{message} not reflected on", "warning", hint, subject
+            pending[-1], "ledger/unreflected", f"{message} not reflected on", severity, hint, subject
         )
 
 
 def _all_clear(activity: Activity, today: datetime.date) -> Iterator[Finding]:
-    last = [run for run in activity.runs if run.reflection != PENDING][-ALL_CLEAR_STREAK:]
+    reflected = (run for run in activity.runs if run.reflection != PENDING and run.trigger != tallies.USES)
+    last = list(reflected)[-ALL_CLEAR_STREAK:]
     if len(last) == ALL_CLEAR_STREAK and all(run.reflection == CLEAR for run in last):
         message = f"the last {ALL_CLEAR_STREAK} reflections found nothing"
         hint = "hold one run's output against SKILL.md, then `skillsmith reflect {skill}`"
@@ -123,7 +125,7 @@ def _recurring(activity: Activity, today: datetime.date) -> Iterator[Finding]:
     recent = activity.runs[-RECENT_RUNS:]
     failures: dict[str, list[Run]] = defaultdict(list)
     for run in recent:
-        if run.version == recent[-1].version and (failure := _FAILURE.match(run.result)):
+        if run.version == recent[-1].version and (failure := tallies.FAILURE.match(run.result)):
             failures[failure[0]].append(run)
     for kind, runs in failures.items():
         if len(runs) >= PATTERN_RUNS:

@@ -55,6 +55,15 @@ def current(skill: Skill, *, governed: bool = True) -> Baseline:
         return baseline
 
 
+def glanced(skill: Skill) -> Baseline:
+    """As `current`, governed or not, for a hook. What it would have to wait for stays unsettled."""
+    from skillsmith.store.baseline import Baseline
+
+    with suppress(SkillsmithError, OSError):
+        settle(skill.home, orphan_seconds=0)
+    return Baseline(skill)
+
+
 @contextmanager
 def editing(skill: Skill, seconds: float | None = None) -> Iterator[LedgerEdit]:
     """Rows go to an inbox where the skill is read-only, or the lock stays busy for `seconds`."""

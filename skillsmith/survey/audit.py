@@ -20,7 +20,7 @@ from skillsmith.store.library import Library, Selection
 from skillsmith.store.opening import settle
 from skillsmith.store.skill import Skill
 from skillsmith.survey import library_faults
-from skillsmith.survey.cached import read
+from skillsmith.survey.cached import read, with_uses
 from skillsmith.survey.check import settings_faults
 from skillsmith.survey.workers import in_parallel
 
@@ -149,7 +149,7 @@ def urgency(finding: Finding) -> tuple[int, int]:
 def _examine(skills: Sequence[Skill], today: datetime.date, progress: Progress) -> dict[Path, list[Finding]]:
     def examine(skill: Skill) -> tuple[list[Finding], Activity | None]:
         reading = read(skill)
-        faults, activity = reading.faults, reading.standing.activity
+        faults, activity = reading.faults, with_uses(skill, reading.standing)
         if activity:  # Only what is still watched can be shared with another skill.
             watched = [row for row in activity.observations if row.status == "watching"]
             return faults + stale.check(activity, today), Activity((), watched)

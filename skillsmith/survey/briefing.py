@@ -8,14 +8,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from skillsmith.findings import Finding, Refused
+from skillsmith.logs import tallies
 from skillsmith.logs.four_questions import EXAMPLE, INSTRUCTIONS, QUESTIONS
-from skillsmith.logs.ledger import Ledger
 from skillsmith.logs.rows import PENDING, Observation, Run
 from skillsmith.result import Result
 from skillsmith.rules import drift, stale
 from skillsmith.store import evidence
+from skillsmith.store.baseline import Baseline
 from skillsmith.store.library import Library
 from skillsmith.store.opening import opened
+from skillsmith.store.uses.rows import Uses, is_use_id
 from skillsmith.survey import views
 
 OUTPUT_LINES = 20
@@ -65,8 +67,7 @@ def brief(library: Library, name: str, *, runs: Sequence[str] = (), every: bool 
     """Gather the evidence for a reflection. The runs are chosen as `reflect` chooses them."""
     skill = library.find(name)
     with opened(skill) as baseline:
-        ledger = baseline.ledger
-        chosen = chosen_runs(ledger, runs, every)
+        chosen = chosen_runs(baseline, runs, every)
         observations = baseline.observations
         briefing = Briefing(
             skill=skill.name,
@@ -83,14 +84,26 @@ def brief(library: Library, name: str, *, runs: Sequence[str] = (), every: bool 
     return briefing
 
 
-def chosen_runs(ledger: Ledger, ids: Sequence[str], every: bool) -> list[Run]:
-    """The runs that a reflection is for, oldest first."""
+def chosen_runs(baseline: Baseline, ids: Sequence[str], every: bool) -> list[Run]:
+    """The runs that a reflection is for, oldest first. Uses that only a hook has seen come last.
+
+    Such a use may be named again after its reflection, since friction can come later.
+    """
+    ledger, uses = baseline.ledger, Uses.of(baseline)
     pending = [run for run in ledger.runs if run.reflection == PENDING]
     if not ids:
+        use = uses.latest(baseline.newest.version)
+        if use and use.reflection == PENDING and (every or not _has_run_since(pending, use)):
+            pending.append(use)
         return pending if every else pending[-1:]
-    named = [ledger.run(id) for id in ids]
+    named = [ledger.run(id) for id in ids if not is_use_id(id)]
     for run in named:
         if run.reflection != PENDING:
             hint = "add to it with `skillsmith observe {skill} TEXT --category C --evidence TEXT`"
             raise Refused(Finding("ledger/reflected", f"{run.id} has its reflection already", hint=hint))
-    return [run for run in pending if run in named]
+    seen = dict.fromkeys(uses.named(id) for id in ids if is_use_id(id))
+    return [*(run for run in pending if run in named), *seen]
+
+
+def _has_run_since(runs: Sequence[Run], use: Run) -> bool:
+    return any(tallies.is_use(run) and run.date and use.date and run.date >= use.date for run in runs)

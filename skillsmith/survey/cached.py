@@ -5,11 +5,15 @@ The rules are imported on the first miss: a library that has not changed never l
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from skillsmith.findings import SkillsmithError, errors
+from skillsmith.logs.rows import Activity
 from skillsmith.snapshot import CHANGELOG, LOGS
 from skillsmith.store.cache import Cache
 from skillsmith.store.governed import may_be_governed
 from skillsmith.store.skill import Skill
+from skillsmith.store.uses.rows import Uses
 from skillsmith.survey.facts import Reading, Standing, Text
 
 
@@ -23,6 +27,12 @@ def read(skill: Skill) -> Reading:
 def standing(skill: Skill) -> Standing:
     with Cache(skill) as cache:
         return _kept_standing(skill, cache)
+
+
+def with_uses(skill: Skill, standing: Standing) -> Activity | None:
+    """Its activity, and the uses that hooks have counted since. Those are never cached."""
+    activity = standing.activity
+    return activity and replace(activity, runs=Uses(skill, standing.lineage, activity.runs).all_runs())
 
 
 def _still_true(skill: Skill, text: Text) -> bool:

@@ -44,10 +44,10 @@ def text(skill: Skill, files: Snapshot | None = None) -> Text:
 def standing(baseline: Baseline) -> Standing:
     """It never raises: what can't be read is a fault."""
     faults: list[Finding] = []
-    version, sealed, activity = None, False, None
+    version, sealed, activity, lineage = None, False, None, ""
     try:
         if baseline.entries:
-            version = baseline.newest.version
+            version, lineage = baseline.newest.version, baseline.newest.skill
             ledger = baseline.ledger
             activity = Activity(ledger.runs, baseline.observations)
             sealed = baseline.sealed
@@ -56,7 +56,7 @@ def standing(baseline: Baseline) -> Standing:
             faults = Changelog.of(baseline.logs).problems
     except (SkillsmithError, OSError) as error:
         faults = failure(error).findings
-    return Standing(faults, version, sealed, activity)
+    return Standing(faults, version, sealed, activity, lineage)
 
 
 def broken_guardrails(baseline: Baseline) -> list[Finding]:

@@ -31,6 +31,8 @@ class Standing:
     sealed: bool = False
     activity: Activity | None = None
     """None unless it is governed, and its logs can be read."""
+    lineage: str = ""
+    """What its seals call it, under any name."""
 
 
 @dataclass(frozen=True)

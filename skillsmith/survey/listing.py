@@ -7,14 +7,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from skillsmith.findings import Finding
-from skillsmith.logs.rows import PENDING, PLANNED, Activity
+from skillsmith.logs import tallies
+from skillsmith.logs.rows import PLANNED, Activity
 from skillsmith.result import Progress, Result
 from skillsmith.rules import triage
 from skillsmith.store.drafts import Draft
 from skillsmith.store.library import Library
 from skillsmith.store.opening import settle
 from skillsmith.store.skill import Skill
-from skillsmith.survey.cached import read
+from skillsmith.survey.cached import read, with_uses
 from skillsmith.survey.check import settings_faults
 from skillsmith.survey.workers import in_parallel
 
@@ -36,6 +37,10 @@ class Summary:
     """Past their review date, and not due."""
     unreflected: int
     last_run: datetime.date | None
+    uses: int
+    """Of this version, with those that only hooks have seen."""
+    friction: int
+    """How many of them had any."""
 
 
 @dataclass(kw_only=True)
@@ -60,10 +65,11 @@ def _summary(skill: Skill) -> tuple[Summary | None, list[Finding]]:
     if unreadable := [fault for fault in reading.faults if fault.rule.startswith(_UNREADABLE)]:
         return None, skill.place(unreadable)
     standing, draft, today = reading.standing, Draft(skill), datetime.date.today()
-    activity = standing.activity or Activity((), ())
+    activity = with_uses(skill, standing) or Activity((), ())
     due = triage.due(activity.observations)
     still_open = [row for row in activity.observations if row.is_open]
     dates = (run.date for run in activity.runs if run.date and not run.trigger.startswith(PLANNED))
+    used = [one for one in tallies.usage(activity.runs) if one.version == standing.version]
     summary = Summary(
         name=skill.name,
         path=skill.folder,
@@ -75,7 +81,9 @@ def _summary(skill: Skill) -> tuple[Summary | None, list[Finding]]:
         open=len(still_open),
         due=len(due),
         overdue=sum(row.id not in due and triage.is_overdue(row, today) for row in still_open),
-        unreflected=sum(run.reflection == PENDING for run in activity.runs),
+        unreflected=len(tallies.unreflected(activity.runs)),
         last_run=max(dates, default=None),
+        uses=sum(one.uses for one in used),
+        friction=sum(one.friction for one in used),
     )
     return summary, skill.place(fault for fault in standing.faults if fault.rule.startswith("ledger/"))

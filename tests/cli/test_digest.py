@@ -26,7 +26,7 @@ def test_a_large_library_fits_one_screen_and_starts_with_the_red(project):
     assert lines[3:] == [
         "error: 14 spec/name in s000, s009, s018, s027 and 10 more",
         "  hint: `skillsmith check` lists each, with its remedy",
-        "warning: 120 ledger/unreflected in s000, s001, s002, s003 and 116 more",
+        "note: 120 ledger/unreflected in s000, s001, s002, s003 and 116 more",
         "  hint: `skillsmith reflect s000`",
         "Do first: `skillsmith revise s077`, then `skillsmith apply s077 --for O001 -m TEXT`",
     ]

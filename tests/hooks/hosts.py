@@ -2,6 +2,9 @@
 
 import json
 
+from skillsmith.hooks import screen
+from skillsmith.hosts import HOSTS as BY_NAME
+
 HOSTS = ["claude", "codex", "gemini"]
 
 
@@ -34,6 +37,10 @@ def patch(body):
     return {"hook_event_name": "PreToolUse", "tool_name": "apply_patch", "tool_input": {"command": command}}
 
 
+def prompt(host, text):
+    return {"hook_event_name": "BeforeAgent" if host == "gemini" else "UserPromptSubmit", "prompt": text}
+
+
 def stop(host, held=False):
     return {"hook_event_name": "AfterAgent" if host == "gemini" else "Stop", "stop_hook_active": held}
 
@@ -54,4 +61,10 @@ def send(project, host, event, session="one", env=None):
 
 
 def context(reply):
-    return reply["hookSpecificOutput"]["additionalContext"]
+    """What the model reads of a reply, be it context or the reason for a hold."""
+    return reply.get("reason") or reply["hookSpecificOutput"]["additionalContext"]
+
+
+def answer(project, event, session="one", host="claude"):
+    """The same text, in this process."""
+    return screen.answer(BY_NAME[host].event(payload(project, event, session)))

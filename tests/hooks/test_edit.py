@@ -4,7 +4,7 @@ import skillsmith
 from skillsmith.hooks import screen
 from skillsmith.hosts.claude import Claude
 from tests.harness import SWEEPER, write
-from tests.hooks.hosts import HOSTS, patch, payload, send, write_to
+from tests.hooks.hosts import HOSTS, answer, patch, payload, send, write_to
 
 
 def denial(project, path):
@@ -72,3 +72,20 @@ def test_a_repository_that_is_one_skill_keeps_its_own_files_open(project):
 )
 def test_each_file_of_a_patch_counts(project, sweeper, body, denied):
     assert bool(send(project, "codex", patch(body))) == denied
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "is_denied"),
+    [
+        ("scripts/sweep.py", "a", True),
+        ("SKILL.md", "a", True),
+        ("SKILL.md", "", False),
+        ("notes.md", "a", False),
+    ],
+)
+def test_gemini_finds_a_file_to_change_by_the_end_of_its_path(project, sweeper, path, old, is_denied):
+    given = {"file_path": path, "old_string": old, "new_string": "b"}
+    event = {"hook_event_name": "BeforeTool", "tool_name": "replace", "tool_input": given}
+    assert bool(answer(project, event, host="gemini")) == is_denied
+    write(project.root, {path: "The project's own."})
+    assert not answer(project, event, host="gemini")

@@ -29,8 +29,8 @@ def test_install_and_uninstall_from_anywhere_in_a_project(project, host):
 
     assert project.json("hooks", "install", host, cwd=below)["changed"]
     text = path.read_text()
-    assert f'"skillsmith hooks run {host}' in text
-    assert "/" not in text
+    assert f"|| skillsmith hooks run {host} ||" in text
+    assert "/" not in text.replace("/dev/null", "")
     assert not project.json("hooks", "install", host)["changed"]
     assert path.read_text() == text
     assert installed(project) == [(host, "project")]
@@ -91,7 +91,10 @@ def test_a_stale_entry_is_replaced_and_its_neighbour_kept(project):
 
     groups = json.loads((project.root / FILES["claude"]).read_text())["hooks"]["Stop"]
     commands = [[hook["command"] for hook in group["hooks"]] for group in groups]
-    assert commands == [["say done"], ["skillsmith hooks run claude"]]
+    assert commands == [
+        ["say done"],
+        ["! command -v skillsmith >/dev/null || skillsmith hooks run claude || exit 1"],
+    ]
 
 
 @pytest.mark.parametrize(
@@ -134,4 +137,20 @@ def test_a_hosts_own_variable_moves_the_users_file(project, tmp_path, monkeypatc
 
 def test_install_warns_when_the_host_will_not_find_us(project, monkeypatch):
     monkeypatch.setenv("PATH", os.defpath)
-    assert rules(install("claude", project.root).findings) == ["hooks/not-found"]
+    assert rules(install("claude", project.root).findings) == ["hooks/not-found", "hooks/subfolder"]
+
+
+@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize(("program", "code"), [(None, 0), ("#!/bin/sh\nexit 2\n", 1)])
+def test_a_missing_program_is_silent_and_a_failing_one_refuses_nothing(
+    project, tmp_path, host, program, code
+):
+    hooks = json.loads(install(host, project.root).path.read_text())["hooks"]
+    (command,) = {hook["command"] for event in hooks.values() for group in event for hook in group["hooks"]}
+    if program:
+        write(tmp_path, {"skillsmith": program})
+        (tmp_path / "skillsmith").chmod(0o755)
+
+    done = subprocess.run(command, shell=True, capture_output=True, env={"PATH": str(tmp_path)})
+
+    assert (done.returncode, done.stdout, done.stderr) == (code, b"", b"")

@@ -1,34 +1,42 @@
 import json
 import subprocess
 import sys
+import time
 
 import pytest
 
 from tests.harness import SWEEPER, Project, write
-from tests.hooks.hosts import before_shell, payload, send, shell, start, stop, use, write_to
+from tests.hooks.hosts import answer, before_shell, payload, prompt, shell, start, stop, use, write_to
+from tests.transcripts.writers import Claude
 
 SCREEN = {"skillsmith", *(f"skillsmith.hooks{name}" for name in ("", ".screen", ".places"))}
 SCREEN |= {
     "skillsmith.ownership",
+    "skillsmith.local",
     *(f"skillsmith.hosts{name}" for name in ("", ".host", ".claude", ".codex", ".gemini")),
 }
 
 
-def imported(code, *args, stdin=""):
+def imported(code, *args, stdin="", replies=False):
     argv = [sys.executable, "-X", "importtime", "-c", code, *args]
     done = subprocess.run(argv, input=stdin, capture_output=True, text=True, check=True)
-    assert done.stdout == ""
+    assert bool(done.stdout) == replies
     return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
 
 
 def test_an_event_that_does_not_concern_us_imports_only_json_and_the_screen(project, sweeper, tmp_path):
     write(project.folder("wild"), {**SWEEPER, "CHANGELOG.md": "# Changes\n"})
-    send(project, "claude", use("claude", "sweeper"), "held")
-    send(project, "claude", stop("claude"), "held")
+    write(project.root, {".claude/commands/deploy.md": "Deploy."})
+    answer(project, use("claude", "sweeper"), "over")
+    for event in [stop("claude"), *[prompt("claude", "Go on.")] * 3, stop("claude")]:
+        answer(project, event, "over")
     quiet = [
         ("claude", payload(project, stop("claude"))),
-        ("claude", payload(project, stop("claude"), "held")),
-        ("claude", payload(project, use("claude", "wild"))),
+        ("claude", payload(project, stop("claude"), "over")),
+        ("claude", payload(project, prompt("claude", "Hello."), "over")),
+        ("gemini", payload(project, prompt("gemini", "Hello."))),
+        ("claude", payload(project, {"hook_event_name": "UserPromptExpansion", "command_name": "deploy"})),
+        ("claude", payload(project, {"hook_event_name": "SubagentStart", "agent_type": "Explore"})),
         ("claude", payload(project, {"hook_event_name": "Notification"})),
         ("gemini", payload(project, write_to("gemini", "src/main.py"))),
         ("gemini", payload(project, write_to("gemini", "skills/wild/SKILL.md"))),
@@ -38,11 +46,32 @@ def test_an_event_that_does_not_concern_us_imports_only_json_and_the_screen(proj
         ("gemini", payload(project, before_shell("gemini", "skillsmith list"))),
         ("codex", payload(project, {"hook_event_name": "UserPromptSubmit", "prompt": "What is in $PATH?"})),
     ]
-    allowed = imported("import json, os") | SCREEN | {"skillsmith.__main__"}
+    allowed = imported("import __future__, json, os") | SCREEN | {"skillsmith.__main__"}
 
     for host, event in quiet:
         code = "from skillsmith.__main__ import main; main()"
         assert imported(code, "hooks", "run", host, stdin=json.dumps(event)) - allowed == set(), event
+
+
+def test_a_use_a_reminder_and_a_stop_that_passes_import_nothing_heavy(project, sweeper, tmp_path):
+    write(project.folder("wild"), SWEEPER)
+    time.sleep(0.06)  # Nothing is kept about a file that has only just changed.
+    for name in ("sweeper", "wild"):
+        answer(project, use("claude", name), "first")
+    transcript = Claude()
+    allowed = imported("import __future__, encodings.utf_8_sig, fcntl, json, os")
+
+    for event, replies in [
+        (use("claude", "wild"), False),
+        (use("claude", "sweeper"), True),
+        (stop("claude"), False),
+        (prompt("claude", "Go on."), True),
+    ]:
+        path = transcript.play(("run", "npm test", 1)).save(tmp_path / "talk.jsonl")
+        stdin = json.dumps(payload(project, event | {"transcript_path": str(path)}))
+        code = "from skillsmith.__main__ import main; main()"
+        loaded = imported(code, "hooks", "run", "claude", stdin=stdin, replies=replies) - allowed
+        assert {name for name in loaded if not name.startswith("skillsmith")} == set(), event
 
 
 @pytest.mark.parametrize(
@@ -73,13 +102,3 @@ def test_wrong_usage_does_not_exit_with_the_code_that_blocks(project, args):
     done = project.cli("hooks", "run", *args)
     assert done.returncode == 1
     assert "skillsmith hooks install HOST" in done.stderr
-
-
-def test_broken_settings_are_told_to_the_person_and_hold_nothing(project, sweeper):
-    send(project, "claude", use("claude", "sweeper"))
-    write(project.root, {"skillsmith.yaml": "reflekt: daily\n"})
-
-    reply = send(project, "claude", stop("claude"))
-
-    assert reply.keys() == {"systemMessage"}
-    assert "reflekt" in reply["systemMessage"]

@@ -5,8 +5,7 @@ import pytest
 from freezegun import freeze_time
 
 import skillsmith
-from skillsmith.loop.use import record_use
-from tests.harness import CLEAR, contents, edit, rules, write
+from tests.harness import CLEAR, contents, edit, record_run, rules, write
 from tests.reports.sample import skill_md
 
 TOKEN = "ghp_" + "a1B2" * 9
@@ -59,7 +58,7 @@ def test_the_most_urgent_come_first(project, clock):
     project.observe("f-twice", text="twice")
     project.observe("h-red", "crash", review_by="2027-03-09")
     edit(project.folder("g-edited") / "SKILL.md", "these", "those")
-    record_use(project.library.find("c-ran"), "manual", "exit 0")
+    record_run(project.library.find("c-ran"), "manual", "exit 0")
     clock.move_to("2027-03-02")
 
     findings = [
@@ -72,9 +71,9 @@ def test_the_most_urgent_come_first(project, clock):
         ("e-late", "ledger/overdue"),
         ("d-bad", "spec/frontmatter"),
         ("c-ran", "ledger/unreflected"),
-        ("b-adopted", "ledger/unreflected"),
         ("a-plain", "ledger/ungoverned"),
         ("d-bad", "ledger/ungoverned"),
+        ("b-adopted", "ledger/unreflected"),
     ]
 
 
@@ -83,11 +82,11 @@ def test_says_what_is_new_and_what_is_gone(project):
     project.observe("notes", "crash")
     assert rules(audit(project).news) == ["ledger/due"]
 
-    record_use(project.library.find("notes"), "manual", "exit 0")  # The red's row moves down a line.
+    record_run(project.library.find("notes"), "manual", "exit 0")  # The red's row moves down a line.
     second = audit(project)
     assert (rules(second.new), second.news, second.ok) == (["ledger/unreflected"], [], False)
 
-    record_use(project.library.find("notes"), "manual", "exit 0")
+    record_run(project.library.find("notes"), "manual", "exit 0")
     skillsmith.review(project.library, "notes", "O001", "drop", "it was the disk")
     third = audit(project)
     assert (third.new, [(f.skill, f.rule) for f in third.gone]) == (set(), [("notes", "ledger/due")])

@@ -53,7 +53,7 @@ def test_hooks_mcp_and_completion_see_a_packages_skill(monorepo):
     monorepo.observe("d", "security", "it prints the token")
     assert "it prints the token" in json.dumps(send(monorepo, "claude", start()))
     for name in ("d", "apps/web:d"):
-        assert "the skill d" in json.dumps(send(monorepo, "claude", use("claude", name), name))
+        assert "skillsmith learn d " in json.dumps(send(monorepo, "claude", use("claude", name), name))
     with in_process(monorepo) as agent:
         assert agent.call("show", name="apps/web:d")["skill"] == "d"
         assert agent.call("check")["checked"] == 4

@@ -5,9 +5,8 @@ import datetime
 from freezegun import freeze_time
 
 import skillsmith
-from skillsmith.loop.use import record_use
 from skillsmith.reports.page import page
-from tests.harness import CLEAR, edit, write
+from tests.harness import CLEAR, edit, record_run, write
 
 TODAY = datetime.date(2027, 3, 8)
 
@@ -67,7 +66,7 @@ def lived_in(project):
     for days in (21, 14, 7):
         for name in ("dump-sweeper", "release-notes", "weekly-report"):
             with ago(days):
-                record_use(library.find(name), "weekly", "exit 0, 0.4 s")
+                record_run(library.find(name), "weekly", "exit 0, 0.4 s")
                 if (name, days) != ("release-notes", 7):
                     skillsmith.reflect(library, name, CLEAR)
 
@@ -93,7 +92,7 @@ def hostile(project):
         project.adopt(name, {"SKILL.md": skill_md("bold", HOSTILE[0], body)})
         for text, category in zip(HOSTILE, ("crash", "noise", "slow"), strict=True):
             skillsmith.observe(library, name, text, category=category, evidence=text, action=text)
-            record_use(library.find(name), text, text)
+            record_run(library.find(name), text, text)
         skillsmith.rule(library, name, HOSTILE[1])
     return project
 

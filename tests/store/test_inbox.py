@@ -9,10 +9,9 @@ from filelock import FileLock
 
 import skillsmith
 from skillsmith.logs.ledger import Ledger
-from skillsmith.loop.use import record_use
 from skillsmith.store import inbox, opening
 from skillsmith.store.opening import editing, settle
-from tests.harness import CLEAR, refusal, rules, write
+from tests.harness import CLEAR, record_run, refusal, rules, write
 
 
 @pytest.fixture(autouse=True)
@@ -67,7 +66,7 @@ def test_many_at_once_are_all_kept(project):
     project.adopt()
     with ThreadPoolExecutor(6) as pool:
         ids = list(
-            pool.map(lambda n: record_use(project.library.find("sweeper"), str(n), "used").id, range(12))
+            pool.map(lambda n: record_run(project.library.find("sweeper"), str(n), "used").id, range(12))
         )
     assert project.check() == []
     assert sorted(run.id for run in on_disk(project).runs[1:]) == sorted(set(ids))
@@ -105,5 +104,5 @@ def test_the_commit_of_a_killed_command_does_not_hold_a_use_up(project):
     write(journal, {"plan.json": json.dumps(plan), "message": "", "new/.keep": ""})
     with (journal / "message").open() as message:
         fcntl.flock(message, fcntl.LOCK_EX)
-        run = record_use(project.library.find("sweeper"), "claude", "used")
-    assert project.show("sweeper").runs[-1] == run
+        run = record_run(project.library.find("sweeper"), "claude", "used")
+    assert project.show("sweeper").runs[-1].id == run.id

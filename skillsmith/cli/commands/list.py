@@ -33,11 +33,16 @@ def _show(result: Listed) -> None:
             one.name if names[one.name] == 1 else near(one.path),
             one.version or "",
             str(one.last_run or ""),
+            _uses(one),
             _state(one),
         ]
         for one in result.skills
     ]
-    terminal.print_table([["SKILL", "VERSION", "LAST RUN", "STATE"], *rows])
+    terminal.print_table([["SKILL", "VERSION", "LAST RUN", "USES", "STATE"], *rows])
+
+
+def _uses(skill: Summary) -> str:
+    return f"{skill.uses or ''}" + f" ({skill.friction} with friction)" * bool(skill.friction)
 
 
 def _state(skill: Summary) -> str:

@@ -38,6 +38,14 @@ def _show(skill: Shown) -> None:
         if rows := [row for row in still_open if row.due == due]:
             say(f"\n{title}", bold=True)
             render.observations(rows)
+    if skill.uses:
+        say("\nUses", bold=True)
+        terminal.print_table(
+            [
+                [one.version, terminal.plural(one.uses, "use"), f"{one.friction} with friction"]
+                for one in skill.uses[-LAST_RUNS:]
+            ]
+        )
     if runs := skill.runs[-LAST_RUNS:]:
         say("\nLast runs", bold=True)
         terminal.print_table(
@@ -62,4 +70,4 @@ def _next_step(skill: Shown) -> str | None:
         return "check"
     if any(row.due for row in skill.observations):
         return "revise"
-    return "reflect" if any(run.reflection == PENDING for run in skill.runs) else None
+    return "reflect" if skill.uses and any(run.reflection == PENDING for run in skill.runs) else None

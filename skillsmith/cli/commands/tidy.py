@@ -31,6 +31,7 @@ def _show(result: Tidied) -> None:
         parts = (
             one.shelved and f"put {plural(one.shelved, 'row')} in {SHELF}",
             one.archived and f"archived {plural(len(one.archived), 'row')}",
+            one.counted and f"wrote down the uses of {plural(one.counted, 'version')}",
             one.lapsed and f"lapsed {', '.join(one.lapsed)}",
             one.renamed and f"told apart {', '.join(one.renamed)}",
         )

@@ -6,12 +6,13 @@ import os
 import shlex
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
 from skillsmith import hosts
-from skillsmith.findings import Finding, Unusable
+from skillsmith.findings import Finding, SkillsmithError, Unusable
 from skillsmith.store import files
 from skillsmith.store.git.repository import find_root, is_root
 from skillsmith.store.home import Home
@@ -132,6 +133,13 @@ class Library:
     def shown(self, path: str | Path) -> str:
         """An absolute path, as it is best shown to the user."""
         return "." if str(path) == str(self.cwd) else str(path).removeprefix(f"{self.cwd}/")
+
+    def as_typed(self, folder: str) -> tuple[Skill, str]:
+        """The skill in a folder, and what finds it from here: its name if that will do, else its path."""
+        with suppress(SkillsmithError):
+            if (skill := self.find(Path(folder).name)).folder == Path(folder):
+                return skill, skill.name
+        return self.find(folder), folder
 
     def skill_at(self, folder: Path) -> Skill:
         """The skill in a folder that may not exist yet."""

@@ -1,0 +1,143 @@
+"""What an agent must know when it loads a skill, and the files that this was worked out from."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TypedDict
+
+from skillsmith.findings import Finding, SkillsmithError, failure
+from skillsmith.formats.skill_md import SkillMd
+from skillsmith.logs.ledger.limit import Size
+from skillsmith.logs.recover import recovered
+from skillsmith.loop.run import refusals
+from skillsmith.rules import stale
+from skillsmith.secrets import redact
+from skillsmith.settings import Reflect, Settings
+from skillsmith.snapshot import LOGS
+from skillsmith.store import files, mail
+from skillsmith.store.baseline import Baseline
+from skillsmith.store.git.repository import Repository, find_root
+from skillsmith.store.governed import looks_governed
+from skillsmith.store.home import SETTINGS
+from skillsmith.store.journal import Journal
+from skillsmith.store.library import Library
+from skillsmith.store.opening import glanced, settle
+from skillsmith.store.skill import Skill
+from skillsmith.store.uses.rows import Uses
+from skillsmith.survey.rules import in_force_for
+
+
+class Handover(TypedDict):
+    """Plain JSON, so that it can be kept. Its text is redacted."""
+
+    name: str
+    handle: str
+    version: str
+    has_run_line: bool
+    rules: list[str]
+    """Newest first."""
+    journal: str
+    """The line that sends the agent to notes from before adoption, if there are any."""
+    warnings: list[str]
+    """Open reds, broken guardrails, and whatever could not be read."""
+    reflect: Reflect
+    counter: str
+    """Where its uses are counted. Empty if that can't be told."""
+    uses_elsewhere: int
+
+
+def prepare(folder: str, cwd: str) -> tuple[Handover | None, list[str]]:
+    """Also returns the paths that it rests on, or none if it must not be kept."""
+    library = Library(cwd=cwd)
+    skill = library.as_typed(folder)[0]
+    baseline = glanced(skill)
+    found = Handover(
+        name=skill.name,
+        handle=skill.handle,
+        version="",
+        has_run_line=False,
+        rules=[],
+        journal="",
+        warnings=[],
+        reflect=Settings.reflect,
+        counter="",
+        uses_elsewhere=0,
+    )
+    try:
+        if not (baseline.entries or looks_governed(skill)):
+            return None, [folder, *(f"{folder}/{name}" for name in LOGS)]
+        _fill(found, baseline if baseline.entries else Baseline.required(skill))
+        return found, [*_own_paths(library, skill), *_git_paths(baseline, is_sound=not found["warnings"])]
+    except (SkillsmithError, OSError) as error:
+        found["warnings"] += _sentences(skill, failure(error).findings)
+        return found, []
+
+
+def is_ready(library: Library, folder: str) -> bool:
+    """Whether the skill opens with no wait. Git may still be at work for a command that was killed."""
+    try:
+        settle(library.skill_at(Path(folder)).home, orphan_seconds=0)
+    except SkillsmithError:
+        return False
+    return True
+
+
+def _fill(found: Handover, baseline: Baseline) -> None:
+    """The rules come first, so that the agent gets them even if something else can't be read."""
+    skill, uses = baseline.skill, Uses.of(baseline)
+    found["version"], found["counter"] = baseline.newest.version, uses.path
+    found["uses_elsewhere"] = uses.elsewhere(baseline.newest.version)
+    in_force = in_force_for(baseline if looks_governed(skill) else _as_committed(baseline))
+    found["rules"] = [redact(rule) for rule in in_force.rules]
+    found["journal"] = str(in_force.journal or "") if looks_governed(skill) else ""
+    found["warnings"] = _sentences(skill, _warnings(baseline))
+    with suppress(SkillsmithError):  # A policy that can't be read is among the warnings.
+        found["has_run_line"] = bool(SkillMd.of(baseline.files).policy.run)
+    found["reflect"] = skill.home.settings.reflect
+
+
+def _as_committed(baseline: Baseline) -> Baseline:
+    """An installer has written over the folder, logs and all. What the owner taught the skill still holds."""
+    return Baseline(baseline.skill, baseline.files.replacing(recovered(baseline.logs, baseline.record)))
+
+
+def _warnings(baseline: Baseline) -> Iterator[Finding]:
+    yield from (reasons := refusals(baseline))
+    told = {reason.subject for reason in reasons}
+    for row in baseline.observations:
+        if row.signal == "red" and row.is_open and row.id not in told:
+            yield Finding("ledger/open-red", f"{row.id} ({row.category}) is open: {stale.excerpt(row.text)}")
+    yield from Size.of_logs(baseline.logs).findings
+
+
+def _sentences(skill: Skill, findings: Iterable[Finding]) -> list[str]:
+    return [redact(f"{f.message} ({f.hint})" if f.hint else f.message) for f in skill.place(findings)]
+
+
+def _own_paths(library: Library, skill: Skill) -> set[str]:
+    """A folder's stamp shows that a file has come or gone. The library's show a new namesake."""
+    inside = [skill.folder / path for path in files.walk(skill.folder) if not files.is_junk(path)]
+    folders = {above for path in inside for above in path.parents if above.is_relative_to(skill.folder)}
+    home = skill.home
+    shared = (
+        home.root / SETTINGS,
+        *mail.inboxes(skill.cwd, home.root),
+        Journal(home).folder,
+        *library.folders(),
+    )
+    return set(map(os.fspath, (*inside, *folders, *shared)))
+
+
+def _git_paths(baseline: Baseline, *, is_sound: bool) -> Iterator[str]:
+    """Git's files change with every commit, so they are named only where they can make a difference."""
+    skill = baseline.skill
+    has_untracked = not set(skill.on_disk()) <= set(baseline.files)
+    if skill.home.repository and (has_untracked or not is_sound):
+        yield from (f"{skill.home.git.folder}/{name}" for name in ("index", "HEAD", "logs/HEAD"))
+    if any(rule.project for rule in baseline.ledger.rules):  # A project is known by its remotes.
+        root = find_root(skill.cwd)
+        config = Repository(root).run("rev-parse", "--git-path", "config").strip() if root else ".git"
+        yield os.path.join(root or skill.cwd, config)
