@@ -24,6 +24,7 @@ from skillsmith.loop.run import Script, run
 from skillsmith.loop.testing import run_cases
 from skillsmith.loop.tidy import tidy
 from skillsmith.loop.undo import propose_undo, undo
+from skillsmith.onboarding import init
 from skillsmith.questions import Question
 from skillsmith.store.library import Library
 from skillsmith.survey.audit import audit
@@ -52,6 +53,7 @@ __all__ = [
     "check",
     "commit",
     "evolve",
+    "init",
     "learn",
     "link",
     "list_skills",

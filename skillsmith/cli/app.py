@@ -19,13 +19,14 @@ from skillsmith import __version__
 from skillsmith.cli import terminal
 from skillsmith.findings import Finding, SkillsmithError, Unusable, failure
 
-COMMANDS = (
-    *("new", "adopt", "link", "list", "show", "rename", "remove", "release"),
-    *("run", "undo", "learn", "reflect", "observe", "review", "rule"),
-    *("revise", "test", "apply", "rollback", "restore"),
-    *("check", "audit", "mine", "tidy"),
-    *("evolve", "hooks", "mcp", "demo"),
-)
+GROUPS = {
+    "Every day": ("learn", "show", "revise", "apply", "audit"),
+    "Set up": ("init", "new", "adopt", "link", "hooks", "mcp", "demo"),
+    "Run and record": ("run", "undo", "reflect", "observe", "review", "rule", "mine"),
+    "Change a skill": ("test", "evolve", "rollback", "restore"),
+    "Keep the library": ("list", "check", "tidy", "rename", "remove", "release"),
+}
+COMMANDS = tuple(name for names in GROUPS.values() for name in names)
 BROKEN_PIPE = 141
 
 
@@ -103,6 +104,17 @@ class _Group(TyperGroup):
         super().__init__(**settings)
         self.commands = _Commands()
 
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, COMMANDS))
+        for title, names in GROUPS.items():
+            summaries = (
+                self.commands[name].get_short_help_str(formatter.width - width - 6) for name in names
+            )
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(name.ljust(width), text) for name, text in zip(names, summaries, strict=True)]
+                )
+
 
 def _print_version(asked: bool) -> None:
     if asked:
@@ -124,7 +136,7 @@ def _main(
 ) -> None:
     """Let AI-agent skills get better with use, and never worse.
 
-    The loop is run, reflect, revise, apply. `skillsmith demo` shows it in a few seconds.
+    Start with `skillsmith init` in a project. `skillsmith demo` shows the loop in a few seconds.
     """
     if ctx.invoked_subcommand is None:
         typer.echo(ctx.get_help())

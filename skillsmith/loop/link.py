@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from skillsmith import hosts
@@ -22,11 +22,12 @@ from skillsmith.store.skill import Skill
 class Linked(Result):
     links: list[Path]
     """Where agents now find the skills, whether the link is new or not."""
+    new: list[Path] = field(repr=False)
 
 
-def link(library: Library, names: Sequence[str], *, user: bool = False) -> Linked:
+def link(library: Library, names: Sequence[str], *, user: bool = False, dry_run: bool = False) -> Linked:
     """Link skills into the project's agent folders, or the user's. Nothing that is there is replaced."""
-    project = _project(library)
+    project = project_of(library)
     # A name means the main folder's skill, whatever agents load so far. Any other is in its way.
     scanner = Scanner()
     names = [str(scanner.entry(library.folder, name) or name) for name in names]
@@ -45,6 +46,9 @@ def link(library: Library, names: Sequence[str], *, user: bool = False) -> Linke
                 taken += skill.place([Finding("link/taken", message, path=str(path), hint=hint)])
     if taken:
         raise Refused(*taken)
+    result = Linked(links=list(wanted), new=[path for path in wanted if not path.exists()])
+    if dry_run:
+        return result
     for path, target in wanted.items():
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -53,7 +57,7 @@ def link(library: Library, names: Sequence[str], *, user: bool = False) -> Linke
             inside = not user and target.is_relative_to(project)
             path.symlink_to(os.path.relpath(target, path.parent.resolve()) if inside else target)
     links.remember(wanted)
-    return Linked(links=list(wanted))
+    return result
 
 
 def _users_folders() -> list[Path]:
@@ -73,7 +77,7 @@ def _package(skill: Skill, project: Path, *, has_namesake: bool) -> Path:
     return package if package.is_relative_to(project) and package != Path.home() else project
 
 
-def _project(library: Library) -> Path:
+def project_of(library: Library) -> Path:
     root = find_root(library.cwd)
     if root == library.folder and root.name == "skills":  # A repository that holds only the library.
         return find_root(root.parent) or package_of(root)
