@@ -58,6 +58,8 @@ def _tested(reports: Sequence[CaseReport]) -> str:
 
 def ledger_rows(edit: ledgers.LedgerEdit, proposal: Proposal) -> Iterator[Observation | Run]:
     today, intent = datetime.date.today(), proposal.basis.intent
+    for row in triage.left_due(edit.baseline.observations, proposal.closes):
+        yield row.moved_on(Mark(today, "left-due", proposal.version), row.status, row.review_by)
     for id, status in proposal.closes.items():
         row = edit.ledger.observation(id)
         if intent.amends and row.status == status and intent.amends.entry.seal.version == proposal.version:

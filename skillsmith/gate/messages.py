@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from skillsmith.findings import Finding, Unusable, some_of
+from skillsmith.rules.typed import require_own_words
 from skillsmith.secrets import redact
 
 MAX_MESSAGE = 5000
@@ -14,6 +15,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 def clean_message(text: str) -> str:
     """A user's description of a change, fit to store."""
+    require_own_words("the message", text)
     message = redact(_CONTROL.sub("", text)).strip()
     if not message or len(message) > MAX_MESSAGE:
         hint = f"say what changed and why, in at most {MAX_MESSAGE:,} characters"

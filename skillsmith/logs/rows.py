@@ -11,7 +11,7 @@ from typing import Literal
 Language = Literal["en", "zh"]
 Signal = Literal["red", "yellow"]
 Status = Literal["watching", "to-verify", "revised", "dropped"]
-MarkKind = Literal["same-as", "holds", "fixed", "extended", "dropped", "revised", "reopened"]
+MarkKind = Literal["same-as", "holds", "fixed", "extended", "dropped", "revised", "reopened", "left-due"]
 
 RED_CATEGORIES = ("data-loss", "crash", "guardrail", "security")
 CORRECTION = "correction"

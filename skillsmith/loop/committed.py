@@ -14,6 +14,7 @@ from skillsmith.logs.recover import recovered
 from skillsmith.loop.apply import commit, through_gate
 from skillsmith.questions import Question, questions, unknown_keys
 from skillsmith.result import Progress, Result
+from skillsmith.rules.typed import is_stand_in
 from skillsmith.snapshot import LOGS, Snapshot
 from skillsmith.store import git_copy, transaction
 from skillsmith.store.baseline import Baseline
@@ -106,7 +107,12 @@ def _intent(baseline: Baseline) -> Intent:
         *(*_since_seals(baseline, every_tip=True), "--", *paths),
     )
     edits = [record.partition(" ") for record in listed]
-    subjects = list(dict.fromkeys(subject.strip()[:200] for _, _, subject in edits if subject.strip()))
+    said = dict.fromkeys(subject.strip()[:200] for _, _, subject in edits)
+    subjects = [
+        f'"{subject}" (the commit\'s subject)' if is_stand_in(subject) else subject
+        for subject in said
+        if subject
+    ]
     message = "; ".join(subjects[-MOST_SUBJECTS:]) or "Seal the merged revisions"
     commits = tuple(commit for commit, _, _ in edits)
     return Intent(messages.clean_message(message), commits=commits)

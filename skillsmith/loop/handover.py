@@ -12,7 +12,6 @@ from skillsmith.findings import Finding, SkillsmithError, failure
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.logs.ledger.limit import Size
 from skillsmith.logs.recover import recovered
-from skillsmith.loop.run import refusals
 from skillsmith.rules import stale
 from skillsmith.secrets import redact
 from skillsmith.settings import Reflect, Settings
@@ -27,6 +26,7 @@ from skillsmith.store.library import Library
 from skillsmith.store.opening import glanced, settle
 from skillsmith.store.skill import Skill
 from skillsmith.store.uses.rows import Uses
+from skillsmith.survey.refusals import refusals
 from skillsmith.survey.rules import in_force_for
 
 

@@ -23,6 +23,7 @@ from skillsmith.result import Result
 from skillsmith.rules import guardrails, spec
 from skillsmith.rules.guardrails import lists
 from skillsmith.rules.text import leaks
+from skillsmith.rules.typed import require_own_words
 from skillsmith.secrets import masking_report, redact
 from skillsmith.snapshot import ARCHIVE, CASES, LEDGER, Snapshot
 from skillsmith.store import git_copy
@@ -62,6 +63,7 @@ def new(
     parent = library.find(source) if source else None
     if description is None:
         description = SkillMd.of(parent.on_disk()).description if parent else ""
+    require_own_words("the description", description)
     findings = masking_report("the description", description)
     description = redact(description)
     skeleton = Snapshot.of(

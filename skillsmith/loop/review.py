@@ -88,7 +88,8 @@ def _require_revision(baseline: Baseline, row: Observation) -> None:
     if baseline.newest.after and then and not marks.missing(sightings, then[0].marks) and not reopened_by_it:
         return
     message = f"no revision has been made since {row.id} was last seen"
-    hint = f"close it with `skillsmith apply {{skill}} --for {row.id} -m TEXT`, or let it go with --drop"
+    drop = f"skillsmith review {{skill}} {row.id} --drop --note TEXT"
+    hint = f"close it with `skillsmith apply {{skill}} --for {row.id} -m TEXT`, or let it go: `{drop}`"
     raise Refused(Finding("ledger/no-revision", message, hint=hint))
 
 

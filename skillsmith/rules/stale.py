@@ -67,6 +67,26 @@ def how_to_fix(row: Observation) -> str:
     return f"`skillsmith revise {{skill}}`, then `skillsmith apply {{skill}} --for {row.id} -m TEXT`"
 
 
+def how_to_review(row: Observation, today: datetime.date | None = None) -> str:
+    """A whole command for each verdict that fits. With `today`, putting it off is one of them."""
+    if row.status == "to-verify":
+        verdicts = {"if its fix works": "--fixed", "if not": "--holds"}
+    else:
+        verdicts = {"if it is still there": "--holds", "if it does not matter": "--drop"}
+    if today and (datetime.date.max - today).days >= triage.REVIEW_DAYS:
+        verdicts["to look later"] = f"--extend {triage.review_date('yellow', today)}"
+    review = f"skillsmith review {{skill}} {row.id}"
+    return "; ".join(f"{case}: `{review} {verdict} --note TEXT`" for case, verdict in verdicts.items())
+
+
+def open_red(row: Observation) -> Finding:
+    """For a row that keeps the skill from running."""
+    state = "open" if row.status == "watching" else "revised but not verified, so the skill cannot run"
+    hint = how_to_fix(row) if row.status == "watching" else how_to_review(row)
+    message = f"{row.id} ({row.category}) is {state}: {excerpt(row.text)}"
+    return _about(row, "ledger/open-red", message, "error", hint)
+
+
 def excerpt(text: str) -> str:
     line = " ".join(text.split())
     return line if len(line) <= EXCERPT else f"{line[: EXCERPT - 1]}…"
@@ -81,14 +101,16 @@ def _due(activity: Activity, today: datetime.date) -> Iterator[Finding]:
             yield _about(row, "ledger/due", message, "error" if row.signal == "red" else "warning", hint)
 
 
+def _unverified(activity: Activity, today: datetime.date) -> Iterator[Finding]:
+    """The blocking reds that are not due."""
+    return (open_red(row) for row in triage.blocking(activity.observations) if row.status != "watching")
+
+
 def _overdue(activity: Activity, today: datetime.date) -> Iterator[Finding]:
     for row in activity.observations:
         if triage.is_overdue(row, today):
             when = f"was to be reviewed by {row.review_by}" if row.review_by else "has no review date"
-            verdicts = (
-                "--fixed or --holds" if row.status == "to-verify" else "--holds, --drop or --extend DATE"
-            )
-            hint = f"`skillsmith review {{skill}} {row.id} --note TEXT` with {verdicts}"
+            hint = how_to_review(row, today)
             yield _about(row, "ledger/overdue", f"{row.id} {when}: {excerpt(row.text)}", "warning", hint)
 
 
@@ -143,6 +165,7 @@ def _about(
 
 _RULES: tuple[Callable[[Activity, datetime.date], Iterator[Finding]], ...] = (
     _due,
+    _unverified,
     _overdue,
     _recurring,
     _unreflected,

@@ -58,9 +58,18 @@ def due(observations: Sequence[Observation]) -> dict[str, str]:
             return f"it is back after {earlier.id} was fixed"
         if row.id in repeats:
             return f"its kind was seen in {repeats[row.id]} runs or notes"
+        if _last_mark(row, "left-due", "revised") == "left-due":
+            return "it was due when a revision closed only others"
         return f"{yellows} yellows are open" if yellows >= CROWD else None
 
     return {row.id: why for row in watching if (why := reason(row))}
+
+
+def left_due(observations: Sequence[Observation], closed: Container[str]) -> list[Observation]:
+    """The rows that are due only along with those that a revision closes. A mark keeps them due."""
+    rest = [replace(row, status="to-verify") if row.id in closed else row for row in observations]
+    dropping_out = due(observations).keys() - due(rest).keys()
+    return [row for row in rest if row.id in dropping_out and row.status == "watching"]
 
 
 def revisable(observations: Sequence[Observation]) -> set[str]:

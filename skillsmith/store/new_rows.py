@@ -6,6 +6,7 @@ import datetime
 
 from skillsmith.logs.rows import Mark, Observation, Run, Signal
 from skillsmith.rules import triage
+from skillsmith.rules.typed import require_own_words
 from skillsmith.secrets import masking_report, redact
 from skillsmith.store.ledgers import LedgerEdit
 
@@ -14,6 +15,7 @@ MAX_TRIGGER = 500
 
 def masked(edit: LedgerEdit, field: str, text: str) -> str:
     """What somebody typed, fit to store. If that changes it, the edit's findings say so."""
+    require_own_words(field, text)
     report = edit.skill.place(masking_report(field, text))
     edit.findings += [finding for finding in report if finding not in edit.findings]
     return redact(text)

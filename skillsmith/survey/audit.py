@@ -14,6 +14,7 @@ from skillsmith.findings import Finding, SkillsmithError
 from skillsmith.logs.rows import Activity
 from skillsmith.result import Progress, Result
 from skillsmith.rules import stale
+from skillsmith.rules.unseen import unseen
 from skillsmith.store import reports
 from skillsmith.store.home import Home
 from skillsmith.store.library import Library, Selection
@@ -107,7 +108,7 @@ def audit(
         for path, own in earlier.items()
         if path not in unresolved
         for finding in (skills.get(path) or Skill(path, home, library.cwd)).place(
-            own[index] for index in _lacking(own, kept.get(path, ()))
+            own[index] for index in _lacking(own, kept.get(path, ()), any_severity=True)
         )
     ]
 
@@ -135,7 +136,7 @@ def calls_for_action(finding: Finding) -> bool:
 def urgency(finding: Finding) -> tuple[int, int]:
     """Reds, broken guardrails, what is due or overdue, and then the rest by severity, ledgers first."""
     severity = _SEVERITIES.index(finding.severity)
-    if finding.rule == "ledger/due":
+    if finding.rule in ("ledger/due", "ledger/open-red"):
         return severity, 0
     if finding.severity == "error" and finding.rule.startswith(("guard/", "policy/")):
         return 0, 1
@@ -187,29 +188,31 @@ def _beyond(
     current: Mapping[Path, Sequence[Finding]],
     whole: Sequence[Path],
 ) -> dict[Path, list[Finding]]:
-    """The earlier findings that this audit did not look for. They are carried over, and are not gone.
+    """The earlier findings that this audit did not or could not look for. They are carried over, not gone.
 
     `whole` holds the library's folders if all of it was audited.
     """
     beyond = {}
     for path, own in earlier.items():
-        if path in current and not whole:
-            beyond[path] = [own[i] for i in _lacking(own, current[path]) if stale.is_shared(own[i])]
-        elif path not in current and os.path.lexists(path) and not any(map(path.is_relative_to, whole)):
+        if path in current:
+            missed = [own[index] for index in _lacking(own, current[path])]
+            hidden = set(unseen(missed, current[path]))
+            beyond[path] = [old for old in missed if old in hidden or (stale.is_shared(old) and not whole)]
+        elif os.path.lexists(path) and not any(map(path.is_relative_to, whole)):
             beyond[path] = list(own)
     return beyond
 
 
-def _lacking(findings: Sequence[Finding], others: Iterable[Finding]) -> list[int]:
+def _lacking(findings: Sequence[Finding], others: Iterable[Finding], any_severity: bool = False) -> list[int]:
     """The indexes of those findings that are not among the others."""
-    known = set(map(_identity, others))
-    return [index for index, finding in enumerate(findings) if _identity(finding) not in known]
+    known = {_identity(other, any_severity) for other in others}
+    return [index for index, finding in enumerate(findings) if _identity(finding, any_severity) not in known]
 
 
-def _identity(finding: Finding) -> tuple[str, ...]:
-    """A row is the same after it has moved to the archive. A yellow that has turned red is news."""
+def _identity(finding: Finding, any_severity: bool) -> tuple[str, ...]:
+    """A row is the same after it has moved to the archive. A yellow that has turned red is new, not gone."""
     rule, path, subject = finding.identity
-    return rule, finding.severity, "" if rule.startswith("ledger/") else path, subject
+    return rule, "" if any_severity else finding.severity, "" if rule.startswith("ledger/") else path, subject
 
 
 def _save(home: Home, report: reports.Report) -> list[Finding]:

@@ -100,7 +100,8 @@ def test_a_due_yellow_that_turns_red_is_news(project):
     audit(project)
     edit(project.folder("notes") / "LEARNINGS.md", "🟡 yellow | noise | once", "🔴 red | noise | once")
 
-    assert [(f.subject, f.severity) for f in audit(project).news] == [("O001", "error")]
+    later = audit(project)
+    assert ([(f.subject, f.severity) for f in later.news], later.gone) == ([("O001", "error")], [])
 
 
 def test_an_audit_of_one_skill_leaves_the_others_as_they_were(project):
@@ -176,3 +177,28 @@ def test_one_unreadable_ledger_stops_nothing(project):
         ("good", "ledger/due"),
         ("bad", "file/encoding"),
     ]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda text: text.replace(b"| watching |", b"| wtching |"),
+        lambda text: text + b"\xff\xfe\x00",
+        lambda text: b"".join(line for line in text.splitlines(True) if b"| crash |" not in line),
+    ],
+    ids=["an unreadable row", "an unreadable file", "a deleted row"],
+)
+def test_a_red_that_cannot_be_seen_is_not_gone(project, damage):
+    reflected(project, "notes")
+    project.observe("notes", "crash")
+    project.git("commit", "--quiet", "--all", "--allow-empty", "--message", "a red")
+    audit(project)
+    ledger = project.folder("notes") / "LEARNINGS.md"
+    whole = ledger.read_bytes()
+    ledger.write_bytes(damage(whole))
+
+    blind = audit(project)
+    assert ("ledger/due" in rules(blind.findings), blind.gone, blind.ok) == (False, [], False)
+    ledger.write_bytes(whole)
+    skillsmith.review(project.library, "notes", "O001", "drop", "it was the disk")
+    assert "ledger/due" in rules(audit(project).gone)

@@ -96,7 +96,7 @@ def test_a_resembling_rule_is_pointed_out_and_can_be_replaced(project, folder, n
     [
         (" ", {}, "usage/rule"),
         ("x" * 501, {}, "usage/rule"),
-        ("TEXT", {}, "answers/empty"),
+        ("TEXT", {}, "usage/stand-in"),
         (DEVELOP, {"replaces": "no such"}, "ledger/unknown-rule"),
         (DEVELOP, {"same_as": "O9"}, "ledger/unknown-id"),
         (DEVELOP, {"said": "x" * 10_001}, "usage/said"),

@@ -10,25 +10,24 @@ from skillsmith.execution.net.record import NetKind
 from skillsmith.execution.net.start import Net
 from skillsmith.execution.process import Outcome
 from skillsmith.findings import Finding, Refused, SkillsmithError, Unusable, errors, failure
-from skillsmith.formats import markdown
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.logs.rows import Observation
 from skillsmith.loop.run import safety, self_edits
 from skillsmith.loop.run.runners import Execution, Job, Runner, Script
 from skillsmith.result import Result
-from skillsmith.rules import stale, triage
+from skillsmith.rules.typed import require_own_words
 from skillsmith.secrets import redact
-from skillsmith.snapshot import ARCHIVE, LEDGER, Snapshot
+from skillsmith.snapshot import Snapshot
 from skillsmith.store import evidence, ledgers, new_rows
-from skillsmith.store.baseline import Baseline
 from skillsmith.store.library import Library
 from skillsmith.store.opening import current, editing, opened
 from skillsmith.store.skill import Skill
-from skillsmith.survey import examine, views
+from skillsmith.survey import views
 from skillsmith.survey.net_records import Red, Seen, unreported
+from skillsmith.survey.refusals import refusals
 from skillsmith.survey.rules import in_force_for
 
-__all__ = ["REFUSED", "Execution", "Job", "Ran", "Script", "preview", "refusals", "run"]
+__all__ = ["REFUSED", "Execution", "Job", "Ran", "Script", "preview", "run"]
 
 REFUSED = 125
 
@@ -57,6 +56,7 @@ def run(
     workspace: Path | None = None,
 ) -> Ran:
     """Run a skill in `workspace`, by default with its policy's `run` line in the current folder."""
+    require_own_words("the trigger", trigger)
     skill, runner = library.find(name), runner or Script()
     late = _record_late_breaches(skill)
     with opened(skill) as baseline:
@@ -193,30 +193,6 @@ def _add_reds(skill: Skill, run_id: str | None, seen: Seen, edits: Sequence[Find
         edit.subject = f"record {run_id}"
     seen.record.file(run_id, len(seen.stops))
     return edit
-
-
-def refusals(baseline: Baseline) -> list[Finding]:
-    """Why the skill must not run for real."""
-    ledger = baseline.ledger
-    findings = errors(examine.broken_guardrails(baseline))
-    for row in triage.blocking(baseline.observations):
-        if row.status == "watching":
-            hint = stale.how_to_fix(row)
-        else:
-            hint = f"if its fix works: `skillsmith review {{skill}} {row.id} --fixed --note TEXT`"
-        message = f"{row.id} ({row.category}) is open: {stale.excerpt(row.text)}"
-        path = ARCHIVE if row.archived else LEDGER
-        red = Finding("ledger/open-red", message, path=path, line=row.line, hint=hint, subject=row.id)
-        findings.append(red)
-    # A row that can't be read may be such a red.
-    return findings + [problem for problem in errors(ledger.problems) if _may_be_red(baseline, problem)]
-
-
-def _may_be_red(baseline: Baseline, problem: Finding) -> bool:
-    lines = markdown.lines(baseline.logs.text(problem.path or LEDGER))
-    line = "".join(lines[(problem.line or 0) - 1 : problem.line]).lower()
-    signs = ("🔴", *triage.BLOCKING_CATEGORIES, "误删风险", "护栏失效", "安全风险")
-    return any(sign in line for sign in signs)
 
 
 def _reds(run_id: str, seen: Seen, edits: Sequence[Finding]) -> list[Red]:
