@@ -54,18 +54,12 @@ class Sighting(_Shape):
     """Something that was seen to be wrong."""
 
     category: Annotated[str, BeforeValidator(_category), Field(json_schema_extra={"enum": list(CATEGORIES)})]
-    text: Text = Field(description="What is wrong, in one sentence.")
-    evidence: Text = Field(
-        default="", description="Where it shows: a line of output, a file, a count. Required."
-    )
-    action: Text = Field(default="", description="What might be done about it.")
-    signal: Annotated[Signal | None, BeforeValidator(_signal)] = Field(
-        default=None, description="`red` raises a yellow category."
-    )
+    text: Text
+    evidence: Text = Field(default="", description="Required: where it shows.")
+    action: Text = Field(default="", description="A possible fix.")
+    signal: Annotated[Signal | None, BeforeValidator(_signal)] = None
     review_by: Annotated[datetime.date | None, BeforeValidator(_date)] = None
-    same_as: str | None = Field(
-        default=None, description="The ID of an earlier observation of the same fault."
-    )
+    same_as: str | None = Field(default=None, description="ID of the observation it repeats.")
 
 
 class Answer(_Shape):

@@ -19,6 +19,7 @@ from skillsmith.store.library import Library
 
 _INSTRUCTIONS = """\
 skillsmith keeps a ledger for each agent skill, so that skills get better with use and never worse.
+A tool's `name` is a skill's, as `list` gives it.
 Before you use a skill, read its rules: `show`, or the resource skillsmith://NAME/rules.
 {loop}
 Results hold findings, each with a hint. Where a hint gives a `skillsmith` command, call the tool of \

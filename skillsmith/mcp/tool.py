@@ -32,19 +32,10 @@ def _no_nul(text: str) -> str:
 
 Word = Annotated[str, AfterValidator(_no_nul)]
 """Text that becomes a path, or an argument of a program."""
-Name = Annotated[Word, Field(min_length=1, description="A skill's name, as `list` gives it.")]
+Name = Annotated[Word, Field(min_length=1)]
 
-_RESULT_SCHEMA = {
-    "type": "object",
-    "required": ["ok", "findings"],
-    "properties": {
-        "ok": {"type": "boolean"},
-        "findings": {
-            "type": "array",
-            "items": {"type": "object", "required": ["rule", "severity", "message", "hint"]},
-        },
-    },
-}
+_LIMITS = ("minLength", "maxLength", "maxItems", "minimum", "exclusiveMinimum", "maximum")
+"""Left out of the schemas. `Tool.given` enforces them all the same, and names the one that a call breaks."""
 
 
 @dataclass(frozen=True)
@@ -96,6 +87,8 @@ class Tool(BaseModel):
     tool: ClassVar[str]
     title: ClassVar[str]
     effect: ClassVar[Effect]
+    shape: ClassVar[str] = ""
+    """What the schema leaves out, for a caller whose arguments don't fit."""
 
     def perform(self, library: Library) -> Result | Question:
         """Called in a worker thread. Raises Refused or Unusable, as the loop does."""
@@ -114,6 +107,7 @@ class Tool(BaseModel):
             return cls.model_validate(given)
         except ValidationError as error:
             hint = f"see the input schema of `{cls.tool}`, which takes: {', '.join(fields)}"
+            hint = "; ".join(filter(None, (hint, cls.shape)))
             faults = (
                 f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].removeprefix('Value error, ')}"
                 for fault in error.errors()
@@ -127,7 +121,6 @@ class Tool(BaseModel):
             title=cls.title,
             description=" ".join((cls.__doc__ or "").split()),
             input_schema=_input_schema(cls),
-            output_schema=_RESULT_SCHEMA,
             annotations=types.ToolAnnotations(
                 read_only_hint=cls.effect == "reads",
                 destructive_hint=cls.effect in ("replaces", "runs"),
@@ -158,9 +151,6 @@ class _PlainSchema(GenerateJsonSchema):
         return self.generate_inner(schema["schema"])
 
     def default_schema(self, schema: Any) -> dict[str, Any]:
-        default = schema.get("default")
-        if default and isinstance(default, str | int | float):
-            return super().default_schema(schema)
         return self.generate_inner(schema["schema"])
 
     def field_title_should_be_set(self, schema: Any) -> bool:
@@ -173,7 +163,8 @@ class _PlainSchema(GenerateJsonSchema):
         return inlined
 
     def model_schema(self, schema: Any) -> dict[str, Any]:
-        return {key: value for key, value in super().model_schema(schema).items() if key != "title"}
+        generated = super().model_schema(schema)
+        return {key: generated[key] for key in generated if key not in ("title", "additionalProperties")}
 
 
 def _inlined(schema: Any, definitions: Mapping[str, Any]) -> Any:
@@ -182,4 +173,5 @@ def _inlined(schema: Any, definitions: Mapping[str, Any]) -> Any:
     if not isinstance(schema, dict):
         return schema
     target = definitions[schema["$ref"].rpartition("/")[2]] if "$ref" in schema else {}
-    return {key: _inlined(value, definitions) for key, value in {**target, **schema}.items() if key != "$ref"}
+    merged = {**target, **schema}
+    return {key: _inlined(merged[key], definitions) for key in merged if key not in ("$ref", *_LIMITS)}

@@ -110,6 +110,23 @@ def test_annotations_and_schemas(project):
     assert "$ref" not in schemas and "anyOf" not in schemas
 
 
+def test_the_default_tools_cost_a_conversation_under_1900_tokens(project):
+    with in_process(project, "develop") as agent:
+        tools = agent.list_tools().tools
+    shown = [{"name": t.name, "description": t.description, "inputSchema": t.input_schema} for t in tools]
+    assert len(json.dumps(shown)) / 4 < 1900
+
+
+def test_what_the_schemas_leave_out_is_enforced_and_told(project):
+    project.adopt()
+    with in_process(project) as agent:
+        (slow,) = agent.refusal("run", name="sweeper", timeout=4000)
+        (unknown,) = agent.refusal("show", name="sweeper", verbose=True)
+        (misshapen,) = agent.refusal("reflect", name="sweeper", answers={"first": "Nothing."})
+    assert "3600" in slow["message"] and unknown["message"].startswith("verbose:")
+    assert all(word in misshapen["hint"] for word in (*CLEAR, "checked", "observations", "evidence"))
+
+
 @pytest.mark.parametrize("version", ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"])
 def test_older_clients_are_served_and_a_script_cannot_reach_the_stream(project, version):
     script = """import sys; print('{"jsonrpc": "2.0", "id": 2, "result": {}}', repr(sys.stdin.read()))"""

@@ -21,26 +21,25 @@ from skillsmith.mcp.tools.live import consent_to
 from skillsmith.result import Result
 from skillsmith.store.library import Library
 
-DraftPath = Annotated[str, Field(description="From the draft's top, such as SKILL.md or tests/cases.yaml.")]
 Line = Annotated[int, Field(ge=1)]
 
 
 class New(Tool):
-    """Scaffold a skill in the library and commit it. Then write its content with `revise`."""
+    """Create and commit a skill; then fill it in with `revise`."""
 
     tool, title, effect = "new", "Create a skill", "adds"
 
     name: Word
-    """Lower-case letters, digits and hyphens."""
+    """In kebab-case."""
     description: str
     """What it does, and when to use it."""
     script: bool = False
-    """Add a working script, a `run` line and a test case."""
+    """Add a starter script."""
     lang: Language | None = None
     source: Word | None = None
-    """Copy this skill, or its draft. The copy may have looser lists, so it needs the person's yes."""
+    """Skill to copy."""
     replace: bool = False
-    """The copy takes the source's place, with its logs and links."""
+    """Take the source's place."""
 
     def perform(self, library: Library) -> Result | Question:
         create = partial(
@@ -75,22 +74,21 @@ class New(Tool):
 
 
 class Revise(Tool):
-    """Open a draft of a skill, or find the open one, and get the observations that are due. Change a
-    skill only through its draft: `draft_edit` and `draft_write`, then `test`, then `apply`.
+    """Open a skill's draft, the only way to change it, and get what is due. Then `draft_edit`, `test`,
+    `apply`.
     """
 
     tool, title, effect = "revise", "Open a draft", "adds"
 
     name: Name
     discard: bool = False
-    """Set the draft aside instead. It is not deleted."""
 
     def perform(self, library: Library) -> Result:
         return revise(library, reach.checked(library, self.name), discard=self.discard)
 
 
 class DraftList(Tool):
-    """List the files in a skill's draft, which `revise` opens."""
+    """List a draft's files."""
 
     tool, title, effect = "draft_list", "List a draft's files", "reads"
 
@@ -101,14 +99,12 @@ class DraftList(Tool):
 
 
 class DraftRead(Tool):
-    """Read a text file in a skill's draft. A secret shows as a `[redacted-...]` placeholder: leave it
-    where it is, and the secret is put back when you write the file.
-    """
+    """Read a draft's file, such as SKILL.md. Keep `[redacted-...]` placeholders as they are."""
 
     tool, title, effect = "draft_read", "Read a draft's file", "reads"
 
     name: Name
-    path: DraftPath
+    path: str
     first_line: Line = 1
     last_line: Line | None = None
 
@@ -118,14 +114,13 @@ class DraftRead(Tool):
 
 
 class DraftEdit(Tool):
-    """Replace one piece of text in a draft's file. Prefer it to `draft_write` for a file that exists."""
+    """Replace text that occurs once in a draft's file."""
 
     tool, title, effect = "draft_edit", "Edit a draft's file", "replaces"
 
     name: Name
-    path: DraftPath
+    path: str
     old: Annotated[str, Field(min_length=1)]
-    """Text that is in the file exactly once."""
     new: str
 
     def perform(self, library: Library) -> Result:
@@ -133,14 +128,13 @@ class DraftEdit(Tool):
 
 
 class DraftWrite(Tool):
-    """Create a text file in a skill's draft, or replace all of one. The live skill stays as it is."""
+    """Write a whole file in a draft."""
 
     tool, title, effect = "draft_write", "Write a draft's file", "replaces"
 
     name: Name
-    path: DraftPath
+    path: str
     text: str
-    """The whole file."""
     executable: bool | None = None
 
     def perform(self, library: Library) -> Result:
@@ -149,22 +143,21 @@ class DraftWrite(Tool):
 
 
 class DraftRemove(Tool):
-    """Remove one file from a skill's draft."""
+    """Remove a draft's file."""
 
     tool, title, effect = "draft_remove", "Remove a draft's file", "replaces"
 
     name: Name
-    path: DraftPath
+    path: str
 
     def perform(self, library: Library) -> Result:
         return draft_files.remove(library, reach.checked(library, self.name), self.path)
 
 
 class Test(Tool):
-    """Run the cases of tests/cases.yaml in a sandbox, on the draft if there is one. The file is a list
-    such as `- {name: keeps-notes, covers: O001, files: {notes.md: hi, a.tmp: ""}, args: [--clean],
-    expect: {exit: 0, stdout: [1 file], kept: [notes.md], gone: [a.tmp]}}`. A case proves the fix of the
-    observation that it covers if it fails on the live skill and passes on the draft.
+    """Run the draft's tests/cases.yaml in a sandbox. A case: `- {name: n, covers: O001, files: {a.md: hi, b:
+    x}, args: [-v], expect: {exit: 0, stdout: [done], kept: [a.md], gone: [b]}}`. To prove a fix, it must fail
+    on the live skill.
     """
 
     tool, title, effect = "test", "Run a skill's cases", "adds"

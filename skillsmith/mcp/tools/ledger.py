@@ -6,9 +6,13 @@ import datetime
 import shlex
 from collections.abc import Callable
 from functools import partial
+from typing import Annotated
+
+from pydantic import WithJsonSchema
 
 from skillsmith.findings import Refused
 from skillsmith.logs.answers import Answers, Sighting
+from skillsmith.logs.four_questions import EXAMPLE
 from skillsmith.loop.learn import learn, rule
 from skillsmith.loop.reflect import observe, reflect
 from skillsmith.loop.review import Verdict, review
@@ -22,23 +26,22 @@ from skillsmith.survey.show import observation
 
 
 class Learn(Tool):
-    """Call this at once when the person corrects what a skill had you do, so that they never have to say it
-    again. The text becomes a rule, in force from the skill's next use.
+    """Call at once when the person corrects what a skill had you do. `text`, a one-line instruction, becomes
+    its rule.
     """
 
     tool, title, effect = "learn", "Learn from a correction", "replaces"
 
     name: Name
     text: str
-    """What to do from now on, as a one-line instruction."""
     said: str = ""
-    """The person's own words."""
+    """Their words."""
     here: bool = False
-    """It holds in this project only."""
+    """This project only."""
     replaces: str | None = None
-    """A rule that this one retires: some of its words, or its ID."""
+    """Rule to retire."""
     same_as: str | None = None
-    """The ID of a correction that had to be given again."""
+    """ID of the correction it repeats."""
 
     def perform(self, library: Library) -> Result | Question:
         name = reach.checked(library, self.name)
@@ -47,20 +50,18 @@ class Learn(Tool):
 
 
 class Reflect(Tool):
-    """After using a skill, answer the four questions about that run. Call it without `answers` first to
-    get the run's evidence and the open observations. For each question give observations with
-    evidence, or say exactly what you checked. Finding nothing is fine; "all good" is refused.
+    """Answer four questions about a skill's last run, or `runs` (IDs), or `all` unreflected. Omit `answers`
+    first, to get the questions, evidence and shape.
     """
 
     tool, title, effect = "reflect", "Reflect on a run", "adds"
+    shape = f"`answers` is like {' '.join(EXAMPLE.split())}"
 
     name: Name
-    answers: Answers | None = None
-    """Your answers to the four questions."""
+    # Spelt out, the shape would be a third of all the definitions. The briefing and a refusal have it.
+    answers: Annotated[Answers | None, WithJsonSchema({"type": "object"})] = None
     runs: tuple[str, ...] = ()
-    """Run IDs. Leave out for the newest run that has no reflection; if there is none, one is recorded."""
     all: bool = False
-    """In place of `runs`: every run that has no reflection."""
 
     def perform(self, library: Library) -> Result | Question:
         name = reach.checked(library, self.name)
@@ -73,8 +74,8 @@ class Reflect(Tool):
 
 
 class Observe(Tool, Sighting):
-    """Record one fault of a skill that you noticed outside a reflection. data-loss, crash, guardrail and
-    security are red, and due for revision at once. The rest are yellow, and wait for a repeat.
+    """Record one fault of a skill. The first four categories are red: due at once. The rest wait for a
+    repeat.
     """
 
     tool, title, effect = "observe", "Record an observation", "adds"
@@ -86,20 +87,17 @@ class Observe(Tool, Sighting):
 
 
 class Review(Tool):
-    """Settle an open observation after looking at it again. Dropping a red, or calling one fixed, needs
-    the person's yes.
+    """Settle an open observation. holds: still there, so due. fixed: a revision cured it. drop: it does not
+    matter. extend: look again by `until`.
     """
 
     tool, title, effect = "review", "Review an observation", "replaces"
 
     name: Name
     id: str
-    """Such as O003."""
     verdict: Verdict
-    """holds: still there, so it is due. fixed: a revision has cured it. drop: it does not matter.
-    extend: look again by `until`. same-as: it repeats an earlier observation."""
     note: str
-    """What you saw. For same-as, the earlier observation's ID alone."""
+    """What you saw; for same-as, only the earlier ID."""
     until: datetime.date | None = None
 
     def perform(self, library: Library) -> Result | Question:
@@ -126,17 +124,14 @@ class Review(Tool):
 
 
 class Rule(Tool):
-    """Add a one-line rule that agents read before they use the skill, or retire one. For a correction, call
-    `learn`.
-    """
+    """Add a one-line rule to a skill, or `retire` one by its words or ID. For corrections use `learn`."""
 
     tool, title, effect = "rule", "Add or retire a rule", "replaces"
 
     name: Name
     text: str
-    """The rule. To retire one, some of its words or its ID."""
     source: str | None = None
-    """The ID of the observation that taught it."""
+    """Observation ID."""
     retire: bool = False
 
     def perform(self, library: Library) -> Result | Question:

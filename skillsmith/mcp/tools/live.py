@@ -24,8 +24,7 @@ from skillsmith.result import Result
 from skillsmith.store.library import Library
 from skillsmith.survey.show import show
 
-Message = Annotated[Word, Field(description="What changed, and why. It becomes the changelog entry.")]
-DryRun = Annotated[bool, Field(description="Only go through the gate and return the diff. Nobody is asked.")]
+Message = Annotated[Word, Field(description="What changed, and why.")]
 
 
 class _Cancelled(threading.Event):
@@ -40,23 +39,22 @@ class _Cancelled(threading.Event):
 
 
 class Run(Tool):
-    """Run a skill's script for real, on the person's files, and record the run. The person sees the
-    command and must agree. Afterwards call `reflect`. To try a change, use `test` instead.
+    """Run a skill's script on the person's real files, with their yes. Then `reflect`. To try a change, use
+    `test`.
     """
 
     tool, title, effect = "run", "Run a skill for real", "runs"
 
     name: Name
     args: tuple[Word, ...] = ()
-    """Passed on to the script."""
     workspace: Word = ""
-    """The folder to run in, if not the one that the server was started in."""
+    """Folder to run in."""
     script: Word | None = None
-    """One of the skill's scripts, in place of its policy's `run` line."""
+    """In place of the policy's `run`."""
     trigger: str = "mcp"
-    """Why it runs, for the ledger."""
+    """Why it runs."""
     timeout: Annotated[float, Field(gt=0, le=3600)] = 300
-    """Seconds. A run that takes longer is ended, and recorded as a crash."""
+    """Seconds; 300 by default."""
 
     def perform(self, library: Library) -> Question:
         script, workspace = (
@@ -80,9 +78,8 @@ class Run(Tool):
 
 
 class Apply(Tool):
-    """Take a skill's draft through the gate and, once the person has seen the diff and agreed, commit it
-    as the next version. A refusal lists every failure and changes nothing: mend the draft and call again.
-    Give either `closes` or `planned`.
+    """Gate a draft and, with the person's yes, commit it. Give `closes` or `planned`. If refused, mend the
+    draft and retry.
     """
 
     tool, title, effect = "apply", "Apply a draft", "replaces"
@@ -90,16 +87,15 @@ class Apply(Tool):
     name: Name
     message: Message
     closes: tuple[str, ...] = ()
-    """The IDs of the due observations that the change answers (`--for` in a hint)."""
+    """Observation IDs (`--for` in hints)."""
     planned: bool = False
-    """The person asked for this change, and it answers no observation."""
+    """The person asked for this change."""
     amend: bool = False
-    """Replace the newest revision, to mend a slip in it."""
+    """Replace the newest revision."""
     version: str | None = None
-    """If not the next patch version."""
     retire: tuple[str, ...] = ()
-    """Old cases to let go. Only in a planned change."""
-    dry_run: DryRun = False
+    """Cases to drop, if planned."""
+    dry_run: bool = False
 
     def perform(self, library: Library) -> Result | Question:
         judge = partial(
@@ -122,17 +118,14 @@ class Apply(Tool):
 
 
 class Rollback(Tool):
-    """Go back to an earlier version's files, through the gate and with the person's yes. The policy's
-    lists stay as strict as they are, and the observations that the undone versions closed reopen.
-    """
+    """Go back to the previous version, or `to` another, through the gate and with the person's yes."""
 
     tool, title, effect = "rollback", "Roll a skill back", "replaces"
 
     name: Name
     message: Message
     to: str | None = None
-    """A version, if not the one before this."""
-    dry_run: DryRun = False
+    dry_run: bool = False
 
     def perform(self, library: Library) -> Result | Question:
         judge = partial(

@@ -18,7 +18,8 @@ from skillsmith.survey.listing import list_skills
 from skillsmith.survey.show import show
 
 PAGE = 50
-Offset = Annotated[int, Field(ge=0, description="For more, the `next_offset` of the last result.")]
+Offset = Annotated[int, Field(ge=0)]
+"""The `next_offset` of the last result."""
 
 
 @dataclass(kw_only=True)
@@ -38,9 +39,7 @@ class _Page(Result):
 
 
 class List(Tool):
-    """List the library's skills, each with its description, its version, and how many of its
-    observations are open or due for revision. Start here when you do not know a skill's name.
-    """
+    """List the skills, and what is due in each. For more, pass `next_offset` as `offset`."""
 
     tool, title, effect = "list", "List skills", "reads"
 
@@ -51,9 +50,7 @@ class List(Tool):
 
 
 class Show(Tool):
-    """Read one skill's ledger: its rules, runs, observations and revisions. Follow the rules when you
-    use the skill. An observation marked `due` calls for `revise`.
-    """
+    """Read a skill's rules, runs, observations and revisions. Follow the rules when you use it."""
 
     tool, title, effect = "show", "Show a skill's ledger", "reads"
 
@@ -64,16 +61,13 @@ class Show(Tool):
 
 
 class Check(Tool):
-    """Find format errors, broken guardrails, and drift between a skill's text and its files. It runs
-    nothing, and looks at the live skill, not at a draft.
-    """
+    """Find format errors, drift and broken guardrails in live skills (default: all)."""
 
     tool, title, effect = "check", "Check skills", "reads"
 
     names: tuple[Name, ...] = ()
-    """Leave out for the whole library."""
     since: Word | None = None
-    """A git branch or commit. Only what has gone wrong since then is reported."""
+    """Only what is new since this git ref."""
     offset: Offset = 0
 
     def perform(self, library: Library) -> Result:
@@ -82,16 +76,12 @@ class Check(Tool):
 
 
 class Audit(Tool):
-    """Find what needs attention, most urgent first: observations that are due or overdue, runs that
-    nobody reflected on, and all that `check` finds. Each finding's hint is the next step.
-    """
+    """Find what needs attention, most urgent first. Includes `check`."""
 
     tool, title, effect = "audit", "Audit skills", "reads"
 
     names: tuple[Name, ...] = ()
-    """Leave out for the whole library."""
     as_of: datetime.date | None = None
-    """Judge review dates as if it were this day."""
     offset: Offset = 0
 
     def perform(self, library: Library) -> Result:
