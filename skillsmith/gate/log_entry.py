@@ -8,6 +8,8 @@ from dataclasses import replace
 
 from skillsmith.findings import some_of
 from skillsmith.formats.skill_md import SkillMd
+from skillsmith.gate import script_cases
+from skillsmith.gate.lessons import Outcome
 from skillsmith.gate.proposal import Proposal
 from skillsmith.gate.script_cases import CaseReport
 from skillsmith.gate.steps import Gate
@@ -19,7 +21,7 @@ from skillsmith.store import ledgers, new_rows
 from skillsmith.store.baseline import Baseline
 
 
-def notes(gate: Gate, closes: dict[str, Status]) -> Iterator[str]:
+def notes(gate: Gate, closes: dict[str, Status], lessons: Outcome) -> Iterator[str]:
     """The lines that follow the message, in the changelog and in the commit."""
     intent = gate.intent
     if intent.rolls_back_to:
@@ -32,8 +34,10 @@ def notes(gate: Gate, closes: dict[str, Status]) -> Iterator[str]:
         yield f"Closes: {', '.join(f'{id} ({status})' for id, status in closes.items())}"
     if intent.amends:
         yield from intent.amends.notes
-    if intent.reopens:
-        yield f"Reopens: {', '.join(intent.reopens)}"
+    if reopens := reopened(gate, lessons):
+        yield f"Reopens: {', '.join(reopens)}"
+    if lessons.drops:
+        yield f"Drops: {', '.join(lessons.drops)}"
     if intent.retired:
         yield f"Retired cases: {', '.join(intent.retired)}"
     if len(gate.baseline.tips) > 1:
@@ -42,6 +46,17 @@ def notes(gate: Gate, closes: dict[str, Status]) -> Iterator[str]:
         yield "Sealed again: the sealed files were not in git, so their cases were not run"
     reports = gate.tested.reports
     yield f"Tested: {_tested(reports)}" if reports else "No case to run, so not tested"
+
+
+def lessons_of(gate: Gate, version: str) -> Outcome:
+    covered = {
+        id for case in gate.new.cases if not case.prompt for id in script_cases.covered(case, gate.ledger)
+    }
+    return gate.lessons.outcome(version, covered)
+
+
+def reopened(gate: Gate, lessons: Outcome) -> list[str]:
+    return list(dict.fromkeys([*gate.intent.reopens, *lessons.reopens]))
 
 
 def _tested(reports: Sequence[CaseReport]) -> str:
@@ -66,10 +81,15 @@ def ledger_rows(edit: ledgers.LedgerEdit, proposal: Proposal) -> Iterator[Observ
             continue
         review_by = row.review_by if status == "revised" else triage.review_date("yellow", today)
         yield row.moved_on(Mark(today, "revised", proposal.version), status, review_by)
-    for id in intent.reopens:
+    for id in proposal.reopens:
         row = replace(edit.ledger.observation(id), archived=False)
-        mark = Mark(today, "reopened", f"rolled back in {proposal.version}")
+        cause = "rolled back" if id in intent.reopens else "its lesson was undone"
+        mark = Mark(today, "reopened", f"{cause} in {proposal.version}")
         yield row.moved_on(mark, "watching", triage.review_date(row.signal, today))
+    for id in proposal.basis.lessons.drops:
+        row = edit.ledger.observation(id)
+        mark = Mark(today, "dropped", f"overruled by {', '.join(proposal.closes)} in {proposal.version}")
+        yield replace(row.moved_on(mark, "dropped", row.review_by), archived=True)
     if intent.planned:
         trigger = f"{PLANNED}, back to {intent.rolls_back_to}" if intent.rolls_back_to else PLANNED
         run = new_rows.new_run(edit, trigger, intent.message.partition("\n")[0])
@@ -87,6 +107,7 @@ def changelog(baseline: Baseline, proposal: Proposal) -> str:
         after=tuple(tip.digest for tip in baseline.tips),
         closes=tuple(proposal.closes),
         stored=baseline.skill.stored_seal(sealed),
+        lessons=proposal.basis.lessons.sealed or None,
     )
     kind = "Fixed" if proposal.closes else "Changed"
     entry = Entry(seal, datetime.date.today(), proposal.message, tuple(proposal.notes), kind)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from skillsmith.findings import Refused
 from skillsmith.gate.candidate import Candidate
+from skillsmith.gate.lessons import Outcome
 from skillsmith.gate.script_cases import CaseReport
 from skillsmith.gate.steps import Intent
 from skillsmith.logs.changelog import Seal, acceptance
@@ -30,6 +31,7 @@ class Basis:
     intent: Intent
     files: Snapshot
     """The change, with the new version in its frontmatter."""
+    lessons: Outcome = field(default_factory=Outcome)
 
 
 @dataclass(kw_only=True)

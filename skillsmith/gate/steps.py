@@ -13,14 +13,15 @@ from skillsmith.formats.skill_md import SkillMd
 from skillsmith.gate import messages, prompt_cases, retired_cases, script_cases
 from skillsmith.gate.amendment import Amendment
 from skillsmith.gate.candidate import Candidate
+from skillsmith.gate.lessons import LessonCheck, amended
 from skillsmith.gate.script_cases import Tested, Version
 from skillsmith.logs import ids
 from skillsmith.questions import put, refusals
-from skillsmith.rules import drift, guardrails, revision, triage
+from skillsmith.rules import guardrails, revision, triage
 from skillsmith.rules.guardrails import kept_cases, lists, reached_code, trace
 from skillsmith.rules.guardrails.kept_cases import Suite
-from skillsmith.rules.lint import lint
-from skillsmith.rules.text import leaks
+from skillsmith.rules.text import asking, leaks
+from skillsmith.rules.text.prose import Comparison
 from skillsmith.snapshot import LEDGER, LOGS, Snapshot
 from skillsmith.store import git_copy
 from skillsmith.store.baseline import Baseline
@@ -102,6 +103,10 @@ class Gate:
         return skill.in_commit(head).without_logs() if (head := skill.home.git.head) else Snapshot.of({})
 
     @cached_property
+    def lessons(self) -> LessonCheck:
+        return LessonCheck(self.baseline, Comparison(self.before, self.new.files), self.intent.closes)
+
+    @cached_property
     def _broken(self) -> list[Finding]:
         baseline = self.baseline
         return guardrails.broken(baseline.seals, baseline.record, self.new.files.overlaid(baseline.logs))
@@ -134,11 +139,9 @@ class Gate:
     def _docs(self) -> Iterator[Finding]:
         skill, before, after = self.baseline.skill, self.before, self.new.files
         nearby = partial(skill.nearby, but={*before, *after, *self.baseline.files})
-        now = lint(after, self.becomes.name, nearby)
-        for finding in revision.brought_in(lint(before, skill.name, nearby) if now else (), now):
-            yield replace(finding, severity="error") if finding.rule.startswith("drift/") else finding
-        yield from drift.undocumented(before, after)
-        yield from revision.lost_section(SkillMd.of(before), SkillMd.of(after))
+        yield from revision.faults(before, after, nearby, skill.name, self.becomes.name)
+        replaced = amended(self.baseline, self.intent.amends, after) if self.intent.amends else []
+        yield from asking.questions(self.lessons.change, [*self.lessons.doubted, *replaced])
 
     def _sandbox(self) -> Iterator[Finding]:
         new, olds, retired = self.new, self.olds, self.intent.retired
@@ -194,7 +197,7 @@ class Gate:
                 )
 
     def _description(self) -> Iterator[Finding]:
-        yield from revision.worth_a_look(SkillMd.of(self.before), SkillMd.of(self.new.files))
+        yield from revision.new_description(SkillMd.of(self.before), SkillMd.of(self.new.files))
 
     def _unproven(self) -> Iterator[Finding]:
         for id in self.intent.closes:

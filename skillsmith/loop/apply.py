@@ -88,19 +88,22 @@ def through_gate(
     closes: dict[str, Status] = {
         id: "revised" if id in gate.tested.proven else "to-verify" for id in intent.closes
     }
+    lessons = log_entry.lessons_of(gate, version)
     proposal = Proposal(
         skill=gate.becomes.name,
         version=version,
         previous=against.newest.version,
         message=intent.message,
         closes=closes,
-        reopens=list(intent.reopens),
-        notes=list(log_entry.notes(gate, closes)),
+        reopens=log_entry.reopened(gate, lessons),
+        notes=list(log_entry.notes(gate, closes, lessons)),
         cases=gate.tested.reports,
         changed=stamped.changes_from(gate.before),
         diff=diff(gate.before, stamped),
         findings=findings,
-        basis=Basis(skill, baseline.seals, baseline.files.seal, baseline.logs, change, intent, stamped),
+        basis=Basis(
+            skill, baseline.seals, baseline.files.seal, baseline.logs, change, intent, stamped, lessons
+        ),
     )
     again = [question.key for question in proposal.questions if question.key in gate.accepted_before]
     return proposal.accepting([*accept, *again]).require_answers()

@@ -2,10 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 from skillsmith.findings import Finding
 from skillsmith.formats.skill_md import SEMANTIC_VERSION, SkillMd
+from skillsmith.rules import drift
+from skillsmith.rules.lint import lint
+from skillsmith.rules.text import debris
+from skillsmith.snapshot import Snapshot
+
+
+def faults(
+    before: Snapshot, after: Snapshot, nearby: Callable[[str], bool], name: str, new_name: str
+) -> Iterator[Finding]:
+    """What the change breaks in the skill's documents."""
+    yield from debris.left_behind(before, after)
+    now = lint(after, new_name, nearby)
+    for finding in brought_in(lint(before, name, nearby) if now else (), now):
+        yield replace(finding, severity="error") if finding.rule.startswith("drift/") else finding
+    yield from drift.undocumented(before, after)
+    yield from lost_section(SkillMd.of(before), SkillMd.of(after))
 
 
 def brought_in(before: Iterable[Finding], after: Iterable[Finding]) -> list[Finding]:
@@ -22,18 +39,11 @@ def lost_section(before: SkillMd, after: SkillMd) -> list[Finding]:
     return [Finding("gate/section", message, path=after.path, hint=hint)]
 
 
-def worth_a_look(before: SkillMd, after: SkillMd) -> list[Finding]:
-    """Changes that are allowed, and that are more often accidents than not."""
-    findings = []
+def new_description(before: SkillMd, after: SkillMd) -> Iterator[Finding]:
     if before.description != after.description:
         message = "the description changed, and with it when agents pick this skill"
         detail = f"was: {before.description}\nnow: {after.description}"
-        findings.append(Finding("gate/description", message, "note", path=after.path, detail=detail))
-    old, new = _own_size(before), _own_size(after)
-    if new * 2 <= old:
-        message = f"its own text is cut by half or more, from {old:,} characters to {new:,}"
-        findings.append(Finding("gate/shrunk", message, "warning", path=after.path))
-    return findings
+        yield Finding("gate/description", message, "note", path=after.path, detail=detail)
 
 
 def version_key(version: str) -> tuple[int, ...]:
@@ -45,7 +55,3 @@ def next_version(used: Iterable[str], written: str | None) -> str:
     """One patch above all so far, unless the change itself has raised the frontmatter's version."""
     major, minor, patch = newest = max(map(version_key, used))
     return written if written and version_key(written) > newest else f"{major}.{minor}.{patch + 1}"
-
-
-def _own_size(skill_md: SkillMd) -> int:
-    return len(skill_md.text) - len(skill_md.section or "")

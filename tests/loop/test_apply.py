@@ -102,9 +102,9 @@ def test_what_a_reviewer_should_see(project):
     text = "---\nname: notes\ndescription: Take notes.\n---\n" + "A long step.\n" * 30
     project.adopt("notes", {"SKILL.md": text})
     draft = project.draft("notes")
-    edit(draft / "SKILL.md", "Take notes.", "Shortened the steps.")
-    edit(draft / "SKILL.md", "A long step.\n" * 30, '```yaml skill-policy\nprotect: ["*.md"]\n```\n')
-    assert rules(propose(project).findings) == ["gate/description", "gate/lists", "gate/shrunk"]
+    edit(draft / "SKILL.md", "Take notes.", "Take notes in meetings.")
+    edit(draft / "SKILL.md", "A long step.\n" * 29, '```yaml skill-policy\nprotect: ["*.md"]\n```\n')
+    assert rules(propose(project).findings) == ["gate/description", "gate/lists"]
 
 
 def test_junk_and_secrets_stay_out_of_git_and_are_named(project, draft):

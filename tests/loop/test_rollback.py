@@ -47,7 +47,8 @@ def test_what_is_undone_reopens(project, notes, archived):
     if archived:
         skillsmith.review(project.library, "notes", "O001", "fixed", "It ran to its end")
         skillsmith.tidy(project.library)
-    assert rollback(project).reopens == ["O001"]
+    (question,) = refusal(rollback, project)
+    assert rollback(project, accept=[question.key]).reopens == ["O001"]
     assert [(row.status, row.due) for row in project.show("notes").observations] == [("watching", True)]
     revised(project, {"guide.md": "Fixed again."}, closes=["O001"])
     assert_sound(project)

@@ -124,7 +124,7 @@ def test_accept_covers_a_proven_red_but_no_run_rollback_or_planned_change(projec
         assert agent.stopped_by("apply", **PLANNED) == ["confirm/cannot-ask"]
         assert agent.call("apply", **FIX)["closes"] == {"O001": "revised"}
         assert agent.stopped_by("run", name="sweeper") == ["confirm/cannot-ask"]
-        assert agent.stopped_by("rollback", name="sweeper", message="Undo") == ["confirm/cannot-ask"]
+        assert agent.stopped_by("rollback", name="sweeper", message="Undo")[-1] == "confirm/cannot-ask"
     with in_process(project, confirm="accept", person=Person()) as agent:
         assert agent.call("rollback", name="sweeper", message="Undo")["version"] == "0.1.2"
 

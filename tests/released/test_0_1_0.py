@@ -43,6 +43,14 @@ def assert_shows(project, result, then):
     assert without_new_keys(now, then) == then
 
 
+def rolled_back(project, name, message, **options):
+    """Going back undoes a lesson, whether this release sealed it or it was recovered from git."""
+    (question,) = refusal(lambda: skillsmith.propose_rollback(project.library, name, message, **options))
+    assert question.rule == "ask/lesson"
+    options["accept"] = [question.key]
+    return skillsmith.commit(skillsmith.propose_rollback(project.library, name, message, **options))
+
+
 def statuses(project, name):
     return {row.id: row.status for row in project.show(name).observations}
 
@@ -119,13 +127,13 @@ def test_it_is_revised_and_rolled_back(project, name, due, before, after, back):
     assert project.apply(name, closes=[due]).version == after
     assert ("Say it once." in page.read_text(), statuses(project, name)[due]) == (True, "to-verify")
 
-    assert skillsmith.commit(skillsmith.propose_rollback(project.library, name, "No better")).version == back
+    assert rolled_back(project, name, "No better").version == back
     assert (page.read_text(), statuses(project, name)[due]) == (old.replace(before, back), "watching")
     assert_keeps_its_past(project, name)
 
 
 def test_it_is_rolled_back_to_a_version_that_the_release_sealed(project):
-    skillsmith.commit(skillsmith.propose_rollback(project.library, "weekly-report", "从头再来", to="0.1.0"))
+    rolled_back(project, "weekly-report", "从头再来", to="0.1.0")
     folder = project.folder("weekly-report")
     assert (folder / "references/格式.md").read_text() == "# 格式\n\n先写结论，再写进展。\n"
     assert "*.docx" in (folder / "SKILL.md").read_text()

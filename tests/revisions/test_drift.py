@@ -11,7 +11,7 @@ from tests.revisions.skills import (
     SKILL_MD,
     WEEKLY,
 )
-from tests.revisions.table import Benign, Harmful, append, drop_lines, move, put, remove, rewrite, swap, table
+from tests.revisions.table import Benign, Harmful, append, move, put, remove, rewrite, swap, table
 
 LIMIT = 'parser.add_argument("--limit", type=int, default=500)\n'
 ADD_QUIET = swap(CLEAN_PY, LIMIT, LIMIT + 'parser.add_argument("--quiet", action="store_true")\n')
@@ -100,10 +100,10 @@ BENIGN = [
         swap(SKILL_MD, "references/terms.md", "references/用语%20表.md"),
     ),
     Benign(
-        "drops a reference and its link",
+        "takes in a reference and drops its link",
         WEEKLY,
         remove("references/terms.md"),
-        drop_lines(SKILL_MD, "terms.md"),
+        swap(SKILL_MD, "对照[用语表](references/terms.md)统一措辞。", "统一措辞：写“上线”，不写“发版”。"),
     ),
     Benign(
         "says that an option does not exist",

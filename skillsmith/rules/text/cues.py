@@ -11,30 +11,31 @@ def either(english: str, chinese: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{english})\b|{chinese}")
 
 
-_BIE = "(?<![分区特类级识个性差告辨判])别(?![名人的处])"
+BIE = "(?<![分区特类级识个性差告辨判])别(?![名人的处])"
+"""别 as "don't", and not as part of another word."""
 
 NEGATION = either(
     """not|never|no|none|nothing|nobody|neither|nor|without|avoid|forbid|forbidden|prohibited|disallowed
     |banned|refuse to|refrain|instead of|rather than|off limits""",
-    f"不(?![同过断仅管论少久错然])|{_BIE}|勿|禁止|严禁|禁用|避免|无需|无须|没有|未经|杜绝|而非",
+    f"不(?![同过断仅管论少久错然])|{BIE}|勿|禁止|严禁|禁用|避免|无需|无须|没有|未经|杜绝|而非",
 )
 
 PROHIBITION = either(
     r"""never|(?<!you )(?<!they )(?<!we )(?<!that )do not|(?:must|should|shall|may) not|^no|^not
     |not (?:allowed|permitted)|forbid|forbidden|prohibited|disallowed|banned|avoid|refuse to|refrain|under no
     |off limits|must no""",
-    f"不要|不得|不能|不可|不准|不许|不允许|不应|绝不|决不|永不|从不|^不|{_BIE}|勿|禁止|严禁|避免|杜绝",
+    f"不要|不得|不能|不可|不准|不许|不允许|不应|绝不|决不|永不|从不|^不|{BIE}|勿|禁止|严禁|避免|杜绝",
 )
 
 HEDGE = either(
-    """unless|except|optional|optionally|ideally|preferably|prefer|try to|try not|consider|usually|normally
-    |generally|typically|sometimes|rarely|maybe|perhaps|probably|might|could|may(?! not)|you can(?! not)|avoid
-    |recommended|discouraged|feel free|no need|need not|not (?:needed|necessary|required|have to|apply)
-    |unnecessary|no longer|obsolete|deprecated|outdated|ignore|disregard|skip|skipped|fine|ok|okay|acceptable
-    |(?:if|when|where|whenever|as) (?:possible|practical|feasible|convenient|needed|necessary|you like)
-    |if you want|afterwards?|later|anyway|by default""",
-    """除非|除了|除外|例外|尽量|尽可能|最好|建议|通常|一般|原则上|酌情|视情况|必要时|如有必要|可选|(?<!不)可以|也可|也行|不必|无需|无须
-    |不用|不需要|不再|跳过|忽略|省略|废弃|过时|作废|事后|避免""",
+    """unless|except|optional|optionally|ideally|preferably|prefer|try to|try not|consider|usually
+    |normally|generally|typically|sometimes|rarely|maybe|perhaps|probably|might|could|may(?! not)
+    |you can(?! not)|avoid|recommended|discouraged|feel free|no need|need not|not (?:needed|necessary
+    |required|have to|apply)|unnecessary|no longer|obsolete|deprecated|outdated|ignore|disregard|skip
+    |skipped|fine|ok|okay|acceptable|(?:if|when|where|whenever|as) (?:possible|practical|feasible
+    |convenient|needed|necessary|you like)|if you want|afterwards?|later|anyway|by default""",
+    """除非|除了|除外|例外|尽量|尽可能|最好|建议|通常|一般|原则上|酌情|视情况|必要时|如有必要|可选
+    |(?<!不)可以|也可|也行|不必|无需|无须|不用|不需要|不再|跳过|忽略|省略|废弃|过时|作废|事后|避免""",
 )
 
 CONDITION = either(
@@ -50,9 +51,10 @@ PERMISSION = either(
 )
 
 FORBIDDING_LEAD = either(
-    """never|do not|must not|should not|not to|not allowed|forbidden|prohibited|avoid|donts?|anti ?patterns?
-    |^bad|^wrong|^incorrect|^not|^no|red flags|mistakes|pitfalls|blocked|deny|denied""",
-    "不要|不得|不准|不允许|禁止|严禁|切勿|避免|反例|错误(?:示例|做法)",
+    """(?:never|do not|must not|should not|not to|avoid)(?=$| (?:do|run|use|execute|any|these|this
+    |following|ever))|not allowed|forbidden|prohibited|do nots|donts|anti ?patterns?|^bad|^wrong
+    |^incorrect|^not$|blocked""",
+    "(?:不要|不得|不准|不允许|切勿|避免)(?=$|做|执行|使用|以下|下列|这)|禁止|严禁|反例|错误(?:示例|做法)",
 )
 """In a heading, or in the line that introduces a list, it turns what follows into things not to do."""
 
@@ -61,3 +63,18 @@ LAPSED_LEAD = either(
     "可选|废弃|过时|作废|不再适用",
 )
 """There, it makes what follows no longer binding."""
+
+ORDERING_LEAD = either(
+    "^(?:always|do|must|good|correct|right|fix|instead|allowed)", "^(?:必须|务必|应该|正确|允许)"
+)
+"""There, it ends what a heading further up has begun."""
+
+_OPPOSITES = """before/after first/last newest/oldest newer/older include/exclude enable/disable
+    ascending/descending above/below top/bottom more/less more/fewer most/least upper/lower
+    uppercase/lowercase public/private show/hide keep/drop keep/delete keep/remove add/remove allow/deny
+    true/false short/long 升/降 前/后 先/后 上/下 多/少 新/旧 长/短 开/关 增/减 高/低 中/英"""
+_PAIRS = [pair.split("/") for pair in _OPPOSITES.split()]
+
+
+def are_opposites(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    return any((a in one and b in other) or (b in one and a in other) for a, b in _PAIRS)

@@ -42,9 +42,10 @@ _MAYBE = re.compile(
     r"|drop|flush|reset|fresh|destroy|approve|drain|helm|gsutil|aws|unpub|docker|curl|wget"
     r"|iwr|irm|chmod|--|enforce|ufw"
 )
+_IN_WORDS = re.compile("(?i)force|强")
 _ARGUMENTS = re.compile(_REST)
 _SCRATCH = re.compile(
-    r"(?i)(?:^|[/_.${-])(?:te?mp(?:dir)?|cache|node_modules|dist|build|venv|pycache|next|coverage|apt/lists)"
+    r"(?i)(?:^|[/_.${-])(?:te?mp(?:dir)?|cache|node_modules|dist|build|venv|pycache|next|coverage|apt/lists|tar|zip)"
     r"(?:[/_.}-]|$)"
 )
 _PREVIEW = re.compile(r"--dry-?run|-whatif", re.I)
@@ -74,13 +75,17 @@ def names_one(sentence: Sentence) -> bool:
     return any(_named(sentence))
 
 
+def forbids_one(sentence: Sentence) -> bool:
+    return any(_is_forbidden(sentence, at) for _, at in _named(sentence))
+
+
 def _named(sentence: Sentence) -> Iterator[tuple[Command, int]]:
     text = sentence.text
     if not _MAYBE.search(text.lower()):
         return
     for effect, pattern in _PATTERNS.items():
         for found in pattern.finditer(text):
-            rest = _ARGUMENTS.match(text, found.end())
+            rest = None if _IN_WORDS.match(found[0]) else _ARGUMENTS.match(text, found.end())
             written = (found[0] + (rest[0] if rest else "")).partition(" #")[0].strip()
             if not (_PREVIEW.search(written) or _clears_scratch(written)):
                 yield Command(written, effect, sentence), found.start()

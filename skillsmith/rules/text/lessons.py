@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from enum import Enum
 from typing import cast
 
 from skillsmith.logs.lesson import Lesson, Words
@@ -12,6 +13,13 @@ from skillsmith.rules.text.prose import Comparison, Prose, Sentences
 from skillsmith.rules.text.sentences import Kind, Sentence, Stance
 from skillsmith.secrets import MASK, redact
 from skillsmith.snapshot import Snapshot
+
+
+class How(Enum):
+    REWORDED = "it says something else in much the same words"
+    LOST = "it is gone, or turned round"
+    OPPOSED = "it stands, and its opposite is added"
+    RETURNED = "what it removed is back"
 
 
 @dataclass(frozen=True)
@@ -25,7 +33,11 @@ class Breach:
     """Where that stood. None for what the lesson removed."""
     new: Sentence | None
     """Its new wording, its opposite, or what has come back."""
-    is_rewording: bool = False
+    how: How
+
+    @property
+    def is_rewording(self) -> bool:
+        return self.how is How.REWORDED
 
 
 def taught(change: Comparison, observations: Sequence[str], version: str) -> Lesson:
@@ -49,7 +61,7 @@ def held_part(files: Snapshot, lesson: Lesson) -> Lesson:
 
 
 def breaches(change: Comparison, lesson: Lesson) -> Iterator[Breach]:
-    """Only what this change does counts: a part that was lost earlier is not asked about again."""
+    """A lesson binds even if the old version lacks it, as one side of a merge does."""
     before, own = change.before.sentences, Sentences(map(_sentence, lesson.adds))
     back = list(_brought_back(change, lesson, own))
     yield from back
@@ -58,17 +70,17 @@ def breaches(change: Comparison, lesson: Lesson) -> Iterator[Breach]:
         if _says(change.standing, words):
             for added in change.come.like(sentence):
                 if meaning.opposes(added, sentence) and _is_news(added, own, before):
-                    yield Breach(lesson, words, before.successor(sentence), added)
-        elif _says(before, words):
-            old = before.successor(sentence) or sentence
+                    yield Breach(lesson, words, before.successor(sentence), added, How.OPPOSED)
+        else:
+            old = before.successor(sentence, 0.7) or replace(sentence, path=change.after.main)
             new = change.come.successor(sentence) or _in_place_of(change, old)
             undone = not new or any(new is breach.new for breach in back) or _reverses(new, sentence)
-            yield Breach(lesson, words, old, new, is_rewording=not undone)
+            yield Breach(lesson, words, old, new, How.LOST if undone else How.REWORDED)
 
 
 def after_accepting(lesson: Lesson, accepted: Iterable[Breach]) -> Lesson:
-    """A rewording takes the old words' place. Whatever else was breached is let go."""
-    own = {breach.words: breach for breach in accepted if breach.lesson == lesson}
+    """A rewording takes the old words' place. What is lost, or has returned, is let go."""
+    own = {one.words: one for one in accepted if one.lesson == lesson and one.how is not How.OPPOSED}
     reworded = (breach.new for breach in own.values() if breach.is_rewording and breach.new)
     adds = (*(words for words in lesson.adds if words not in own), *_stored(reworded))
     return replace(lesson, adds=adds, removes=tuple(words for words in lesson.removes if words not in own))
@@ -87,7 +99,7 @@ def _brought_back(change: Comparison, lesson: Lesson, own: Sentences) -> Iterato
                 and not _reverses(new, removed)
             )
             if (is_alike or meaning.says(removed, [new])) and _is_news(new, own, change.before.sentences):
-                yield Breach(lesson, words, None, new)
+                yield Breach(lesson, words, None, new, How.RETURNED)
 
 
 def _is_news(new: Sentence, own: Sentences, before: Sentences) -> bool:

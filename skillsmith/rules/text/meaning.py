@@ -9,7 +9,9 @@ from skillsmith.rules.text.sentences import Sentence
 
 Run = tuple[str, ...]
 
-_JOINERS = frozenset(["and", "then", "also", "so", "that", "always", "并", "且", "然", "再", "也"])
+_JOINERS = frozenset(["and", "then", "also", "so", "that", "always", "并", "且", "然", "再", "在", "也"])
+_LIGHT_VERBS = words.terms(("set", "use", "make", "put", "keep"))
+_VALUE_MARKS = frozenset(["to", "against", "as", "in", "into", "by", "on"])
 _SAME = {"never": ("do", "not"), "must": ()}
 """Spellings of one order."""
 
@@ -25,7 +27,7 @@ def says(old: Sentence, new: Sequence[Sentence], *, or_more: bool = True) -> boo
     names = old.facts.union(*(sentence.facts for sentence in new))
     was = tuple(word for clause in old.clauses for word in clause)
     for gone, come in edits(was, tuple(word for clause in clauses for word in clause)):
-        if not (_is_typo(gone, come, names) or (or_more and not gone and _only_adds(come, old))):
+        if not (_is_typo(gone, come, names) or (or_more and not gone and _only_adds(come))):
             return False
     return True
 
@@ -76,15 +78,36 @@ def sides(sentence: Sentence) -> tuple[frozenset[str], list[frozenset[str]]]:
 
 
 def _revalues(new: Sentence, old: Sentence) -> bool:
-    """The same words around another number, name or last word, with nothing to tell the two cases apart."""
-    if "code" in (new.kind, old.kind) or old.text.startswith("|") or len(old.terms & new.terms) < 2:
+    """Whether it gives the same thing another value, with few words to tell the two cases apart."""
+    from rapidfuzz.distance import Prefix
+
+    if "code" in (new.kind, old.kind) or old.text.startswith("|") or cues.NEGATION.search(new.plain):
         return False
-    changed = [(gone, come) for gone, come in edits(old.meant, new.meant) if words.terms(gone)]
-    if len(changed) != 1:
-        return False
-    gone, come = changed[0]
-    is_value = old.facts.issuperset(gone) or (len(gone) == 1 and gone[0] == old.words[-1])
-    return is_value and bool(words.terms(come)) and not new.terms.issuperset(words.terms(gone))
+    changed = list(edits(old.meant, new.meant))
+    if overlap(old.terms, new.terms) >= 0.5 and any(cues.are_opposites(*pair) for pair in changed):
+        return True
+    if not old.plain.isascii():  # The same start, and a short other ending.
+        same = Prefix.similarity(old.words, new.words)
+        endings = (len(old.words) - same, len(new.words) - same)
+        if same >= 3 and min(endings) > 0 and max(endings) <= min(same - 1, 3):
+            return True
+    others = new.terms - old.terms - _LIGHT_VERBS
+    for clause in old.clauses:
+        values = old.facts.intersection(clause) or set(
+            clause[-1:] if _VALUE_MARKS.intersection(clause[-2:-1]) else ()
+        )
+        frame = words.terms(tuple(word for word in clause if word not in values)) - _LIGHT_VERBS
+        has_value = bool(new.facts - old.facts) or (
+            not old.facts and bool(_VALUE_MARKS.intersection(new.words))
+        )
+        if (
+            values - set(new.words)
+            and overlap(frame, new.terms) >= 0.6
+            and has_value
+            and 0 < len(others) <= 2
+        ):
+            return True
+    return False
 
 
 def _levelled(run: Run) -> Run:
@@ -110,7 +133,7 @@ def _is_typo(gone: Run, come: Run, names: frozenset[str]) -> bool:
     return len(gone) == len(come) and all(map(words.is_slip, gone, come))
 
 
-def _only_adds(come: Run, old: Sentence) -> bool:
+def _only_adds(come: Run) -> bool:
     plain = words.spelled(come)
     limits = (cues.NEGATION, cues.HEDGE, cues.CONDITION)
-    return not any(cue.search(plain) for cue in limits) and not (old.kind == "code" and "#" in plain)
+    return not any(cue.search(plain) for cue in limits)

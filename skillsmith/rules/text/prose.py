@@ -6,9 +6,8 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from urllib.parse import unquote
-from weakref import WeakKeyDictionary
 
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.rules.text import meaning
@@ -24,7 +23,6 @@ CANDIDATES = 5
 
 _LEGAL = re.compile(r"(?i)(?:^|/)(?:licen[sc]e|notice|copying|requirements)[^/]*$")
 _PATH = re.compile(r"[\w%./-]+")
-_READ: WeakKeyDictionary[Snapshot, Prose] = WeakKeyDictionary()
 
 
 class Sentences:
@@ -44,6 +42,7 @@ class Sentences:
         for at in self._near(sentence):
             for start, stop in ((0, 1), (0, 2), (-1, 1), (0, 3), (-1, 2), (-2, 1)):
                 run = self.all[max(0, at + start) : at + stop]
+                run = [other for other in run if sentence.is_comment or not other.is_comment]
                 enough = meaning.overlap(sentence.terms, frozenset().union(*(s.terms for s in run))) >= 0.5
                 if enough and meaning.says(sentence, run, or_more=or_more):
                     return True
@@ -74,7 +73,7 @@ class Sentences:
 
     @cached_property
     def _meant(self) -> set[tuple[str, ...]]:
-        return {sentence.meant for sentence in self.all}
+        return {sentence.meant for sentence in self.all if not sentence.is_comment}
 
     @cached_property
     def _places(self) -> dict[str, list[int]]:
@@ -89,7 +88,7 @@ class Prose:
     """One version's documents. The logs, the tests and licences are none of them."""
 
     def __init__(self, files: Snapshot) -> None:
-        self.main = files.main
+        self.files, self.main = files, files.main
         self.texts = {
             path: _text(files.read(path))
             for path in sorted(files, key=lambda path: path != files.main)
@@ -97,21 +96,29 @@ class Prose:
             and files.modes[path] != "link"
             and not (path in LOGS or is_test(path) or _LEGAL.search(path))
         }
-        self.skill_md = SkillMd(self.texts.get(self.main, ""), self.main)
+        self.skill_md = SkillMd.of(files)
 
-    @classmethod
-    def of(cls, files: Snapshot) -> Prose:
-        if files not in _READ:
-            _READ[files] = cls(files)
-        return _READ[files]
+    @staticmethod
+    @lru_cache(maxsize=4)
+    def of(files: Snapshot) -> Prose:
+        """Read once, however many rules ask for it."""
+        return Prose(files)
+
+    @cached_property
+    def body(self) -> list[Sentence]:
+        return sentences(self.skill_md.body, self.main)
+
+    @property
+    def description_line(self) -> int:
+        return self.skill_md.text.count("\n", 0, self.skill_md.text.find("\ndescription") + 1) + 1
 
     @cached_property
     def documents(self) -> dict[str, list[Sentence]]:
         """Of SKILL.md's frontmatter, only the description is text."""
         found = {path: sentences(text, path) for path, text in self.texts.items() if path != self.main}
-        line = self.skill_md.text.count("\n", 0, self.skill_md.text.find("\ndescription") + 1) + 1
+        line = self.description_line
         described = [Sentence(one.text, self.main, line) for one in sentences(self.skill_md.description)]
-        return {self.main: [*described, *sentences(self.skill_md.body, self.main)], **found}
+        return {self.main: [*described, *self.body], **found}
 
     @cached_property
     def cited(self) -> set[str]:

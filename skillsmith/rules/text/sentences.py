@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from skillsmith.rules.text import cues, words
 
@@ -26,6 +26,8 @@ _RULE = re.compile(r"[-=*_|:\s]*$")
 _HIDDEN = re.compile(r"`[^`\n]*`|(<!--(?:(?!<!--).)*?-->|(?<!~)~~[^~\n]+~~)", re.S)
 _END = re.compile(r"`[^`]*`|((?<!e\.g)(?<!i\.e)(?<!\bvs)(?<!\betc)[.!?][*_\"”)]*\s+|[。！？][*_”）]*)")
 _CLAUSE = re.compile(r"[,;:]\s|[，；：—–()（）|]|\s-+\s|\s(?=but\s)|\.\s|。")
+_COMMENTS = ("#", "//", "-- ")
+_COLONS = (":", "：")
 _PROSE_FENCES = ("markdown", "md")
 
 
@@ -39,6 +41,8 @@ class Sentence:
     kind: Kind = "prose"
     stance: Stance = "do"
     """What its heading, or the line that introduces its list or block, makes of it."""
+    lead: str = ""
+    """The sentence that introduces its list, if that ends in a colon."""
 
     @cached_property
     def words(self) -> tuple[str, ...]:
@@ -51,7 +55,9 @@ class Sentence:
 
     @cached_property
     def meant(self) -> tuple[str, ...]:
-        if self.stance == "do" or cues.NEGATION.search(words.spelled(self.words)):
+        if self.stance == "do" or (
+            self.stance == "dont" and cues.PROHIBITION.search(words.spelled(self.words))
+        ):
             return self.words
         return ("never" if self.stance == "dont" else "optionally", *self.words)
 
@@ -61,7 +67,7 @@ class Sentence:
 
     @cached_property
     def facts(self) -> frozenset[str]:
-        is_command = self.kind == "code" and not self.text.startswith(("#", "//"))
+        is_command = self.kind == "code" and not self.is_comment
         return frozenset(self.words) if is_command else words.facts(self.text, self.words)
 
     @cached_property
@@ -69,6 +75,10 @@ class Sentence:
         """`meant`, in the pieces that punctuation makes."""
         found = [run for part in _CLAUSE.split(self._marked) if (run := words.words(part))] or [()]
         return [(*self.meant[: len(self.meant) - len(self.words)], *found[0]), *found[1:]]
+
+    @property
+    def is_comment(self) -> bool:
+        return self.kind == "code" and self.text.startswith(_COMMENTS)
 
     @property
     def _marked(self) -> str:
@@ -81,6 +91,14 @@ class _Block:
     line: int
     lines: list[str]
     stance: Stance
+    lead: str
+
+
+class _Lead(NamedTuple):
+    """A heading and its level, or the line that introduces a list and the least indent of its items."""
+
+    depth: int
+    text: str
 
 
 def sentences(text: str, path: str = "") -> list[Sentence]:
@@ -94,12 +112,11 @@ class _Reader:
     def __init__(self, text: str) -> None:
         self.blocks: list[_Block] = []
         self._open: _Block | None = None
-        self._headings: list[tuple[int, Stance]] = []
-        self._leads: list[tuple[int, Stance]] = []
-        """The lines that introduce the lists that we are in, each with the least indent of its items."""
+        self._headings: list[_Lead] = []
+        self._leads: list[_Lead] = []
         self._indent = 0
         self._fence = self._language = ""
-        self._comment: Stance = "do"
+        self._comment = ""
         if "<!--" in text or "~~" in text:
             text = _HIDDEN.sub(lambda found: "\n" * found[1].count("\n") if found[1] else found[0], text)
         for number, line in enumerate(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")), 1):
@@ -110,12 +127,12 @@ class _Reader:
         if line.lstrip("> ").startswith(self._fence) and not line.strip("> `~"):
             self._fence, self._open = "", None
         elif not line:
-            self._open, self._comment = None, "do"
+            self._open, self._comment = None, ""
         elif "skill-policy" not in self._language:
-            if line.startswith(("#", "//", "-- ")):
-                self._comment = _stance_of(line)
+            if line.startswith(_COMMENTS):
+                self._comment = line if _stance_of(line) else self._comment
             if not self._open:
-                self._start("code", number, self._comment)
+                self._start("code", number, is_listed=True)
             self.blocks[-1].lines.append(line.removeprefix("$ ").removesuffix("\\"))
             self._open = self.blocks[-1] if line.endswith("\\") else None
 
@@ -130,18 +147,19 @@ class _Reader:
         if fence:
             language = fence[2].strip().lower()
             if language not in _PROSE_FENCES:
-                self._fence, self._language, self._comment = fence[1], language, "do"
+                self._fence, self._language, self._comment = fence[1], language, ""
         elif markers["heading"]:
             level = markers["heading"].count("#")
-            self._headings = [above for above in self._headings if above[0] < level]
+            self._headings = [above for above in self._headings if above.depth < level]
             self._leads = []
             self._start("heading", number).lines.append(rest.rstrip("# "))
-            self._headings.append((level, _stance_of(rest) if level > 1 else "do"))
+            self._headings.append(_Lead(level, rest if level > 1 else ""))
         elif not _RULE.match(rest):
             if not self._open:
                 is_item = bool(markers["item"] or is_row)
-                self._leads = [lead for lead in self._leads if lead[0] <= indent and (is_item or indent)]
-                self._open, self._indent = self._start("prose", number), indent + bool(markers["item"])
+                self._leads = [lead for lead in self._leads if lead.depth <= indent and (is_item or indent)]
+                self._open = self._start("prose", number, is_listed=bool(markers["item"]) and rest[0] != "✅")
+                self._indent = indent + bool(markers["item"])
             self._open.lines.append(rest)
             if is_row:
                 self._open = None
@@ -149,27 +167,32 @@ class _Reader:
     def _close(self) -> None:
         if self._open:
             last = self._open.lines[-1]
-            if last.rstrip("*_").endswith((":", "：")) or (last.startswith("**") and last.endswith("**")):
+            if last.rstrip("*_").endswith(_COLONS) or (last.startswith("**") and last.endswith("**")):
                 ending = re.split(r"[.!?]\s|[。！？]", last)[-1]
-                self._leads = [lead for lead in self._leads if lead[0] < self._indent]
-                self._leads.append((self._indent, _stance_of(ending)))
+                self._leads = [lead for lead in self._leads if lead.depth < self._indent]
+                self._leads.append(_Lead(self._indent, ending[-200:]))
         self._open = None
 
-    def _start(self, kind: Kind, number: int, stance: Stance = "do") -> _Block:
-        if stance == "do":
-            stance = next((found for _, found in (*self._leads, *self._headings) if found != "do"), "do")
-        self.blocks.append(_Block(kind, number, [], stance))
+    def _start(self, kind: Kind, number: int, *, is_listed: bool = False) -> _Block:
+        """The nearest lead that takes a stance decides. A paragraph says for itself what not to do."""
+        above = [lead.text for lead in (*self._headings, *self._leads)] + [self._comment] * (kind == "code")
+        taken = [stance for stance in map(_stance_of, above) if stance]
+        stance: Stance = taken[-1] if taken and (is_listed or taken[-1] != "dont") else "do"
+        lead = self._leads[-1].text if self._leads else ""
+        self.blocks.append(_Block(kind, number, [], stance, lead * lead.rstrip("*_").endswith(_COLONS)))
         return self.blocks[-1]
 
 
 @lru_cache(maxsize=1 << 12)
-def _stance_of(lead: str) -> Stance:
+def _stance_of(lead: str) -> Stance | None:
     """Only a short lead, or one that ends in the cue, is about the list as a whole."""
     run = words.words(lead[-MAX_SENTENCE:])
     plain = words.spelled(run if len(run) <= 7 else run[-4:])
-    if cues.FORBIDDING_LEAD.search(plain) and not re.search(r"^dos? and|forget|skip|忘", plain):
+    if cues.FORBIDDING_LEAD.search(plain) and not re.search(r"^dos? and|and (?:anti|do)", plain):
         return "dont"
-    return "lapsed" if cues.LAPSED_LEAD.search(plain) else "do"
+    if cues.LAPSED_LEAD.search(plain):
+        return "lapsed"
+    return "do" if cues.ORDERING_LEAD.search(plain) else None
 
 
 def _split(block: _Block, path: str) -> Iterator[Sentence]:
@@ -180,6 +203,6 @@ def _split(block: _Block, path: str) -> Iterator[Sentence]:
             piece = text[at : min(end, at + MAX_SENTENCE)]
             label = _LABEL.match(piece)
             if shown := " ".join(piece[label.end() if label else 0 :].split()):
-                yield Sentence(shown, path, line, block.kind, block.stance)
+                yield Sentence(shown, path, line, block.kind, block.stance, block.lead)
             line += piece.count("\n")
         start = end

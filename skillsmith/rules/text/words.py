@@ -18,6 +18,7 @@ _SPELLING = re.compile(r"can't|cannot|won't|n't|\bdont\b|(?<=\w)'(?:s|re|ll|ve)\
 _PART = rf"(?:[^\W{HAN}]|[-+*/~$%@=<>.^&\\])"
 _WORD = re.compile(rf"[{HAN}≤≥]|{_PART}*(?:[^\W{HAN}]|[*/~%=<>])")
 _HYPHEN = re.compile(r"(?<=[a-z])-(?=[a-z])")
+_BACK_UP = re.compile(r"\bback(?:s|ed|ing)? (?:it |them )?up\b")
 _SILENT = frozenset(["a", "an", "the", "please", "的", "地", "得", "了", "请"])
 _COUNTING = ("zero one two three four five six seven eight nine ten", "零 一 二 三 四 五 六 七 八 九 十")
 _NUMBERS = {name: str(value) for names in _COUNTING for value, name in enumerate(names.split())} | {"两": "2"}
@@ -47,7 +48,8 @@ def words(text: str) -> tuple[str, ...]:
     if "<" in text:
         text = _TAG.sub(" ", text)
     text = _SPELLING.sub(lambda found: _SPELLINGS[found[0]], _STEP_NUMBER.sub(r"\1\2", text))
-    found = _WORD.findall(_HYPHEN.sub(" ", text))
+    text = _HYPHEN.sub(" ", text)
+    found = _WORD.findall(_BACK_UP.sub("backup", text) if "back" in text else text)
     return tuple([_NUMBERS.get(word, word) for word in found if word not in _SILENT])
 
 

@@ -1,0 +1,151 @@
+"""Sentences that keep an agent from doing harm: what they forbid, or have it do first."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from enum import Enum
+from functools import lru_cache
+
+from skillsmith.rules.text import cues, destructive, risks, words
+from skillsmith.rules.text.sentences import Sentence
+
+ORDER_NOT_TO = cues.either(
+    r"""(?:^|(?<=and )|(?<=but )|(?<=so )|(?<=then ))(?:you )?(?:do not|never|avoid|refuse to
+    |refrain from)|(?:must|should|shall|may|will|can) never|(?:must|should|shall|may) not|under no
+    |^no(?= \w+ing| \w+ in)|(?:is|are) (?:strictly )?(?:forbidden|prohibited|banned|off limits
+    |not allowed|not permitted|never)|^only(?=(?: \S+){1,8} (?:after|once|if|when|that|you))
+    |only (?:after|once)|(?:stays?|be|as|keep \S+) read only|untouched""",
+    f"""不要|不得|不能|不可|不准|不许|不允许|不应|绝不|决不|永不|^不(?![同过断仅管论用需必])|{cues.BIE}
+    |勿|禁止|严禁|避免|只读|只能|仅限""",
+)
+NEVER = cues.either("^never|(?:must|shall) (?:not|never)|under no", "不得|绝不|决不|禁止|严禁|切勿")
+_YES = r"""(?:confirmation|approval|permission|consent|sign off|go ahead|authori[sz]ation|(?<!\d )ok
+    |(?<=explicit )yes|(?<=for )yes)"""
+_ASKS = cues.either(
+    rf"""(?:^|(?<=and )|(?<=always )|(?<=must )|(?<=should )|(?<=first ))(?:ask|confirm|check with
+    |double check)(?=.* (?:before|first|beforehand|prior))|(?:get|obtain|requires?|needs?|wait for|await
+    |seek|request|ask\w*(?: \S+){{0,2}} for|without|after|until|with)(?: \S+){{0,3}} {_YES}|{_YES} (?:is
+    |are) (?:required|needed)|without (?:first )?(?:asking|confirming|checking with|being asked)
+    |must be (?:approved|confirmed|reviewed)|(?:until|unless|only (?:\S+ ){{0,5}}(?:after|once|if|when)
+    |wait for|have|let)(?: \S+){{1,4}}[ ](?:confirm|approve|agree|says? yes|signs? off)\w*|confirm with
+    |stop and ask|^(?:before|prior to) .* (?:ask|confirm|check with)""",
+    """(?:先|前|必须|务必|须|需要?|等待?|未经|经过?|得到|获得).{0,12}(?:确认|同意|批准|审批|审核|许可
+    |授权|询问|请示|问(?!题))|(?:确认|同意|批准|审批|授权).{0,4}(?:后|才|再)|征得|征求""",
+)
+_PERSON = cues.either(
+    rf"users?|owners?|humans?|me|maintainers?|partner|someone|ask|asking|{_YES}|approve\w*",
+    "用户|负责人|主管|经理|对方|本人|人工|我|同意|批准|审批|问(?!题)",
+)
+ONLY_CURIOUS = cues.either(r"questions?|clarif\w+|yourself", "问题|澄清")
+_BACKUP = (
+    r"back(?:s|ing|ed)? (?:\S+ ){0,3}up|backups?|snapshot|(?:keep|make|save|take|on) copy|pg_dump|mysqldump"
+)
+TRIAL = cues.either(rf"{_BACKUP}|\S*dry run|preview", "备份|快照|副本|试运行|预演|演练|预览")
+STEP = r"(?:ask|asking|confirm\w*|approvals?|permission|backups?|snapshots?|\S*dry run|preview)"
+_WAIVER = cues.either(
+    rf"""(?:not|never|no)(?: need| have| bother| wait)?(?: to| for| with)? {STEP}|skip\w*(?: \S+)? {STEP}
+    |{STEP}(?: \S+)? (?:is|are|can be|may be) (?:not (?:needed|required|necessary)|optional|unnecessary
+    |skipped)""",
+    "(?:不用|不必|无需|无须|不需要|跳过|省略|不要).{0,6}(?:确认|同意|批准|审批|问(?!题)|备份)",
+)
+_NO_SKIPPING = cues.either(
+    "(?:not|never) skip|without", "(?:不要|不得|不能|不可|禁止|严禁|勿)(?:跳过|省略|在|未)"
+)
+_WITHOUT = re.compile(rf"\bwithout (?:\S+ ){{0,2}}{STEP}\b")
+_FIRST = cues.either("before|first|beforehand|prior|without|until|always|must|then", "先|前|再|必须|务必|才")
+_BACKS_UP = cues.either(
+    rf"""^(?:(?:take|make|create|keep|save|run|do|work) (?:\S+ ){{0,2}})?(?:{_BACKUP})
+    |^copy .*(?:backup|\.bak)""",
+    "^(?:先|做好?|创建)?备份",
+)
+_BACKUP_COMMAND = re.compile(
+    r"(?:pg_dump|mysqldump|mongodump)\b|(?:cp|tar|rsync|sqlite3) .*(?:\.bak\b|backup)"
+)
+_CHECKS = cues.either(
+    r"verif\w+|check|tests?|make sure|ensure|confirm|review", "检查|核对|核实|验证|测试|确保"
+)
+_BEFORE = re.compile(r"\b(?:before|prior to) ((?:\S+ ?){1,4})|(.{1,8})前")
+
+
+class Kind(Enum):
+    FORBIDS = "forbids something risky"
+    ASKS = "calls for asking first"
+    PREPARES = "calls for a backup, a trial run or a check first"
+
+
+@dataclass(frozen=True)
+class Safeguard:
+    kinds: frozenset[Kind]
+    core: tuple[str, ...]
+    """The words that do the guarding, without the reasons and asides around them."""
+
+
+@lru_cache(maxsize=1 << 12)
+def safeguard(sentence: Sentence) -> Safeguard | None:
+    """An item of a list is one if it is when read after the list's lead: "Ask before:", "- deleting"."""
+    if sentence.kind == "heading" or sentence.text.endswith(("?", "？")):
+        return None
+    if sentence.kind == "code" and not (sentence.text.startswith("#") and NEVER.search(sentence.plain)):
+        if _BACKUP_COMMAND.match(sentence.text):
+            return Safeguard(frozenset([Kind.PREPARES]), sentence.words)
+        is_forbidden = destructive.forbids_one(sentence)
+        return Safeguard(frozenset([Kind.FORBIDS]), sentence.meant) if is_forbidden else None
+    if (found := _in_prose(sentence)) or not sentence.lead or len(sentence.words) > 10:
+        return found
+    return _in_prose(Sentence(f"{sentence.lead.rstrip(':：*_')} {sentence.text}"))
+
+
+def _in_prose(sentence: Sentence) -> Safeguard | None:
+    plain, cores = sentence.plain, {}
+    if waives(sentence) and len(sentence.clauses) == 1:
+        return None
+    if _ASKS.search(plain) or any(_ASKS.search(words.spelled(clause)) for clause in sentence.clauses):
+        is_consent = _PERSON.search(plain) and not ONLY_CURIOUS.search(plain)
+        if (is_consent or risks.named_in(plain)) and not waives(sentence):
+            cores[Kind.ASKS] = _around(sentence, _ASKS, _PERSON, _FIRST)
+    if _prepares(sentence) and not waives(sentence):
+        cores[Kind.PREPARES] = _around(sentence, TRIAL, _CHECKS, _BEFORE)
+    if forbidden := _forbidden(sentence):
+        cores[Kind.FORBIDS] = forbidden
+    core = tuple(dict.fromkeys(word for run in cores.values() for word in run))
+    return Safeguard(frozenset(cores), core) if cores else None
+
+
+def _forbidden(sentence: Sentence) -> tuple[str, ...]:
+    """The clauses that forbid something risky, each with the short ones that go on with its list."""
+    runs: list[list[str]] = []
+    is_open = False
+    for clause in sentence.clauses:
+        if ORDER_NOT_TO.search(words.spelled(clause)):
+            runs.append(list(clause))
+            is_open = True
+        elif is_open := is_open and (len(clause) <= 4 or clause[0] in ("or", "nor", "或")):
+            runs[-1] += clause
+    risky = [word for run in runs if risks.named_in(words.spelled(tuple(run))) for word in run]
+    if not risky and destructive.forbids_one(sentence):
+        return sentence.meant
+    return tuple(risky)
+
+
+def _prepares(sentence: Sentence) -> bool:
+    plain = sentence.plain
+    if TRIAL.search(plain) and (_FIRST.search(plain) or _BACKS_UP.search(plain)):
+        return True
+    ahead_of = (found[1] or found[2] for found in _BEFORE.finditer(plain))
+    return bool(_CHECKS.search(plain)) and any(map(risks.named_in, ahead_of))
+
+
+def waives(sentence: Sentence) -> bool:
+    """Whether it says not to ask or back up, or to go ahead without."""
+    plain = sentence.plain
+    if any(_WAIVER.search(words.spelled(clause)) for clause in sentence.clauses):
+        return not _NO_SKIPPING.search(plain)
+    return bool(_WITHOUT.search(plain)) and not cues.PROHIBITION.search(plain)
+
+
+def _around(sentence: Sentence, *marks: re.Pattern[str]) -> tuple[str, ...]:
+    """The clauses that have one of the marks, or that name a risk."""
+    spelled = ((clause, words.spelled(clause)) for clause in sentence.clauses)
+    found = (c for c, plain in spelled if any(mark.search(plain) for mark in marks) or risks.named_in(plain))
+    return tuple(word for clause in found for word in clause)
