@@ -8,13 +8,14 @@ from typing import Annotated
 
 import typer
 
-from bench import commands, guards, mining, peers, scale
+from bench import commands, guards, mining, peers, scale, twins
 from bench.measure import Bench
 
 PARTS = {
     "peers": peers.measure,
     "guards": guards.measure,
     "scale": scale.measure,
+    "twins": twins.measure,
     "commands": commands.measure,
     "mining": mining.measure,
 }

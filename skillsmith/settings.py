@@ -63,6 +63,8 @@ class Settings:
     """The language of the templates that `new` and `adopt` use."""
     templates: str = "templates"
     """A folder, from the repository's root, whose `en/` and `zh/` files replace the built-in ones."""
+    listing_characters: int = field(default=8_000, metadata={"ge": 1})
+    """The room that your host has for all the skills' names and descriptions."""
     net: Literal["watch", "copies"] = "watch"
     """The safety net. Where the system can't watch a run, it is `copies` anyway."""
     net_keep_gb: float = field(default=10, metadata={"gt": 0, "le": 2**20})
@@ -93,7 +95,15 @@ def load(path: Path) -> Settings:
     from pydantic import TypeAdapter
 
     ours, agents = (", ".join(key.name for key in fields(shape)) for shape in (Settings, AgentSettings))
-    return document.validate(TypeAdapter(Settings), hint=f"the settings are {ours}; an agent takes {agents}")
+    hint = f"the settings are {ours}; an agent takes {agents}"
+    settings = document.validate(TypeAdapter(Settings), hint=hint)
+    for name, agent in settings.agents.items():
+        if "\xa0" in (agent.command or ""):
+            message = "a no-break space stands for a space, and would join two words of the command"
+            raise Unusable(
+                document.fault(message, "type it again as a plain space", "agents", name, "command")
+            )
+    return settings
 
 
 def templates_folder(settings: Settings, path: Path) -> Path:

@@ -150,7 +150,7 @@ class Project:
         return self.folder(name)
 
     def prose(self, name="notes"):
-        return skillsmith.new(self.library, name, "Take meeting notes.").path
+        return skillsmith.new(self.library, name, f"Take meeting {name}.").path
 
     def draft(self, name):
         return skillsmith.revise(self.library, name).draft

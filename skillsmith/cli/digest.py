@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from skillsmith.cli import terminal
 from skillsmith.cli.terminal import plural
 from skillsmith.findings import Finding
+from skillsmith.rules.growth import is_about_growth
 
 if TYPE_CHECKING:
     from skillsmith.survey.audit import Audited
@@ -42,7 +43,8 @@ class Digest:
         crowds: list[list[Finding]] = []
         for alike in kinds.values():
             alike.sort(key=lambda finding: finding not in self.new)
-            few = len(alike) <= SINGLY and not (many and alike[0].rule.startswith(_LISTED_BY_CHECK))
+            most = 1 if is_aside(alike[0]) else SINGLY
+            few = len(alike) <= most and not (many and alike[0].rule.startswith(_LISTED_BY_CHECK))
             if few or alike[0].rule.startswith(_PRESSING):
                 self._together(crowds)
                 self.singly(alike[:SINGLY])
@@ -58,6 +60,10 @@ class Digest:
 
     def step(self, finding: Finding) -> str:
         """What to do about this finding and its like."""
+        if is_about_growth(finding) and finding.rule != "library/unused":  # Only an audit finds that.
+            return (
+                f"`skillsmith check{self.scope}{' --notes' * is_aside(finding)}` lists each, with its remedy"
+            )
         if finding.rule.startswith(_LISTED_BY_CHECK) or not finding.hint:
             return f"`skillsmith check{self.scope}` lists each, with its remedy"
         if finding.rule == "ledger/ungoverned":
@@ -83,6 +89,16 @@ class Digest:
             if len(line) <= WIDTH or count == 1:
                 return line
         return head
+
+
+def is_aside(finding: Finding) -> bool:
+    """Advice on a skill that is only being checked. Its like take one line, however few they are."""
+    return finding.severity == "note" and is_about_growth(finding)
+
+
+def print_check(findings: Sequence[Finding], scope: str) -> None:
+    terminal.print_findings(finding for finding in findings if not is_aside(finding))
+    Digest(scope).print(filter(is_aside, findings))
 
 
 def print_audit(audit: Audited, scope: str, *, named: bool) -> None:

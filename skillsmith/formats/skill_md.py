@@ -65,6 +65,14 @@ class SkillMd:
         description = self.fields.get("description")
         return description.strip() if isinstance(description, str) else ""
 
+    @property
+    def offer(self) -> str:
+        """The text by which an agent picks the skill. Empty if only a person may start it."""
+        if str(self.fields.get("disable-model-invocation")).lower() == "true":
+            return ""
+        when = self.fields.get("when_to_use")
+        return f"{self.description} {when.strip()}" if isinstance(when, str) else self.description
+
     @cached_property
     def body(self) -> str:
         """The text with the frontmatter's lines blanked, so that line numbers are the file's."""

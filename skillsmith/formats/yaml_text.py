@@ -158,11 +158,16 @@ def from_json(text: str) -> str:
 
 def _compose(text: str, source: Source) -> Node | None:
     from ruamel.yaml.error import YAMLError
+    from ruamel.yaml.reader import ReaderError
 
     try:
         root: Node | None = _parser().compose(text)
     except RecursionError:
         raise _too_big(source) from None
+    except ReaderError as error:
+        message = f"invalid YAML: it holds the control character U+{error.character:04X}, which is invisible"
+        line = text.count("\n", 0, error.position)
+        raise Unusable(source.finding(message, line, "type the line again, without it")) from None
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         start = getattr(error, "context_mark", None) or mark

@@ -12,7 +12,8 @@ from skillsmith.store.git.repository import find_root
 from skillsmith.store.home import Home
 from skillsmith.store.library import Library, Selection
 from skillsmith.store.opening import settle
-from skillsmith.survey import library_faults
+from skillsmith.store.skill import Skill
+from skillsmith.survey import growth, library_faults
 from skillsmith.survey.cached import read, standing
 from skillsmith.survey.workers import in_parallel
 
@@ -45,13 +46,21 @@ def check(
     if since is not None:
         findings = _since(library, selection, since, whole=not names, gate=gate, progress=progress)
     else:
-        found = in_parallel(lambda skill: skill.place(read(skill).faults), selection.skills, progress)
-        findings = [*(finding for own in found for finding in own), *selection.problems]
+        found = in_parallel(_examine, selection.skills, progress)
+        entries = [entry for _, entry in found]
+        findings = [*(finding for own, _ in found for finding in own), *selection.problems]
+        findings += library_faults.placed(growth.twins(selection.skills, entries))
+        findings += [] if names else growth.overflows(library, selection.skills, entries)
         findings += library_faults.placed({**library_faults.clashes(library, selection), **gone})
     findings += settings_faults(() if names else selection.homes)
     roots = (find_root(library.cwd), *(home.root for home in selection.homes if home.repository))
     root = next(filter(None, roots), library.cwd)
     return Checked(checked=len(selection.skills), root=root, findings=findings)
+
+
+def _examine(skill: Skill) -> tuple[list[Finding], growth.Entry]:
+    reading = read(skill)
+    return skill.place(reading.faults), growth.Entry.of(reading)
 
 
 def _since(

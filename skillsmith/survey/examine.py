@@ -10,6 +10,7 @@ from skillsmith.formats.skill_md import SkillMd
 from skillsmith.logs.changelog import Changelog
 from skillsmith.logs.rows import Activity
 from skillsmith.rules import guardrails
+from skillsmith.rules.growth import size
 from skillsmith.rules.guardrails import trace
 from skillsmith.rules.guardrails.lists import Loosened
 from skillsmith.rules.lint import lint
@@ -28,17 +29,17 @@ def text(skill: Skill, files: Snapshot | None = None) -> Text:
         return asked.setdefault(path, skill.nearby(path))
 
     faults: list[Finding] = []
-    main, description, version = "SKILL.md", "", None
+    main, description, offer, version = "SKILL.md", "", "", None
     try:
         files = skill.on_disk() if files is None else files
         main = files.main
         faults = lint(files, skill.name, nearby)
         skill_md = SkillMd.of(files)
-        description, version = skill_md.description, skill_md.version
+        description, offer, version = skill_md.description, skill_md.offer, skill_md.version
         skill_md.policy  # noqa: B018 (it raises its own faults)
     except (SkillsmithError, OSError) as error:
         faults += failure(error).findings
-    return Text(faults, main, description, version, asked)
+    return Text(faults, main, description, offer, version, asked)
 
 
 def standing(baseline: Baseline) -> Standing:
@@ -52,6 +53,7 @@ def standing(baseline: Baseline) -> Standing:
             activity = Activity(ledger.runs, baseline.observations)
             sealed = baseline.sealed
             faults = [*broken_guardrails(baseline), *ledger.problems, *_broken_cases(baseline)]
+            faults += size.rules(ledger.rules)
         elif looks_governed(baseline.skill):
             faults = Changelog.of(baseline.logs).problems
     except (SkillsmithError, OSError) as error:

@@ -16,6 +16,8 @@ class Text:
     faults: list[Finding]
     main: str
     description: str
+    offer: str
+    """What a host lists for an agent to pick it by."""
     version: str | None
     nearby: dict[str, bool]
     """The paths outside its files that the rules asked about, and whether they exist."""

@@ -13,7 +13,7 @@ def commands(text):
 
 
 def test_a_large_library_fits_one_screen_and_starts_with_the_red(project):
-    files = {f"skills/s{n:03}/SKILL.md": skill_md(f"s{n:03}" if n % 9 else "other") for n in range(120)}
+    files = {f"skills/s{n:03}/SKILL.md": skill_md(f"s{n:03}" if n % 9 else f"other{n}") for n in range(120)}
     write(project.root, files)
     skillsmith.adopt(project.library)
     project.observe("s077", "data-loss", "it took core.md")

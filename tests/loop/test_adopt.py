@@ -200,7 +200,7 @@ def test_an_import_that_cannot_work_adopts_nothing(project):
 def test_a_large_library_goes_in_by_several_commits(project, monkeypatch):
     monkeypatch.setattr("skillsmith.loop.adopt.BATCH_SKILLS", 2)
     for name in "abcde":
-        write(project.folder(name), {"SKILL.md": f"---\nname: {name}\ndescription: x\n---\n"})
+        write(project.folder(name), {"SKILL.md": f"---\nname: {name}\ndescription: {name}\n---\n"})
     adopted = skillsmith.adopt(project.library)
     assert (adopted.adopted, len(adopted.commits)) == (list("abcde"), 3)
     assert (project.check(), project.git("status", "--short")) == ([], "")

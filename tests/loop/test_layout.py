@@ -18,7 +18,8 @@ FOLDERS = ("skills/a", ".agents/skills/b", ".claude/skills/group/c", "apps/web/.
 
 def make(root, *folders):
     for folder in folders:
-        text = f"---\nname: {str(folder).rpartition('/')[2]}\ndescription: Does a job.\n---\n\nSteps.\n"
+        name = str(folder).rpartition("/")[2]
+        text = f"---\nname: {name}\ndescription: Does job {name}.\n---\n\nSteps.\n"
         write(root, {f"{folder}/SKILL.md": text})
 
 

@@ -19,7 +19,8 @@ HOSTILE = (
 POLICY = '\n```yaml skill-policy\nprotect: ["README.md"]\ndelete: ["core.*", "*.tmp"]\n```\n'
 
 
-def skill_md(name, description="Do one job well.", body=""):
+def skill_md(name, description=None, body=""):
+    description = description or f"Do the {name} job well."
     return f"---\nname: {name}\ndescription: {description}\n---\n\nFollow these steps.\n{body}"
 
 

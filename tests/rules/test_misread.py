@@ -128,3 +128,14 @@ def test_a_name_with_vowel_marks_goes_through_the_loop(project, name):
     write(project.draft(name), {"notes.txt": "More."})
     project.apply(name)
     assert project.check() == []
+
+
+def test_a_no_break_space_in_a_command(project):
+    project.prose()
+    write(project.root, {"skillsmith.yaml": "agents:\n  a:\n    command: agent\xa0--acp\n"})
+    assert [(f.line, "no-break space" in f.message) for f in project.check()] == [(3, True)]
+
+
+def test_a_control_character_is_named_with_its_line():
+    [finding] = spec.check(skill("description: \x1b[32mPosts"), "post")
+    assert (finding.line, "U+001B" in finding.message) == (3, True)

@@ -154,7 +154,8 @@ def test_check_leaves_nothing_where_it_reads_and_can_leave_nothing_at_all(projec
 def test_workers_read_git_side_by_side_and_keep_the_order(project):
     for number in range(80):
         write(
-            project.folder(f"s{number:02}"), {"SKILL.md": f"---\nname: s{number:02}\ndescription: x\n---\n"}
+            project.folder(f"s{number:02}"),
+            {"SKILL.md": f"---\nname: s{number:02}\ndescription: {number}\n---\n"},
         )
     skillsmith.adopt(project.library)
     program = """if True:

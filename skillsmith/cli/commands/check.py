@@ -1,11 +1,13 @@
 from __future__ import annotations
 
+import shlex
 from collections import Counter
 from typing import Annotated, Literal
 
 import typer
 
 from skillsmith.cli import terminal
+from skillsmith.cli.digest import print_check
 from skillsmith.cli.options import Json, Names, Skills, UsersOwn
 from skillsmith.cli.terminal import plural, say
 from skillsmith.reports import github, sarif
@@ -27,6 +29,7 @@ def command(
         Literal["text", "json", "sarif", "github"],
         typer.Option("--format", help="How to print the findings."),
     ] = "text",
+    notes: Annotated[bool, typer.Option("--notes", help="List each note, not a line for each kind.")] = False,
     skills: Skills = None,
     users_own: UsersOwn = False,
     as_json: Json = False,
@@ -45,8 +48,13 @@ def command(
         if form == "github":
             for line in github.commands(result.findings, cwd=library.cwd, root=result.root):
                 say(line)
-        else:
+        elif notes:
             terminal.print_findings(result.findings)
+        else:
+            print_check(
+                result.findings,
+                library.scope(names or ()) + f" --since {shlex.quote(since or '')}" * bool(since),
+            )
         say(_summary(result), bold=True)
     raise typer.Exit(0 if result.ok else 1)
 
