@@ -118,7 +118,10 @@ def _sentences(skill: Skill, findings: Iterable[Finding]) -> list[str]:
 
 
 def _own_paths(library: Library, skill: Skill) -> set[str]:
-    """A folder's stamp shows that a file has come or gone. The library's show a new namesake."""
+    """A folder's stamp shows that a file has come or gone. The library's show a new namesake.
+
+    This module's shows an upgrade, after which a handover may have another shape.
+    """
     inside = [skill.folder / path for path in files.walk(skill.folder) if not files.is_junk(path)]
     folders = {above for path in inside for above in path.parents if above.is_relative_to(skill.folder)}
     home = skill.home
@@ -128,7 +131,7 @@ def _own_paths(library: Library, skill: Skill) -> set[str]:
         Journal(home).folder,
         *library.folders(),
     )
-    return set(map(os.fspath, (*inside, *folders, *shared)))
+    return set(map(str, (*inside, *folders, *shared, __file__)))
 
 
 def _git_paths(baseline: Baseline, *, is_sound: bool) -> Iterator[str]:

@@ -52,7 +52,7 @@ def test_a_use_leads_to_a_reflection_and_an_edit_to_the_gate(project, gemini):
     started, used, denied, held, reflected = (request.news for request in gemini.requests)
     assert "sweeper: O001 (data-loss) is due" in started
     assert "Miss junk sooner than hit a document." in used
-    assert "no safety net" in used
+    assert "O001 (data-loss) is open" in used
     assert "skillsmith revise sweeper" in denied
     assert skill_md.read_bytes() == before
     assert "Was anything reported wrongly, or missed?" in held

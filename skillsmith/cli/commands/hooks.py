@@ -18,7 +18,7 @@ from skillsmith.store.library import Library
 
 group = typer.Typer(
     name="hooks",
-    help="Make agents reflect, and send their edits to the gate.",
+    help="Have agents follow rules and record corrections.",
     rich_markup_mode=None,
     add_completion=False,
 )
@@ -42,8 +42,9 @@ def _help(ctx: typer.Context) -> None:
 def install(host: Which, user: User = False, as_json: Json = False) -> None:
     """Add our hooks to a host's settings.
 
-    In an agent, using a governed skill then leads to a reflection, and editing one to the gate. In git,
-    each commit is checked. The other settings stay as they are.
+    An agent then gets a governed skill's rules when it uses one, is reminded to record your corrections,
+    and is sent to the gate when it edits one. In git, each commit is checked.
+    The other settings stay as they are.
     """
     result = setup.install(host, Path.cwd(), user=user)
     finish(result, as_json, lambda done: _say(done, "Installed in", "Already installed in"))

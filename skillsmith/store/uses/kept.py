@@ -29,7 +29,7 @@ def put(key: str, value: object, rests_on: Iterable[str], started: int) -> None:
     from skillsmith.folders import may_cache
     from skillsmith.store.cache import is_settled
 
-    stamps = {path: _stamp(path) for path in (*rests_on, __file__)}  # An upgrade replaces this file.
+    stamps = {path: _stamp(path) for path in rests_on}
     if may_cache() and all(is_settled(stamp[0], started) for stamp in stamps.values() if stamp):
         with suppress(OSError):
             local.forget_old(os.path.dirname(_path(key)), UNUSED_DAYS)
