@@ -9,10 +9,10 @@ from __future__ import annotations
 import datetime
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from skillsmith.logs.rows import PENDING, PLANNED, Run
+from skillsmith.logs.rows import PLANNED, Run
 
 USES = "uses"
 """The trigger of a row that holds nothing but a tally."""
@@ -61,11 +61,6 @@ class Usage:
 def is_use(run: Run) -> bool:
     """Whether a row stands for one use or more, and not for a change to the skill."""
     return run.result != SEALED and not run.trigger.startswith(PLANNED)
-
-
-def unreflected(runs: Sequence[Run]) -> list[Run]:
-    """Until a skill has been used, the row of its making or adopting owes no reflection."""
-    return [run for run in runs if run.reflection == PENDING] if any(map(is_use, runs)) else []
 
 
 def usage(runs: Iterable[Run]) -> list[Usage]:

@@ -120,7 +120,7 @@ def _unreflected(activity: Activity, today: datetime.date) -> Iterator[Finding]:
         message = f"{len(pending)} runs are" if several else f"{pending[0].id} is"
         hint = f"`skillsmith reflect {{skill}}{' --all' * several}`"
         subject = FIRST_RUN if pending[-1].result == tallies.SEALED else "runs"
-        severity: Severity = "warning" if tallies.unreflected(activity.runs) else "note"
+        severity: Severity = "warning" if any(map(tallies.is_use, activity.runs)) else "note"
         yield _about(
             pending[-1], "ledger/unreflected", f"{message} not reflected on", severity, hint, subject
         )

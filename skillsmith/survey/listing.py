@@ -8,7 +8,7 @@ from pathlib import Path
 
 from skillsmith.findings import Finding
 from skillsmith.logs import tallies
-from skillsmith.logs.rows import PLANNED, Activity
+from skillsmith.logs.rows import PENDING, PLANNED, Activity
 from skillsmith.result import Progress, Result
 from skillsmith.rules import triage
 from skillsmith.store.drafts import Draft
@@ -37,6 +37,7 @@ class Summary:
     """Past their review date, and not due."""
     unreflected: int
     last_run: datetime.date | None
+    ever_used: bool
     uses: int
     """Of this version, with those that only hooks have seen."""
     friction: int
@@ -81,8 +82,9 @@ def _summary(skill: Skill) -> tuple[Summary | None, list[Finding]]:
         open=len(still_open),
         due=len(due),
         overdue=sum(row.id not in due and triage.is_overdue(row, today) for row in still_open),
-        unreflected=len(tallies.unreflected(activity.runs)),
+        unreflected=sum(run.reflection == PENDING for run in activity.runs),
         last_run=max(dates, default=None),
+        ever_used=any(map(tallies.is_use, activity.runs)),
         uses=sum(one.uses for one in used),
         friction=sum(one.friction for one in used),
     )

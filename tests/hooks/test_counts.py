@@ -43,7 +43,7 @@ def test_show_list_and_audit_include_them(project, sweeper):
 
 def test_being_adopted_is_a_note_until_the_first_use_whose_reflection_settles_it(project, sweeper):
     assert ("ledger/unreflected", "note") in audited(project)
-    assert skillsmith.list_skills(project.library).skills[0].unreflected == 0
+    assert "unreflected" not in project.cli("list").stdout
     used(project)
     assert ("ledger/unreflected", "warning") in audited(project)
     skillsmith.reflect(project.library, "sweeper", CLEAR)

@@ -52,7 +52,7 @@ def _state(skill: Summary) -> str:
         "due": skill.due,
         "overdue": skill.overdue,
         "open": skill.open - skill.due - skill.overdue,
-        "unreflected": skill.unreflected,
+        "unreflected": skill.unreflected if skill.ever_used else 0,
     }
     parts = [
         *["ungated changes"] * (not skill.sealed),
