@@ -1,0 +1,258 @@
+"""`audit`: all that `check` finds and every stalled ledger, most urgent first, against the last audit."""
+
+from __future__ import annotations
+
+import datetime
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from skillsmith.findings import Finding, SkillsmithError
+from skillsmith.logs.rows import Activity
+from skillsmith.result import Progress, Result
+from skillsmith.rules import stale
+from skillsmith.rules.growth import unused
+from skillsmith.rules.unseen import unseen
+from skillsmith.store import reports
+from skillsmith.store.home import Home
+from skillsmith.store.library import Library, Selection
+from skillsmith.store.opening import settle
+from skillsmith.store.skill import Skill
+from skillsmith.survey import growth, library_faults
+from skillsmith.survey.cached import read, with_uses
+from skillsmith.survey.check import settings_faults
+from skillsmith.survey.workers import in_parallel
+
+if TYPE_CHECKING:
+    from skillsmith.survey.show import Shown
+
+_SEVERITIES = ("error", "warning", "note")
+
+
+@dataclass(frozen=True)
+class Dossier:
+    """All that an audit knows of one skill."""
+
+    skill: Skill
+    findings: list[Finding]
+    shown: Shown | None
+    """None where its SKILL.md or its logs can't be read."""
+
+
+@dataclass(kw_only=True)
+class Audited(Result):
+    date: datetime.date
+    audited: int
+    """How many skills."""
+    previous: datetime.date | None
+    """The day of the audit that this one is compared with."""
+    gone: list[Finding]
+    new: set[Finding] = field(repr=False)
+    dossiers: list[Dossier] = field(repr=False)
+    """Empty unless they were asked for."""
+
+    @property
+    def ok(self) -> bool:
+        return not any(map(calls_for_action, self.findings))
+
+    @property
+    def news(self) -> list[Finding]:
+        """All that cron should hear of: what is new, and calls for action or concerns a skill's trace."""
+        new = (finding for finding in self.findings if finding in self.new)
+        return [finding for finding in new if calls_for_action(finding) or finding.rule == "guard/trace"]
+
+    def to_json(self) -> dict[str, Any]:
+        findings = [{**finding.to_json(), "new": finding in self.new} for finding in self.findings]
+        return {**super().to_json(), "findings": findings}
+
+
+def audit(
+    library: Library,
+    names: Sequence[str] = (),
+    *,
+    as_of: datetime.date | None = None,
+    store: bool = True,
+    dossiers: bool = False,
+    progress: Progress = iter,
+) -> Audited:
+    """Audit the named skills, or the library. With `as_of`, or without `store`, no report is kept."""
+    today = as_of or datetime.date.today()
+    selection, removed = library_faults.select_with_gone(library, names)
+    settle(*selection.homes)
+    skills = {skill.folder: skill for skill in selection.skills}
+    found, entries = _examine(selection.skills, today, progress)
+    ledgers = _ledgers(selection.skills, progress) if dossiers else []
+    twins = growth.twins(selection.skills, entries)
+    for skill, own in (*library_faults.clashes(library, selection).items(), *twins.items(), *removed.items()):
+        found.setdefault(skill.folder, []).extend(own)
+        skills.setdefault(skill.folder, skill)
+    placed = {folder: skills[folder].place(own) for folder, own in found.items()}
+    whole = (
+        []
+        if names
+        else [*settings_faults(selection.homes), *growth.overflows(library, selection.skills, entries)]
+    )
+    for problem in (*selection.problems, *whole):
+        path = library.cwd / (problem.path or "")
+        found.setdefault(path, []).append(replace(problem, path="."))
+        placed.setdefault(path, []).append(problem)
+
+    home = _home(library, selection, named=bool(names))
+    last = reports.newest(home)
+    earlier = last.findings if last else {}
+    current = {path: reports.storable(own) for path, own in found.items()}
+    beyond = _beyond(earlier, current, selection.folders)
+    new = {
+        placed[path][index] for path, own in current.items() for index in _lacking(own, earlier.get(path, ()))
+    }
+    kept = {path: [*current.get(path, ()), *beyond.get(path, ())] for path in {*current, *beyond}}
+    unresolved = {skill.folder for skill in removed}  # Their findings went with them, and were not mended.
+    gone = [
+        finding
+        for path, own in earlier.items()
+        if path not in unresolved
+        for finding in (skills.get(path) or Skill(path, home, library.cwd)).place(
+            own[index] for index in _lacking(own, kept.get(path, ()), any_severity=True)
+        )
+    ]
+
+    findings = [finding for own in placed.values() for finding in own]
+    if store and as_of is None:
+        findings += _save(home, reports.Report(today, kept))
+    return Audited(
+        date=today,
+        audited=len(selection.skills),
+        previous=last.date if last else None,
+        findings=sorted(findings, key=urgency),
+        new=new,
+        gone=gone,
+        dossiers=[
+            Dossier(skill, sorted(placed[skill.folder], key=urgency), ledger)
+            for skill, ledger in zip(selection.skills, ledgers, strict=False)
+        ],
+    )
+
+
+def calls_for_action(finding: Finding) -> bool:
+    return finding.severity == "error" or finding.rule in ("ledger/due", "ledger/overdue")
+
+
+def urgency(finding: Finding) -> tuple[int, int]:
+    """Reds, broken guardrails, what is due or overdue, and then the rest by severity, ledgers first."""
+    severity = _SEVERITIES.index(finding.severity)
+    if finding.rule in ("ledger/due", "ledger/open-red"):
+        return severity, 0
+    if finding.severity == "error" and finding.rule.startswith(("guard/", "policy/")):
+        return 0, 1
+    if finding.rule == "ledger/overdue":
+        return 1, 1
+    if finding.subject == stale.FIRST_RUN:
+        return 2 + severity, 1
+    return 2 + severity, 0 if finding.rule.startswith("ledger/") else 2
+
+
+class _Examined(NamedTuple):
+    """A skill's own findings, and the little that the rules on the whole library need of it."""
+
+    findings: list[Finding]
+    entry: growth.Entry
+    watched: Activity | None = None
+    use: unused.Record | None = None
+
+
+def _examine(
+    skills: Sequence[Skill], today: datetime.date, progress: Progress
+) -> tuple[dict[Path, list[Finding]], list[growth.Entry]]:
+    def examine(skill: Skill) -> _Examined:
+        reading = read(skill)
+        faults, entry = reading.faults, growth.Entry.of(reading)
+        if activity := with_uses(skill, reading.standing):
+            # Only what is still watched can be shared with another skill.
+            watched = Activity((), [row for row in activity.observations if row.status == "watching"])
+            use = unused.Record.of(activity.runs)
+            return _Examined(faults + stale.check(activity, today), entry, watched, use)
+        ungoverned = reading.standing.version is None and not reading.standing.faults
+        return _Examined(faults + [stale.ungoverned(reading.text.main)] * ungoverned, entry)
+
+    results = dict(
+        zip((skill.folder for skill in skills), in_parallel(examine, skills, progress), strict=True)
+    )
+    shared = stale.shared_failures({folder: one.watched for folder, one in results.items() if one.watched})
+    found = {folder: one.findings + shared.get(folder, []) for folder, one in results.items()}
+    uses = {folder: one.use for folder, one in results.items() if one.use}
+    for folder, finding in unused.check(uses).items():
+        if results[folder].entry.offer:  # One that only a person starts takes no room in the listing.
+            found[folder] = [*(other for other in found[folder] if other.rule != "ledger/idle"), finding]
+    return found, [one.entry for one in results.values()]
+
+
+def _ledgers(skills: Sequence[Skill], progress: Progress) -> list[Shown | None]:
+    from skillsmith.store.baseline import Baseline
+    from skillsmith.survey.show import shown
+
+    def ledger(skill: Skill) -> Shown | None:
+        with suppress(SkillsmithError, OSError):  # It is among the skill's findings.
+            return shown(Baseline(skill))
+        return None
+
+    return in_parallel(ledger, skills, progress)
+
+
+def _home(library: Library, selection: Selection, *, named: bool) -> Home:
+    """Where the reports are kept: with the library, or with the named skills if there is none."""
+    home = library.home
+    is_there = library.folder.is_dir() or (home.repository and not named)
+    return home if is_there or not selection.skills else selection.skills[0].home
+
+
+def _beyond(
+    earlier: Mapping[Path, Sequence[Finding]],
+    current: Mapping[Path, Sequence[Finding]],
+    whole: Sequence[Path],
+) -> dict[Path, list[Finding]]:
+    """The earlier findings that this audit did not or could not look for. They are carried over, not gone.
+
+    `whole` holds the library's folders if all of it was audited.
+    """
+    beyond = {}
+    for path, own in earlier.items():
+        if path in current:
+            missed = [own[index] for index in _lacking(own, current[path])]
+            hidden = set(unseen(missed, current[path]))
+            beyond[path] = [
+                old for old in missed if old in hidden or (_takes_other_skills(old) and not whole)
+            ]
+        elif os.path.lexists(path) and not any(map(path.is_relative_to, whole)):
+            beyond[path] = list(own)
+    return beyond
+
+
+def _takes_other_skills(finding: Finding) -> bool:
+    """Whether an audit of its skill alone would miss this finding."""
+    return stale.is_shared(finding) or finding.rule in ("library/twin", "library/unused", "size/listing")
+
+
+def _lacking(findings: Sequence[Finding], others: Iterable[Finding], any_severity: bool = False) -> list[int]:
+    """The indexes of those findings that are not among the others."""
+    known = {_identity(other, any_severity) for other in others}
+    return [index for index, finding in enumerate(findings) if _identity(finding, any_severity) not in known]
+
+
+def _identity(finding: Finding, any_severity: bool) -> tuple[str, ...]:
+    """A row is the same after it has moved to the archive. A yellow that has turned red is new, not gone."""
+    rule, path, subject = finding.identity
+    return rule, "" if any_severity else finding.severity, "" if rule.startswith("ledger/") else path, subject
+
+
+def _save(home: Home, report: reports.Report) -> list[Finding]:
+    """A library that can't be written to still gets its audit."""
+    try:
+        reports.save(home, report)
+    except OSError as error:
+        message = f"this audit is not kept, so the next can't be compared with it: {error.strerror}"
+        hint = f"make {home.scratch} writable, then run the command again"
+        return [Finding("file/unusable", message, "warning", hint=hint)]
+    return []
