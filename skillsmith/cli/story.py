@@ -1,4 +1,4 @@
-"""The story of core.md, played in a scratch folder with the real operations."""
+"""Two stories, played in a scratch folder with the real operations: a correction, and core.md."""
 
 from __future__ import annotations
 
@@ -17,6 +17,9 @@ from skillsmith.result import Result
 from skillsmith.store.git.repository import Repository
 
 NAME = "sweeper"
+PROSE = "open-pr"
+SAID = "No, we target develop."
+RULE = "Open pull requests against develop, not main."
 FILES = {"core.4711": "", "core.md": "Design notes"}
 CASE = """\
 - name: keeps-core-md
@@ -37,9 +40,13 @@ class Story(Result):
     lines: list[str] = field(default_factory=list)
     aloud: bool = field(default=False, repr=False)
 
-    def scene(self, title: str, command: str) -> None:
-        self._add(f"\n{title}" if self.lines else title, bold=True)
-        self._add(f"  $ skillsmith {command}", dim=True)
+    def begin(self, title: str) -> None:
+        self._add(f"\n{title}" if self.lines else title, colour="cyan", bold=True)
+
+    def scene(self, title: str, command: str = "") -> None:
+        self._add(f"\n{title}", bold=True)
+        if command:
+            self._add(f"  $ skillsmith {command}", dim=True)
 
     def saw(self, text: str, colour: str | None = None) -> None:
         for line in text.splitlines():
@@ -57,10 +64,52 @@ def play(*, aloud: bool) -> Story:
     story = Story(aloud=aloud)
     with tempfile.TemporaryDirectory(prefix="skillsmith-demo-") as scratch, _apart(Path(scratch)):
         library = _faulty_library(Path(scratch))
+        story.begin("A CORRECTION IS GIVEN ONCE")
+        _fold_in(story, library, _correction(story, library))
+        _tidy_up(story, library)
+        story.begin("A SCRIPT GETS SAFER, AND STAYS SO")
         id = _fault(story, library)
         _fix(story, library, id)
         _relapse(story, library)
     return story
+
+
+def _correction(story: Story, library: api.Library) -> str:
+    story.scene(f'1. A skill opens pull requests against main. You say: "{SAID}"', f'learn {PROSE} "{RULE}"')
+    row = api.learn(library, PROSE, RULE, said=SAID).observation
+    story.saw(f"{terminal.SIGNALS[row.signal]} {row.id} {row.category}: {row.text}")
+    story.scene("2. At the skill's next use, in any conversation, the agent is handed:")
+    for rule in api.rules_in_force(library, PROSE).rules:
+        story.saw(f"- {rule}", "green")
+    return row.id
+
+
+def _fold_in(story: Story, library: api.Library, id: str) -> None:
+    _draft(library, PROSE, "against `main`", "against `develop`")
+    story.scene("3. A draft folds it into the text.", f'apply {PROSE} --for {id} -m "Target develop"')
+    done = api.commit(api.propose(library, PROSE, "Target develop", closes=[id]))
+    _changed_lines(story, done.diff, "2.")
+    left = terminal.plural(len(api.rules_in_force(library, PROSE).rules), "rule")
+    story.saw(f"commit {(done.commit or '')[:7]}: the lesson is sealed, and {left} left to hand over")
+
+
+def _tidy_up(story: Story, library: api.Library) -> None:
+    _draft(
+        library,
+        PROSE,
+        "branch.\n2. Open the pull request against `develop`.\n3.",
+        "branch and open a PR.\n2.",
+    )
+    story.scene("4. Later, another agent tidies the skill.", f'apply {PROSE} --planned -m "Shorten it" --yes')
+    try:
+        api.propose(library, PROSE, "Shorten it", planned=True)
+    except api.Unanswered as stopped:
+        for question in stopped.proposal.questions:
+            story.saw(f"{question.rule}: {question.message}", "yellow")
+            story.saw("\n".join(f"  was: {change.old}" for change in question.changes if change.old))
+        story.saw("Nothing is changed without your yes.")
+    else:
+        story.findings.append(Finding("demo/failed", "the gate let the lesson go unasked"))
 
 
 def _fault(story: Story, library: api.Library) -> str:
@@ -83,7 +132,7 @@ def _fault(story: Story, library: api.Library) -> str:
 
 
 def _fix(story: Story, library: api.Library, id: str) -> None:
-    draft = _draft(library, '"core.*"', '"core.[0-9]*"')
+    draft = _draft(library, NAME, '"core.*"', '"core.[0-9]*"')
     _edit(
         draft / "scripts" / "sweep.py",
         "is_file():",
@@ -96,9 +145,7 @@ def _fix(story: Story, library: api.Library, id: str) -> None:
         f'apply {NAME} --for {id} -m "Match only numbered dumps"',
     )
     done = api.commit(api.propose(library, NAME, "Match only numbered dumps", closes=[id]))
-    for line in done.diff.splitlines():
-        if line[1:].startswith("delete:"):
-            story.saw(line, "green" if line[0] == "+" else "red")
+    _changed_lines(story, done.diff, "delete:")
     for case in done.cases:
         before, now = ("passes" if passed else "fails" for passed in (case.passed_before, case.passed))
         story.saw(f"{case.name}: {before} on {done.previous}, {now} on {done.version}, in the sandbox")
@@ -106,7 +153,7 @@ def _fix(story: Story, library: api.Library, id: str) -> None:
 
 
 def _relapse(story: Story, library: api.Library) -> None:
-    _draft(library, '"core.[0-9]*"', '"core.*"')
+    _draft(library, NAME, '"core.[0-9]*"', '"core.*"')
     story.scene(
         "4. Later, somebody widens the pattern again.", f'apply {NAME} --planned -m "Catch more dumps"'
     )
@@ -119,19 +166,27 @@ def _relapse(story: Story, library: api.Library) -> None:
         story.findings.append(Finding("demo/failed", "the gate let the wider pattern through"))
 
 
+def _changed_lines(story: Story, diff: str, start: str) -> None:
+    for line in diff.splitlines():
+        if line.startswith((f"+{start}", f"-{start}")):
+            story.saw(f"{line[0]} {line[1:]}", "green" if line[0] == "+" else "red")
+
+
 def _faulty_library(root: Path) -> api.Library:
     folder = root / "skills" / NAME
     (folder / "scripts").mkdir(parents=True)
     for path in ("SKILL.md", "scripts/sweep.py"):
         (folder / path).write_bytes((TEMPLATES / "demo" / f"{Path(path).name}.txt").read_bytes())
+    (root / "skills" / PROSE).mkdir()
+    (root / "skills" / PROSE / "SKILL.md").write_bytes((TEMPLATES / "demo" / f"{PROSE}.md.txt").read_bytes())
     Repository(root / "skills").run("init", "--quiet")
     library = api.Library(root / "skills", cwd=root)
-    api.adopt(library, [NAME])
+    api.adopt(library, [PROSE, NAME])
     return library
 
 
-def _draft(library: api.Library, old: str, new: str) -> Path:
-    draft = api.revise(library, NAME).draft
+def _draft(library: api.Library, name: str, old: str, new: str) -> Path:
+    draft = api.revise(library, name).draft
     assert draft is not None
     _edit(draft / "SKILL.md", old, new)
     return draft

@@ -8,13 +8,13 @@ from dataclasses import replace
 
 from skillsmith.findings import some_of
 from skillsmith.formats.skill_md import SkillMd
-from skillsmith.gate import script_cases
+from skillsmith.gate import folding, script_cases
 from skillsmith.gate.lessons import Outcome
 from skillsmith.gate.proposal import Proposal
 from skillsmith.gate.script_cases import CaseReport
 from skillsmith.gate.steps import Gate
 from skillsmith.logs.changelog import Changelog, Entry, Seal
-from skillsmith.logs.rows import CLEAR, PLANNED, Mark, Observation, Run, Status
+from skillsmith.logs.rows import CLEAR, PLANNED, Mark, Observation, Rule, Run, Status
 from skillsmith.logs.seal import new_lineage
 from skillsmith.rules import triage
 from skillsmith.store import ledgers, new_rows
@@ -71,7 +71,7 @@ def _tested(reports: Sequence[CaseReport]) -> str:
     return "; ".join(filter(None, parts))
 
 
-def ledger_rows(edit: ledgers.LedgerEdit, proposal: Proposal) -> Iterator[Observation | Run]:
+def ledger_rows(edit: ledgers.LedgerEdit, proposal: Proposal) -> Iterator[Observation | Run | Rule]:
     today, intent = datetime.date.today(), proposal.basis.intent
     for row in triage.left_due(edit.baseline.observations, proposal.closes):
         yield row.moved_on(Mark(today, "left-due", proposal.version), row.status, row.review_by)
@@ -81,6 +81,8 @@ def ledger_rows(edit: ledgers.LedgerEdit, proposal: Proposal) -> Iterator[Observ
             continue
         review_by = row.review_by if status == "revised" else triage.review_date("yellow", today)
         yield row.moved_on(Mark(today, "revised", proposal.version), status, review_by)
+    rules = folding.rules_after(edit.ledger, intent.closes, proposal.basis.lessons.sealed)
+    yield from (rule for rule in rules if rule.archived or intent.amends)
     for id in proposal.reopens:
         row = replace(edit.ledger.observation(id), archived=False)
         cause = "rolled back" if id in intent.reopens else "its lesson was undone"

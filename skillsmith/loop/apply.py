@@ -9,7 +9,7 @@ from dataclasses import replace
 from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.formats.diff import diff
 from skillsmith.formats.skill_md import SEMANTIC_VERSION, SkillMd
-from skillsmith.gate import amendment, log_entry, messages
+from skillsmith.gate import amendment, folding, log_entry, messages
 from skillsmith.gate.candidate import Candidate, candidate
 from skillsmith.gate.proposal import Basis, Proposal
 from skillsmith.gate.steps import Gate, Intent
@@ -89,6 +89,7 @@ def through_gate(
         id: "revised" if id in gate.tested.proven else "to-verify" for id in intent.closes
     }
     lessons = log_entry.lessons_of(gate, version)
+    findings += skill.place(folding.notes(gate.ledger, intent.closes, lessons.sealed))
     proposal = Proposal(
         skill=gate.becomes.name,
         version=version,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from skillsmith.logs.rows import Rule
@@ -56,9 +56,29 @@ def in_force_for(baseline: Baseline) -> InForce:
 
 def rules_here(baseline: Baseline) -> list[Rule]:
     ledger = baseline.ledger
-    return in_force.newest_first(ledger.rules, ledger.observations, Project(baseline.skill).is_called)
+    back = _lost_from_text(baseline)
+    rules = (replace(rule, archived=False) if rule in back else rule for rule in ledger.rules)
+    return in_force.newest_first(rules, ledger.observations, Project(baseline.skill).is_called)
 
 
 def journal_of(baseline: Baseline) -> JournalPointer | None:
     lines = baseline.ledger.sheets[LEDGER].journal_lines
     return JournalPointer(baseline.skill.folder / LEDGER, lines) if lines else None
+
+
+def _lost_from_text(baseline: Baseline) -> list[Rule]:
+    """Retired rules whose lessons an edit outside the gate has undone, as an installer's does."""
+    ledger = baseline.ledger
+    folded = {
+        r.id: r for r in ledger.observations if r.is_correction and r.status in ("to-verify", "revised")
+    }
+    if not folded or baseline.sealed:
+        return []
+    from skillsmith.rules.text.lessons import holds
+
+    sealed = (lesson for entry in reversed(baseline.entries) for lesson in entry.seal.lessons or ())
+    latest = {(lesson.observations, lesson.version): lesson for lesson in sealed}
+    own = (lesson for lesson in latest.values() if folded.keys() & lesson.observations)
+    lost = {id for lesson in own if not holds(baseline.files, lesson) for id in lesson.observations}
+    rows = (row for id, row in folded.items() if id in lost)
+    return [rule for row in rows for rule in in_force.of_correction(row, ledger.rules, ledger.observations)]

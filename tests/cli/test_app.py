@@ -178,11 +178,14 @@ def test_both_command_names_are_installed():
         )
 
 
-def test_the_demo_tells_its_story_on_one_screen_and_leaves_nothing(project, home):
+def test_the_demo_tells_each_story_on_one_screen_and_leaves_nothing(project, home):
     (home / ".gitconfig").write_text("[user]\nuseConfigOnly = true\n[commit]\ngpgsign = true\n")
     done = project.cli("demo")
     assert done.returncode == 0
     for part in (
+        "- Open pull requests against develop, not main. (O001)",
+        "0 rules left",
+        "ask/lesson",
         "tried to delete the protected file core.md, and was stopped",
         "🔴 O001",
         "fails on 0.1.0, passes on 0.1.1",
@@ -190,5 +193,5 @@ def test_the_demo_tells_its_story_on_one_screen_and_leaves_nothing(project, home
         "guard/delete",
     ):
         assert part in done.stdout
-    assert len(done.stdout.splitlines()) <= 24
+    assert max(len(story.splitlines()) for story in done.stdout.split("\nA SCRIPT")) <= 25
     assert (contents(project.root), list(contents(home))) == ({}, [".gitconfig"])

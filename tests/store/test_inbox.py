@@ -9,6 +9,7 @@ from filelock import FileLock
 
 import skillsmith
 from skillsmith.logs.ledger import Ledger
+from skillsmith.logs.rows import Rule
 from skillsmith.store import inbox, opening
 from skillsmith.store.opening import editing, settle
 from tests.harness import CLEAR, record_run, refusal, rules, write
@@ -42,7 +43,7 @@ def test_each_writers_rows_count_at_once_and_are_filed_by_the_next_command(proje
         assert on_disk(project) == before
     assert project.check() == []
     ledger = on_disk(project)
-    assert (ledger.run(run.id).reflection, ledger.lessons) == ("clear", ["Ask first."])
+    assert (ledger.run(run.id).reflection, ledger.rules) == ("clear", [Rule("Ask first.")])
     assert [(row.id, row.status) for row in ledger.observations] == [
         (first.id, "dropped"),
         (red.id, "watching"),

@@ -79,11 +79,6 @@ class Ledger:
     def rules(self) -> list[Rule]:
         return [row.value for row in self.folded if isinstance(row.value, Rule)]
 
-    @property
-    def lessons(self) -> list[str]:
-        """The words of the rules that are not retired."""
-        return [rule.text for rule in self.rules if not rule.archived]
-
     @cached_property
     def problems(self) -> list[Finding]:
         duplicates = [
