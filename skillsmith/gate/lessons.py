@@ -85,7 +85,7 @@ def of(baseline: Baseline) -> list[Lesson]:
 
 def _recovered(baseline: Baseline, seal: Seal) -> list[Lesson]:
     """As much of it as the newest version holds, since nothing guarded it until now."""
-    earlier = next((other for other in baseline.seals if other.digest in seal.after), None)
+    earlier = next(iter(baseline.ancestry(seal)[1:]), None)
     if not (seal.closes and earlier):
         return []
     before, after, newest = map(baseline.files_of, (earlier, seal, baseline.newest))
