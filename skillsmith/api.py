@@ -24,6 +24,7 @@ from skillsmith.loop.run import Script, run
 from skillsmith.loop.testing import run_cases
 from skillsmith.loop.tidy import tidy
 from skillsmith.loop.undo import propose_undo, undo
+from skillsmith.loop.update import update
 from skillsmith.onboarding import init
 from skillsmith.questions import Question
 from skillsmith.store.library import Library
@@ -81,4 +82,5 @@ __all__ = [
     "show",
     "tidy",
     "undo",
+    "update",
 ]

@@ -23,7 +23,7 @@ GROUPS = {
     "Every day": ("learn", "show", "revise", "apply", "audit"),
     "Set up": ("init", "new", "adopt", "link", "hooks", "mcp", "demo"),
     "Run and record": ("run", "undo", "reflect", "observe", "review", "rule", "mine"),
-    "Change a skill": ("test", "evolve", "rollback", "restore"),
+    "Change a skill": ("test", "evolve", "rollback", "update", "restore"),
     "Keep the library": ("list", "check", "tidy", "rename", "remove", "release"),
 }
 COMMANDS = tuple(name for names in GROUPS.values() for name in names)

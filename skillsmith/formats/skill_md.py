@@ -73,6 +73,11 @@ class SkillMd:
         when = self.fields.get("when_to_use")
         return f"{self.description} {when.strip()}" if isinstance(when, str) else self.description
 
+    @property
+    def head_lines(self) -> int:
+        """How many lines the frontmatter takes, with its dashes."""
+        return len(markdown.lines(self._head[0])) if self._head else 0
+
     @cached_property
     def body(self) -> str:
         """The text with the frontmatter's lines blanked, so that line numbers are the file's."""

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from skillsmith.findings import Finding, Severity
+from skillsmith.rules.merge import conflicts
+from skillsmith.rules.text import debris
 from skillsmith.snapshot import LOGS, Snapshot
 from skillsmith.store import files
 from skillsmith.store.baseline import Baseline
@@ -23,6 +25,8 @@ class Candidate:
     faults: tuple[Finding, ...] = ()
     taken_from: Snapshot | None = None
     """The draft or the live folder as it was read. None if the files come from git, as in a rollback."""
+    authors: Snapshot | None = None
+    """The author's version that `update` merged into the draft."""
 
 
 def candidate(baseline: Baseline) -> Candidate:
@@ -44,7 +48,15 @@ def candidate(baseline: Baseline) -> Candidate:
         hint = "a skill inside a skill is its own: take it out of this draft"
         faults.append(Finding("guard/trace", "this folder is another skill", path=path, hint=hint))
     found = found.without_logs().frozen()
-    return Candidate(found, draft.folder, tuple(left_out), tuple(faults), taken_from=found)
+    # The gate itself refuses markers, but for those that may be a sample or a fixture.
+    faults += [
+        fault
+        for fault in conflicts.unsettled(found)
+        if not (
+            fault.line and any(debris.left_behind(Snapshot.of({}), found.only({fault.path}.__contains__)))
+        )
+    ]
+    return Candidate(found, draft.folder, tuple(left_out), tuple(faults), found, draft.authors)
 
 
 def stale_draft(draft: Draft, severity: Severity) -> Finding:

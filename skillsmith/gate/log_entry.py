@@ -17,7 +17,9 @@ from skillsmith.logs.changelog import Changelog, Entry, Seal
 from skillsmith.logs.rows import CLEAR, PLANNED, Mark, Observation, Rule, Run, Status
 from skillsmith.logs.seal import new_lineage
 from skillsmith.rules import triage
+from skillsmith.snapshot import Snapshot
 from skillsmith.store import ledgers, new_rows
+from skillsmith.store.author import base
 from skillsmith.store.baseline import Baseline
 
 
@@ -30,6 +32,8 @@ def notes(gate: Gate, closes: dict[str, Status], lessons: Outcome) -> Iterator[s
         yield f"Seals: {some_of(intent.commits, 20)}, committed without the gate"
     elif intent.planned:
         yield "Planned: the owner's own change"
+    if gate.change.authors is not None:
+        yield "Updated: merges the author's new version"
     if closes:
         yield f"Closes: {', '.join(f'{id} ({status})' for id, status in closes.items())}"
     if intent.amends:
@@ -110,7 +114,16 @@ def changelog(baseline: Baseline, proposal: Proposal) -> str:
         closes=tuple(proposal.closes),
         stored=baseline.skill.stored_seal(sealed),
         lessons=proposal.basis.lessons.sealed or None,
+        origin=base.origin_of(baseline, sealed, _authors_version(proposal)),
     )
     kind = "Fixed" if proposal.closes else "Changed"
     entry = Entry(seal, datetime.date.today(), proposal.message, tuple(proposal.notes), kind)
     return Changelog.of(baseline.logs).with_entry(entry).text
+
+
+def _authors_version(proposal: Proposal) -> Snapshot | None:
+    """The one that the change takes, or that the revision which it amends took."""
+    basis, amended = proposal.basis, proposal.basis.intent.amends
+    if basis.change.authors is None and amended:
+        return base.taken_by(amended.entry.seal, basis.skill.in_commit(amended.commit).without_logs())
+    return basis.change.authors

@@ -10,6 +10,7 @@ from typing import Any
 
 from skillsmith.formats.policy import Lists
 from skillsmith.logs.lesson import Lesson
+from skillsmith.logs.origin import Origin
 
 FORMAT = 1
 RELEASE_MARK = "<!-- released from skillsmith -->"
@@ -38,6 +39,8 @@ class Seal:
     """The lessons that it teaches, rewords or ends. None where the seal does not say."""
     succeeds: str | None = None
     """In a successor's first seal, the `skill` of the one that it replaces, whose lists no longer bind."""
+    origin: Origin | None = None
+    """How its files differ from those that they were made from. Only a skill with an author has this."""
 
     def to_line(self, entry: str = "") -> str:
         """The seal as an HTML comment. `entry` is the tag on its entry's message."""
@@ -55,6 +58,7 @@ class Seal:
             "append_only": self.lists.append_only,
             "delete": self.lists.delete,
             **({} if self.lessons is None else {"lessons": [lesson.to_json() for lesson in self.lessons]}),
+            **({"origin": self.origin.to_json()} if self.origin else {}),
         }
         unsafe = r"[<>|\x7f-\x9f\u2028\u2029\ud800-\udfff]|(?<=-)-"
         text = re.sub(unsafe, lambda char: f"\\u{ord(char[0]):04x}", json.dumps(data, ensure_ascii=False))
@@ -84,6 +88,7 @@ class Seal:
             _field(data, "stored", str) if "stored" in data else None,
             _lessons(data["lessons"]) if "lessons" in data else None,
             succeeds=_field(data, "succeeds", str) if "succeeds" in data else None,
+            origin=Origin.from_json(data["origin"]) if "origin" in data else None,
         )
 
 

@@ -171,7 +171,9 @@ def _first_seal(skill: Skill, templates: Templates, accept: Sequence[str], resul
     remarks = [replace(finding, severity="warning") for finding in (*futile, *Ledger.of(files).problems)]
     result.findings += skill.place([*messages.left_out(left_out), *remarks, *_inherited(Ledger.of(files))])
     governed = first_seal.with_section(files, skill.name, templates).frozen()  # Lets the parsed text go.
-    return FirstSeal(skill, governed, "adopt", "Adopt the skill as it is.", accepted=accepted)
+    return FirstSeal(
+        skill, governed, "adopt", "Adopt the skill as it is.", accepted=accepted, has_author=True
+    )
 
 
 def _inherited(ledger: Ledger) -> Iterator[Finding]:

@@ -71,6 +71,10 @@ def through_gate(
     accept: Sequence[str] = (),
 ) -> Proposal:
     skill = baseline.skill
+    if intent.closes and change.authors is not None:
+        message = "the draft holds the author's new version, which would all be sealed as a lesson"
+        hint = "apply it with --planned; fix the observation in a change of its own"
+        raise Refused(Finding("update/planned", message, hint=hint))
     skill.home.git  # noqa: B018 (without a repository there is no point in testing)
     against = intent.amends.without_it(baseline) if intent.amends else baseline
     used = [seal.version for seal in against.seals]
@@ -231,7 +235,9 @@ def _redraft(baseline: Baseline, basis: Basis, error: transaction.Reformatted) -
     rewritten = basis.skill.part_of(error.files).without_logs()
     if not rewritten.modes or basis.intent.departure:
         return finding
-    earlier = Draft(basis.skill).open(basis.files.overlaid(rewritten), baseline.files.seal)
+    earlier = Draft(basis.skill).open(
+        basis.files.overlaid(rewritten), baseline.files.seal, basis.change.authors
+    )
     intent = basis.intent
     options = [word for id in intent.closes for word in ("--for", id)] or ["--planned"]
     options += ["--amend"] if intent.amends else []

@@ -13,6 +13,7 @@ from skillsmith.formats.skill_md import SkillMd
 from skillsmith.logs import ids
 from skillsmith.logs.changelog import Changelog, Entry, Seal, acceptance
 from skillsmith.logs.ledger import Ledger
+from skillsmith.logs.origin import Origin
 from skillsmith.logs.rows import Run
 from skillsmith.logs.seal import new_lineage
 from skillsmith.logs.tallies import SEALED
@@ -41,6 +42,8 @@ class FirstSeal:
     unproven: frozenset[str] = frozenset()
     """Rows that say `revised` with nothing behind it, and must not gain from the new seal."""
     accepted: tuple[Question, ...] = ()
+    has_author: bool = False
+    """Whether it may be somebody else's work, of which there will be updates."""
 
     @property
     def all_notes(self) -> tuple[str, ...]:
@@ -100,6 +103,7 @@ def _logs(start: FirstSeal, templates: Templates) -> Snapshot:
     ledger = ledger.with_rows(Run(run_id, today, start.version, start.trigger, SEALED))
 
     lists = SkillMd.of(files).policy.lists if start.binds_lists else Lists()
-    seal = Seal(new_lineage(), start.version, files.seal, lists, closes=closed)
+    origin = Origin(is_authors=True) if start.has_author else None
+    seal = Seal(new_lineage(), start.version, files.seal, lists, closes=closed, origin=origin)
     entry = Entry(seal, today, start.message, start.all_notes, kind="Added")
     return logs.replacing({**ledgers.as_files(ledger), CHANGELOG: Changelog.of(logs).with_entry(entry).text})

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from skillsmith.folders import write_atomically
 from skillsmith.snapshot import Snapshot
+from skillsmith.store.files import read, walk
 from skillsmith.store.library import DRAFT_OWNERS
 from skillsmith.store.skill import Skill
 
@@ -18,21 +19,31 @@ class Draft:
         self.folder = skill.home.unseen / "drafts" / skill.slot
         self.note = skill.home.unseen / "draft-origins" / skill.slot
         """Holds the seal of the live files at the moment when the draft was opened."""
+        self._authors = skill.home.unseen / "draft-sources" / skill.slot
         self._way_back = skill.home.unseen / DRAFT_OWNERS / skill.slot
 
     @property
     def exists(self) -> bool:
         return self.folder.is_dir()
 
+    @property
+    def authors(self) -> Snapshot | None:
+        """The author's version that was merged into it, if one was."""
+        if not (self.exists and self._authors.is_dir()):
+            return None
+        return read(self._authors, walk(self._authors)).frozen()
+
     def is_stale(self, live: Snapshot) -> bool:
         return not self.note.is_file() or self.note.read_text() != live.seal
 
-    def open(self, files: Snapshot, live_seal: str) -> Path | None:
+    def open(self, files: Snapshot, live_seal: str, authors: Snapshot | None = None) -> Path | None:
         """Make the draft hold `files`. Returns where an earlier draft was set aside."""
         staging = self.skill.home.aside(self.skill.name)
         try:
             files.without_logs().write_to(staging)
             earlier = self.set_aside()
+            if authors is not None:
+                authors.write_to(self._authors)
             write_atomically(self.note, live_seal.encode())
             write_atomically(self._way_back, os.fsencode(os.path.relpath(self.skill.folder, self.folder)))
         except OSError:
@@ -43,4 +54,6 @@ class Draft:
         return earlier
 
     def set_aside(self) -> Path | None:
-        return self.folder.rename(self.skill.home.aside(self.skill.name)) if self.exists else None
+        aside = self.folder.rename(self.skill.home.aside(self.skill.name)) if self.exists else None
+        shutil.rmtree(self._authors, ignore_errors=True)
+        return aside

@@ -68,7 +68,17 @@ def broken_guardrails(baseline: Baseline) -> list[Finding]:
     ]
     if not baseline.sealed:
         findings.append(_ungated(baseline))
-    return findings
+    return _sent_to_update(baseline, findings) if findings else []
+
+
+def _sent_to_update(baseline: Baseline, findings: list[Finding]) -> list[Finding]:
+    """Whatever an installer has broken, there is one thing to do."""
+    from skillsmith.store.author import installed
+
+    if not (installed.lost_its_logs(baseline) and installed.is_overwritten(baseline)):
+        return findings
+    hint = "an installer has replaced the skill: `skillsmith update {skill}` merges its version with yours"
+    return [replace(finding, hint=hint) for finding in findings]
 
 
 def _broken_cases(baseline: Baseline) -> list[Finding]:

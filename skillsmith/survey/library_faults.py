@@ -102,14 +102,20 @@ def _compete(around: Surroundings, tops: Sequence[Path], name: str) -> bool:
 def _replaced(library: Library, link: Path) -> Finding:
     message = f"its link {library.shown(link)} was replaced, so agents load what is there instead"
     is_users = str(link.parent) in map(os.path.realpath, hosts.all_user_skill_folders())
-    hint = f"move that away, then run `skillsmith link {{skill}}{' --user' * is_users}`"
+    hint = (
+        "if that is the author's new version, merge it with `skillsmith update {skill}`; "
+        f"if not, move it away and run `skillsmith link {{skill}}{' --user' * is_users}`"
+    )
     return Finding("link/replaced", message, "warning", path=".", hint=hint, subject=str(link))
 
 
 def _shadowed(library: Library, name: str, others: list[Path], loaded: Mapping[str, list[Path]]) -> Finding:
     message = f"`{name}` is also the name of {' and '.join(map(library.shown, others))}"
     message += "".join(f"; {choice}" for choice in _choices(library, loaded))
-    hint = "rename one; or remove one, and show the other to every host with `skillsmith link`"
+    hint = (
+        "rename one; or remove one, and show the other to every host with `skillsmith link`; "
+        f"if one is the author's new version, merge it with `skillsmith update {shlex.quote(name)}`"
+    )
     return Finding("library/shadowed", message, "warning", path=".", hint=hint, subject=name)
 
 
@@ -138,7 +144,7 @@ def _gone(library: Library, selection: Selection) -> BySkill:
                 for removal in _removals(home, selection.skills):
                     skill = _former(library, home, removal)
                     if home.root == project or any(map(skill.folder.is_relative_to, tops)):
-                        gone[skill] = [_removal(removal)]
+                        gone[skill] = [_removal(removal, is_link=skill.folder.is_symlink())]
     return gone
 
 
@@ -154,7 +160,7 @@ def _former(library: Library, home: Home, removal: Removal) -> Skill:
     return Skill(home.root / removal.prefix, home, library.cwd, found_by_name=False)
 
 
-def _removal(removal: Removal, *, being_committed: bool = False) -> Finding:
+def _removal(removal: Removal, *, being_committed: bool = False, is_link: bool = False) -> Finding:
     """Removing a skill is the owner's right, so it is a warning."""
     path = removal.prefix or "."
     line = shlex.quote(f"{removals.TRAILER}: {path}")
@@ -164,6 +170,9 @@ def _removal(removal: Removal, *, being_committed: bool = False) -> Finding:
         what, confirm = "is removed by this commit", f"add the line {line} to the message"
     else:
         what, confirm = "is gone", f"commit that with the line {line} in the message"
-    hint = f"bring it back with `skillsmith restore {{skill}}`; or, if you meant it, {confirm}"
+    back = "bring it back with `skillsmith restore {skill}`"
+    if is_link:
+        back = "a link stands in its place; if an installer made that, run `skillsmith update {skill}`"
+    hint = f"{back}; or, if you meant it, {confirm}"
     message = f"the governed skill {path} {what}"
     return Finding("guard/trace", message, "warning", path=".", hint=hint, subject="removed")

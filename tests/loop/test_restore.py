@@ -69,7 +69,7 @@ def test_an_installers_update_gets_the_policy_section_and_cases_again(project, c
     assert {"guard/history", "guard/trace"} <= set(rules(faults(mate)))
     assert mate.json("adopt", "sweeper")["adopted"] == []
 
-    assert restore(mate, "sweeper").findings == []
+    assert rules(restore(mate, "sweeper").findings) == ["update/base"]
     assert contents(folder) == sealed
     assert mate.apply("sweeper").changed == ["SKILL.md"]
     text = (folder / "SKILL.md").read_text()

@@ -7,6 +7,7 @@ from skillsmith.cli.options import (
     finish,
 )
 from skillsmith.cli.terminal import near, say, tell
+from skillsmith.loop.merging import Drafted
 from skillsmith.loop.restore import Restored, restore
 from skillsmith.store.library import Library
 
@@ -16,9 +17,8 @@ EXAMPLE = "skillsmith restore workspace-checkup"
 def command(name: Name, skills: Skills = None, as_json: Json = False) -> None:
     """Put back the sealed files and any lost rows.
 
-    What they replace becomes the draft. That is how an installer's update gets through the gate.
+    What they replace becomes the draft. An installer's copy is merged with yours first, as by `update`.
     """
-    library = Library(skills)
 
     def show(result: Restored) -> None:
         if result.restored:
@@ -29,10 +29,15 @@ def command(name: Name, skills: Skills = None, as_json: Json = False) -> None:
                 if not result.ok
                 else f"{result.skill} is as {result.version} sealed it."
             )
-        for path in result.set_aside:
-            say(f"An earlier draft or log is kept in {near(path)}")
-        if result.draft:
-            say(f"The change is now the draft: {near(result.draft)}")
-            say(f"Next: skillsmith apply {library.find(name).handle} --planned -m TEXT", bold=True)
+        show_draft(result)
 
-    finish(restore(library, name), as_json, show)
+    finish(restore(Library(skills), name), as_json, show)
+
+
+def show_draft(result: Drafted) -> None:
+    for path in result.set_aside:
+        say(f"What made way is kept in {near(path)}")
+    if result.draft:
+        say(f"The change is now the draft: {near(result.draft)}")
+        first = "settle the conflicts there, then " if result.conflicts else ""
+        say(f"Next: {first}skillsmith apply {result.handle} --planned -m TEXT", bold=True)

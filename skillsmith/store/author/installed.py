@@ -1,0 +1,177 @@
+"""What an installer has left: a copy over a skill's folder, or in the place of one of its links."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from pathlib import Path
+
+from skillsmith import hosts
+from skillsmith.findings import Unusable
+from skillsmith.formats.skill_md import SkillMd
+from skillsmith.logs.changelog import Changelog, Seal
+from skillsmith.snapshot import CHANGELOG, LOGS, Snapshot
+from skillsmith.store.author.base import last_taken
+from skillsmith.store.baseline import Baseline
+from skillsmith.store.governed import SEAL_MARK, looks_governed
+from skillsmith.store.library import Library, links
+from skillsmith.store.library.names import package_of
+from skillsmith.store.skill import Skill
+
+
+def governed(library: Library, name: str) -> Skill:
+    """The governed skill of this name, though it be gone, or agents load an installer's copy instead."""
+    found, failure = None, None
+    try:
+        found = library.find(name)
+    except Unusable as error:
+        if error.findings[0].rule not in ("skill/not-found", "skill/ambiguous"):
+            raise
+        failure = error
+    if found and Baseline(found).entries:
+        return found
+    home = found.home if found and found.home.repository else library.home
+    sealings = home.seals(home.repository.head if home.repository else None).named(Path(name).name)
+    typed = [Path(os.path.abspath(top / name)) for top in (library.folder, library.cwd)]
+    places = [*typed, *(home.root / sealing.prefix for sealing in sealings)]
+    is_ambiguous = failure is not None and failure.findings[0].rule == "skill/ambiguous"
+    if is_ambiguous:
+        places = library.surroundings().meanings(name)
+    # A link that an installer put in the folder's place is not followed.
+    folders = dict.fromkeys(place.parent.resolve() / place.name for place in places)
+    ours = [skill for skill in map(library.skill_at, folders) if _was_here(skill) and Baseline(skill).entries]
+    ours = [skill for skill in ours if found is None or skill.folder.resolve() == found.folder]
+    if ours and (len(ours) == 1 or not is_ambiguous):
+        return ours[0]
+    if failure:
+        raise failure
+    assert found
+    return found
+
+
+def _was_here(skill: Skill) -> bool:
+    return not (skill.folder.is_symlink() and looks_governed(skill))
+
+
+def is_text(files: Snapshot, path: str) -> bool:
+    try:
+        return files.modes.get(path) not in (None, "link") and files.text(path) is not None
+    except Unusable:
+        return False
+
+
+def seals_in(files: Snapshot) -> list[Seal]:
+    try:
+        return [entry.seal for entry in Changelog.of(files).entries]
+    except Unusable:
+        return []
+
+
+def lacks_section(files: Snapshot) -> bool:
+    """Whether there is a SKILL.md to read, and it has no Self-reflection section."""
+    try:
+        return files.main in files and not SkillMd.of(files).section
+    except Unusable:
+        return False
+
+
+def has_foreign_logs(baseline: Baseline) -> bool:
+    """Whether the folder's changelog is that of an author who governs the skill too.
+
+    It then has seals that git has never seen, and lacks some that git has.
+    """
+    skill, own = baseline.skill, set(seals_in(baseline.logs))
+    repository = skill.home.repository
+    if not (own and repository and baseline.head) or repository.under_way:
+        return False
+    committed = set(seals_in(repository.files(baseline.head, skill.prefix, baseline.logs.modes)))
+    return bool(committed - own) and any(baseline.commit_of(seal) is None for seal in own - committed)
+
+
+def with_our_logs(baseline: Baseline) -> Baseline:
+    """The skill with the logs that git has, if those in its folder are the author's."""
+    if not (has_foreign_logs(baseline) and baseline.head):
+        return baseline
+    skill = baseline.skill
+    logs = skill.home.git.files(baseline.head, skill.prefix, LOGS)
+    return Baseline(skill, baseline.files.without_logs().overlaid(logs))
+
+
+def lost_its_logs(baseline: Baseline) -> bool:
+    """Whether the whole folder was replaced. No edit of the skill does that."""
+    return not looks_governed(baseline.skill) or has_foreign_logs(baseline)
+
+
+def written_over(baseline: Baseline) -> Snapshot:
+    """The copy in the folder. If that was not emptied first, the files that we added are left out."""
+    found = baseline.skill.committable()[0].frozen()
+    if lost_its_logs(baseline) or (ours := last_of_ours(baseline)) is None:
+        return found
+    base, changed = last_taken(baseline, ours, found).files, set(found.changes_from(ours))
+    return found.without_logs().only(lambda path: path in base or path in changed)
+
+
+def is_overwritten(baseline: Baseline) -> bool:
+    """Whether the folder holds somebody else's copy of the skill, and not an edit of ours."""
+    if has_foreign_logs(baseline):
+        return True
+    if baseline.sealed or not lacks_section(baseline.files):
+        return False
+    sealed = baseline.files_of(baseline.newest)
+    return not looks_governed(baseline.skill) or sealed is None or not lacks_section(sealed)
+
+
+def last_of_ours(baseline: Baseline) -> Snapshot | None:
+    """The files as git last had them before they were overwritten, with any edits that nobody has sealed."""
+    skill, since = baseline.skill, baseline.commit_of(baseline.newest)
+    if baseline.head and since:
+        where = f":(literal){skill.prefix or '.'}/"
+        for commit in (
+            *skill.home.git.run("rev-list", f"{since}..{baseline.head}", "--", where).split(),
+            since,
+        ):
+            files = skill.in_commit(commit)
+            is_sealed_here = CHANGELOG in files and SEAL_MARK.encode() in files.read(CHANGELOG)
+            if is_sealed_here and files.main in files and not lacks_section(files):
+                return files.without_logs()
+    return baseline.files_of(baseline.newest)
+
+
+def copies(library: Library, skill: Skill) -> list[Path]:
+    """Where agents should find this skill through a link, and now find another of its name.
+
+    The link was made by `link` on this machine, or is in git.
+    """
+    repository, around = skill.home.repository, library.surroundings()
+    found = []
+    for top in dict.fromkeys(Path(os.path.realpath(top)) for top in (*around.above, *around.users)):
+        path = top / skill.name
+        if path != skill.folder and around.scanner.entry(top, skill.name) not in (None, skill.folder):
+            was = links.made_in(top).get(skill.name)
+            if was is None and repository and repository.head and path.is_relative_to(skill.home.root):
+                target = repository.read(f"{repository.head}:{path.relative_to(skill.home.root)}")
+                was = os.path.normpath(top / os.fsdecode(target)) if target else None
+            found += [path] if was == str(skill.folder) else []
+    return list(dict.fromkeys([*found, *behind_link(skill)]))
+
+
+def behind_link(skill: Skill) -> list[Path]:
+    """Where the skill's own folder has become a link: its target, if agents of this project load that."""
+    target = skill.folder.resolve()
+    project = package_of(skill.folder.parent)
+    is_loaded = any(target.parent == project / top for top in hosts.HOST_FOLDERS)
+    return [target] if skill.folder.is_symlink() and is_loaded else []
+
+
+def link_again(skill: Skill, paths: list[Path]) -> list[Path]:
+    """Make these lead to the skill. Returns where the folders that stood there are kept."""
+    kept = []
+    for path in paths:
+        if path.is_symlink():
+            path.unlink()
+        else:
+            kept.append(Path(shutil.move(path, skill.home.aside(f"{skill.name}-installed"))))
+        is_near = path.is_relative_to(skill.home.root)
+        path.symlink_to(os.path.relpath(skill.folder, path.parent) if is_near else skill.folder)
+    links.remember(dict.fromkeys(paths, skill.folder))
+    return kept
