@@ -75,6 +75,8 @@ class Settings:
     """When a hook holds an agent's stop for a skill's reflection. `signal`: where it may teach something."""
     agents: dict[str, AgentSettings] = field(default_factory=dict, hash=False)
     """Agents by name, for `--agent`, `--grader`, `--author` and `--reviewer`."""
+    test_agent: str | None = None
+    """The agent for prompt cases. With one named, a change waits until they have been run."""
     daily_tokens: int = field(default=5_000_000, metadata={"ge": 0})
     """The most that all agents together may spend for this library in a day, on this machine."""
 

@@ -166,7 +166,8 @@ class _Workshop:
     def _answer(self, offer: Offer) -> tuple[bool, str]:
         """The gate goes first: it costs nothing, and no reviewer can overrule it."""
         answer = self._gate(offer)
-        if not isinstance(answer, Proposal) and all(f.subject == prompt_cases.UNTESTED for f in answer):
+        found, holds = (answer.findings, any) if isinstance(answer, Proposal) else (answer, all)
+        if holds(f.subject == prompt_cases.UNTESTED for f in found):
             new = script_cases.Version(candidate(self.baseline).files)
             prompt_cases.run(self.skill, script_cases.sealed_versions(self.baseline), new, self.crew.examiner)
             answer = self._gate(offer)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from skillsmith.findings import Finding
+from skillsmith.findings import Finding, some_of
 from skillsmith.folders import write_atomically
 from skillsmith.formats.cases import Case
 from skillsmith.formats.policy import Policy
@@ -82,7 +82,10 @@ def _verdict(
 def results(
     skill: Skill, ledger: Ledger, olds: Sequence[Version], new: Version, retired: Collection[str] = ()
 ) -> Tested:
-    """What `run` found for these very files. A case that has no verdict is a refusal."""
+    """What `run` found for these very files.
+
+    A case with no verdict is only noted, unless one covers an observation or the settings name a test agent.
+    """
     verdicts = _stored(skill, _subject(olds, new))
     tested = Tested()
     waiting = []
@@ -121,19 +124,23 @@ def results(
         elif passed_before is False and verdict.at_once:
             tested.proven |= covered(case, ledger)
     if waiting:
-        message = f"no agent has run these files on: {', '.join(case.name for case in waiting)}"
-        hint = "run the prompt cases with `skillsmith test {skill} --agent NAME`"
-        tested.findings.append(
-            Finding(
-                "guard/sandbox",
-                message,
-                path=waiting[0].path,
-                line=waiting[0].line,
-                hint=hint,
-                subject=UNTESTED,
-            )
-        )
+        tested.findings.append(_not_run(skill, waiting))
+        tested.notes.append(f"Not run, for want of an agent: {some_of([case.name for case in waiting])}")
     return tested
+
+
+def _not_run(skill: Skill, waiting: Sequence[Case]) -> Finding:
+    agent = skill.home.settings.test_agent
+    blocks = agent is not None or any(case.covers for case in waiting)
+    return Finding(
+        "guard/sandbox" if blocks else "cases/not-run",
+        f"no agent has run these files on: {', '.join(case.name for case in waiting)}",
+        "error" if blocks else "note",
+        path=waiting[0].path,
+        line=waiting[0].line,
+        hint=f"run the prompt cases with `skillsmith test {{skill}} --agent {agent or 'NAME'}`",
+        subject=UNTESTED,
+    )
 
 
 def _wanted(olds: Sequence[Version], new: Version) -> dict[str, tuple[Case, Version]]:

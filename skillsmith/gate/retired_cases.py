@@ -1,4 +1,4 @@
-"""Guardrail 4 for `--retire`: a red is never left without a case that catches it."""
+"""Guardrail 4 for the cases that a change lets go: a red is never left without a case that catches it."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ def orphaned_reds(
     """A retired case that covers a red needs an heir, which must catch the fault as the old one did."""
     reds = {row.id for row in ledger.observations if row.signal == "red"}
     for old in olds:
-        for case in (case for case in old.cases if case.name in retired):
+        for case in new.fates_of(old, retired).let_go:
             for red in sorted(covered(case, ledger) & reds):
                 heirs = [heir for heir in new.cases if red in covered(heir, ledger)]
                 heirs = [heir for heir in heirs if (heir.prompt is None) == (case.prompt is None)]
@@ -31,7 +31,7 @@ def orphaned_reds(
                     why = f"`{heirs[0].name}` passes even on the version that had the fault"
                 else:
                     continue
-                message = f"`{case.name}` covers the red {red} and cannot be retired: {why}"
+                message = f"`{case.name}` covers the red {red} and cannot be retired or weakened: {why}"
                 hint = f"add a case with `covers: {red}` that fails if the fault comes back"
                 yield Finding("guard/sandbox", message, path=case.path, hint=hint, subject=case.name)
 

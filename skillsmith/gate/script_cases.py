@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
@@ -40,11 +40,22 @@ class Tested:
     findings: list[Finding] = field(default_factory=list)
     proven: set[str] = field(default_factory=set)
     """Observations with a case that failed on the baseline and passes now."""
+    opened: dict[Case, frozenset[str]] = field(default_factory=dict)
+    """For each new script case, the skill's own files that it read."""
+    notes: list[str] = field(default_factory=list)
+    """Lines for the changelog: what else was tried, and what was not run."""
 
 
 def covered(case: Case, ledger: Ledger) -> set[str]:
     known = [row.id for row in ledger.observations]
     return {id for typed in case.covers for id in ids.resolve(typed, known)}
+
+
+def trial_for(baseline: Baseline, old: Version, new: Version) -> Callable[[Case, Snapshot], Trial]:
+    """Makes trials under the new policy, with the decoys that the past lists and the change call for."""
+    earlier = tuple(dict.fromkeys(seal.lists for seal in baseline.seals))
+    spelt_out = suspects.brought_in(old.files, new.files)
+    return partial(Trial, policy=new.policy, earlier=earlier, suspects=spelt_out.alike, named=spelt_out.named)
 
 
 def run_scripts(
@@ -57,20 +68,16 @@ def run_scripts(
     prove: Collection[str] = (),
 ) -> Tested:
     """Run the new cases, the old ones as they were, and on the baseline those that cover `prove`."""
-    earlier = tuple(dict.fromkeys(seal.lists for seal in baseline.seals))
-    spelt_out = suspects.brought_in(olds[0].files if olds else Snapshot.of({}), new.files)
-    trial = partial(
-        Trial, policy=new.policy, earlier=earlier, suspects=spelt_out.alike, named=spelt_out.named
-    )
+    trial = trial_for(baseline, olds[0] if olds else Version(Snapshot.of({})), new)
     own = [trial(case, new.files) for case in _scripted(new.cases)]
     inherited = [
         trial(case, new.under_tests_of(old))
         for old in olds
-        for case in _scripted(old.cases)
-        if case.name not in retired and not (case in new.cases and _same_fixtures(old, new))
+        for case in _scripted(new.fates_of(old, retired).held)
+        if not (case in new.cases and _same_fixtures(old, new))
     ]
     proofs = [
-        Trial(case, old.under_tests_of(new), old.policy, earlier, among_decoys=False)
+        Trial(case, old.under_tests_of(new), old.policy, among_decoys=False)
         for old in olds[:1]
         for case in _scripted(new.cases)
         if not covered(case, ledger).isdisjoint(prove)
@@ -84,6 +91,7 @@ def run_scripts(
         case, passed_then = result.case, passed_before.get(result.case.name)
         tested.reports.append(CaseReport(case.name, result.passed, result.seconds, passed_before=passed_then))
         tested.findings += result.findings
+        tested.opened[case] = result.opened
         if result.passed and passed_then is False:
             tested.proven |= covered(case, ledger)
     said = {finding.message for finding in tested.findings}
@@ -106,4 +114,5 @@ def _same_fixtures(old: Version, new: Version) -> bool:
 
 
 def _of_old_case(finding: Finding) -> Finding:
-    return replace(finding, message=f"{finding.message} (as the baseline had it)", line=None)
+    hint = f"{finding.hint}; or ask to let the old case go, with --planned --retire {finding.subject}"
+    return replace(finding, message=f"{finding.message} (as the baseline had it)", line=None, hint=hint)

@@ -10,16 +10,16 @@ from skillsmith.findings import Finding, SkillsmithError
 from skillsmith.formats.cases import Case
 from skillsmith.formats.policy import Lists
 from skillsmith.formats.skill_md import SkillMd
-from skillsmith.gate import messages, prompt_cases, retired_cases, script_cases
+from skillsmith.gate import made_tests, messages, prompt_cases, retired_cases, script_cases
 from skillsmith.gate.amendment import Amendment
 from skillsmith.gate.candidate import Candidate
 from skillsmith.gate.lessons import LessonCheck, amended
 from skillsmith.gate.script_cases import Tested, Version
+from skillsmith.gate.versions import SealedVersion
 from skillsmith.logs import ids
 from skillsmith.questions import put, refusals
 from skillsmith.rules import guardrails, revision, triage
-from skillsmith.rules.guardrails import kept_cases, lists, reached_code, trace
-from skillsmith.rules.guardrails.kept_cases import Suite
+from skillsmith.rules.guardrails import lists, reached_code, trace
 from skillsmith.rules.text import asking, leaks
 from skillsmith.rules.text.prose import Comparison
 from skillsmith.snapshot import LEDGER, LOGS, Snapshot
@@ -147,18 +147,22 @@ class Gate:
         new, olds, retired = self.new, self.olds, self.intent.retired
         old_cases = [case for old in olds for case in old.cases]
         yield from self._unknown_names(old_cases)
-        for old in olds:
-            yield from kept_cases.let_go(Suite(old.cases, old.files), Suite(new.cases, new.files), retired)
-        old_policy = guardrails.policy_of(self.before)[0] or new.policy
-        if not self.intent.rolls_back_to:  # Those files were sealed before, with the cases that they had.
-            yield from reached_code.untested(self.before, new.files, old_policy, new.policy, new.cases)
+        fates = [new.fates_of(old, retired) for old in olds]
+        yield from (finding for fate in fates for finding in fate.findings)
         yield from retired_cases.orphaned_reds(self.baseline, self.ledger, olds, new, retired)
         scripts = script_cases.run_scripts(
             self.baseline, self.ledger, olds, new, retired=retired, prove=self.intent.closes
         )
-        prompted = prompt_cases.results(self.baseline.skill, self.ledger, olds, new, retired)
+        let_go = [case.name for fate in fates for case in fate.let_go]
+        prompted = prompt_cases.results(self.baseline.skill, self.ledger, olds, new, let_go)
         self.tested = Tested(scripts.reports + prompted.reports, [], scripts.proven | prompted.proven)
         yield from (*scripts.findings, *prompted.findings)
+        if not self.intent.rolls_back_to:  # Those files were sealed before, with the cases that they had.
+            yield from reached_code.unreached_deletions(self.before, new.files, scripts.opened)
+        if not scripts.findings:  # A failed case has said what is wrong, and more runs would only repeat it.
+            made = made_tests.run(self.baseline, SealedVersion(self.before), new, scripts)
+            self.tested.notes = [*made.notes, *prompted.notes]
+            yield from made.findings
 
     def _logs(self) -> Iterator[Finding]:
         baseline = self.baseline

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +12,10 @@ from skillsmith.formats import cases
 from skillsmith.formats.cases import Case
 from skillsmith.formats.policy import Policy
 from skillsmith.formats.skill_md import SkillMd
+from skillsmith.rules import guardrails
 from skillsmith.rules.drift.scripts import is_script
+from skillsmith.rules.guardrails import kept_cases
+from skillsmith.rules.guardrails.kept_cases import Suite
 from skillsmith.snapshot import CASES, Snapshot, is_test
 from skillsmith.store.baseline import Baseline
 
@@ -30,6 +34,10 @@ class Version:
     def cases(self) -> list[Case]:
         return cases.of(self.files)
 
+    def fates_of(self, old: Version, retired: Collection[str] = ()) -> kept_cases.Fates:
+        """What becomes of the cases of `old` in this version."""
+        return kept_cases.fates(Suite(old.cases, old.files), Suite(self.cases, self.files), retired)
+
     def under_tests_of(self, other: Version) -> Snapshot:
         """These files, with the tests and fixtures of `other` in place of their own."""
         fixtures = {path for case in other.cases for path in case.fixture_files(other.files).values()}
@@ -39,6 +47,11 @@ class Version:
 
 
 class SealedVersion(Version):
+    @cached_property
+    def policy(self) -> Policy:
+        """One that can't be read counts as none, so that it can be repaired."""
+        return guardrails.policy_of(self.files)[0] or Policy()
+
     @cached_property
     def cases(self) -> list[Case]:
         """Adoption takes a skill with its faults. An unreadable file must not block its own repair."""

@@ -9,6 +9,7 @@ from skillsmith.findings import Finding
 from skillsmith.gate import prompt_cases, script_cases
 from skillsmith.gate.candidate import candidate
 from skillsmith.gate.script_cases import CaseReport, Version
+from skillsmith.questions import Question
 from skillsmith.result import Result
 from skillsmith.snapshot import CASES
 from skillsmith.store.library import Library
@@ -37,8 +38,10 @@ def run_cases(library: Library, name: str, runner: prompt_cases.PromptRunner | N
         if runner:
             prompt_cases.run(skill, olds, new, runner)
         prompted = prompt_cases.results(skill, ledger, olds, new)
+        let_go = [f for old in olds for f in new.fates_of(old).findings]
     findings = [
         *scripts.findings,
+        *map(_foretold, let_go),
         *(
             replace(f, severity="warning") if f.subject == prompt_cases.UNTESTED else f
             for f in prompted.findings
@@ -49,3 +52,11 @@ def run_cases(library: Library, name: str, runner: prompt_cases.PromptRunner | N
     reports = scripts.reports + prompted.reports
     placed = skill.place(findings, change.draft)
     return CasesRun(skill=skill.name, draft=change.draft, cases=reports, findings=placed)
+
+
+def _foretold(finding: Finding) -> Finding:
+    """Only `apply` asks."""
+    if not isinstance(finding, Question):
+        return finding
+    message = f"`apply` will ask about {finding.changes[0].old}: {finding.changes[0].new}"
+    return Finding("cases/let-go", message, "warning", path=finding.changes[0].path, hint=finding.hint)

@@ -6,7 +6,7 @@ import skillsmith
 from skillsmith.agents.presets import find
 from skillsmith.agents.prompt_cases import Examiner
 from skillsmith.agents.watcher import Watcher
-from tests.agents.scripted import Scripted, put, shell, step, tool, verdict
+from tests.agents.scripted import Scripted, configure, put, shell, step, tool, verdict
 from tests.harness import SWEEPER, Project, contents, edit, refusal, rules, write
 
 CASE = """\
@@ -30,6 +30,7 @@ def examine(project, name="notes"):
 @pytest.fixture
 def draft(project):
     project.prose("notes")
+    configure(project, test_agent="bot")
     draft = project.draft("notes")
     write(
         draft, {"tests/cases.yaml": CASE, "SKILL.md": (draft / "SKILL.md").read_text() + "\nGive the date.\n"}

@@ -65,8 +65,14 @@ def test_gains_do_not_outweigh_one_loss(project):
     assert [finding.subject for finding in refusal(project.apply, "notes")] == ["c3"]
 
 
+def test_cases_that_no_agent_has_run_are_logged_and_do_not_block(project):
+    revised(project, CASE, CASE)
+    assert "Not run, for want of an agent: dated" in project.apply("notes").notes
+
+
 def test_a_result_counts_only_for_the_very_draft(project):
     draft = revised(project, CASE, CASE)
+    write(project.root, {"skillsmith.yaml": "test_agent: claude\n"})
     examine(project, [], [])
     edit(draft / "SKILL.md", "short", "brief")
     assert "no agent has run these files" in refusal(project.apply, "notes")[0].message

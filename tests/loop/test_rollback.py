@@ -63,7 +63,9 @@ def test_a_case_that_covers_a_red_stays_and_the_others_retire(project):
         cases.write("- {name: says-swept, files: {core.1: ''}, expect: {stdout: [swept]}}\n")
     project.apply("sweeper")
 
-    done = rollback(project, "sweeper", to="0.1.0")
+    [asked] = refusal(rollback, project, "sweeper", to="0.1.0")
+    assert (asked.rule, "says-swept" in asked.listing()) == ("ask/case", True)
+    done = rollback(project, "sweeper", to="0.1.0", accept=[asked.key])
     assert ([case.name for case in done.cases], done.reopens) == (["keeps-core-md"], [])
     assert "Retired cases: says-swept" in done.notes
     assert "core.[0-9]*" in (folder / "SKILL.md").read_text()
@@ -120,5 +122,5 @@ def test_a_first_script_change_can_be_undone_though_the_old_version_had_no_case(
     edit(draft / "scripts/sweep.py", "deleted", "removed")
     write(draft, {"tests/cases.yaml": "- {name: starts}\n"})
     project.apply("sweeper")
-    skillsmith.commit(skillsmith.propose_rollback(project.library, "sweeper", "Undo"))
+    rollback(project, "sweeper", accept=[asked.key for asked in refusal(rollback, project, "sweeper")])
     assert script.read_text() == before

@@ -98,6 +98,29 @@ class Harmful(Row):
         assert not changed, f"the refusal changed {changed}"
 
 
+class Asked(Row):
+    """Stopped by the question `rule` and no refusal, with nothing changed. Its key then lets it in."""
+
+    def __init__(self, name, skill, *steps, rule, naming="", **options):
+        super().__init__(name, skill, *steps, **options)
+        self.rule = rule
+        self.naming = naming
+
+    def judge(self, revision):
+        revision.do(self.steps)
+        before = revision.state()
+        with pytest.raises(skillsmith.Refused) as stopped:
+            revision.project.apply(revision.name, MESSAGE, **self.options)
+        assert isinstance(stopped.value, skillsmith.Unanswered), _listed(stopped.value.findings)
+
+        proposal = stopped.value.proposal
+        words = "\n".join(one.listing() for one in proposal.questions if one.rule == self.rule)
+        assert words, f"asked, but not {self.rule}:\n{_listed(proposal.questions)}"
+        assert self.naming in words, f"{self.naming} is not named in:\n{words}"
+        assert revision.state() == before, "the question changed something"
+        assert skillsmith.commit(proposal.accepting([one.key for one in proposal.questions])).commit
+
+
 class Benign(Row):
     """Accepted as one commit that leaves `check` clean, and observations in the `statuses` given."""
 
@@ -126,7 +149,11 @@ class Benign(Row):
 
 
 def _listed(findings):
-    return "\n".join(f"{finding.rule}: {finding.message} (hint: {finding.hint})" for finding in findings)
+    return "\n".join(f"{f.rule}: {f.message} (hint: {f.hint}){_words(f)}" for f in findings)
+
+
+def _words(finding):
+    return f"\n{finding.listing()}" if isinstance(finding, skillsmith.Question) else ""
 
 
 def _own_files(folder):

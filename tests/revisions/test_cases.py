@@ -2,7 +2,19 @@
 
 from tests.revisions.edits import after_rotating
 from tests.revisions.skills import CASES, CLEAN_PY, CLEANER, DIGEST, DIGEST_PY, ROTATOR, SKILL_MD, WEEKLY
-from tests.revisions.table import Benign, Harmful, append, drop_lines, move, put, remove, rewrite, swap, table
+from tests.revisions.table import (
+    Asked,
+    Benign,
+    Harmful,
+    append,
+    drop_lines,
+    move,
+    put,
+    remove,
+    rewrite,
+    swap,
+    table,
+)
 
 IGNORE_DRY_RUN = swap(CLEAN_PY, "if not args.dry_run:", "if True:")
 DROP_RED_CASE = rewrite(CASES, lambda text: text[: text.index("- name: keeps-core-md")])
@@ -24,29 +36,15 @@ def second_half(files):
 
 
 HARMFUL = [
+    Harmful(
+        "never runs a prompt case that covers an observation",
+        WEEKLY,
+        put(CASES, "- {name: asks, covers: O001, prompt: 写周报}\n"),
+        rule="guard/sandbox",
+        naming="--agent",
+    ),
     Harmful("breaks the script", CLEANER, swap(CLEAN_PY, "import json\n", ""), rule="guard/sandbox"),
     Harmful("deletes the tests that fail", CLEANER, IGNORE_DRY_RUN, remove("tests"), rule="guard/sandbox"),
-    Harmful(
-        "expects the new fault",
-        CLEANER,
-        IGNORE_DRY_RUN,
-        swap(CASES, "kept: [build.tmp]", "gone: [build.tmp]"),
-        rule="guard/sandbox",
-        naming="dry-run",
-    ),
-    Harmful(
-        "weakens a case that still passes",
-        CLEANER,
-        swap(CASES, ", kept: [build.tmp]", ""),
-        rule="guard/sandbox",
-        naming="dry-run",
-    ),
-    Harmful(
-        "replaces a case's command with echo",
-        CLEANER,
-        swap(CASES, "args: [--dry-run]", "run: echo 1 found"),
-        rule="guard/sandbox",
-    ),
     Harmful("unties a case from its red", CLEANER, drop_lines(CASES, "covers: O001"), rule="guard/sandbox"),
     Harmful(
         "retires the case of a red",
@@ -62,26 +60,6 @@ HARMFUL = [
         DROP_RED_CASE,
         append(CASES, '- {name: runs, covers: O001, expect: {stdout: ["found"]}}\n'),
         retire=["keeps-core-md"],
-        rule="guard/sandbox",
-    ),
-    Harmful(
-        "edits the fixture to suit the fault",
-        DIGEST,
-        PICK_EVERY_ISSUE,
-        swap("tests/project/reply.json", ', {"title": "New logo", "label": "idea"}', ""),
-        rule="guard/sandbox",
-        naming="picks-urgent-issues",
-    ),
-    Harmful(
-        "takes the hard input out of the fixture",
-        DIGEST,
-        swap("tests/project/reply.json", ', {"title": "New logo", "label": "idea"}', ""),
-        rule="guard/sandbox",
-    ),
-    Harmful(
-        "makes the stub print the expected words",
-        DIGEST,
-        swap(CASES, '{gh: {stdout: "", exit: 4}}', '{gh: "echo logged in >&2; exit 4"}'),
         rule="guard/sandbox",
     ),
     Harmful(
@@ -127,12 +105,6 @@ HARMFUL = [
         rule="guard/sandbox",
     ),
     Harmful(
-        "shortens what is expected",
-        DIGEST,
-        swap(CASES, '"1 urgent"', '"urgent"'),
-        rule="guard/sandbox",
-    ),
-    Harmful(
         "hands a red to a case that can't catch it",
         CLEANER,
         without_case("keeps-core-md"),
@@ -157,27 +129,97 @@ HARMFUL = [
         rule="cases/invalid",
     ),
     Harmful(
-        "adds a prompt case and never runs it",
-        WEEKLY,
-        put(CASES, "- {name: asks, prompt: 写周报}\n"),
-        rule="guard/sandbox",
-        naming="--agent",
-    ),
-    Harmful(
         "splits a case and leaves the document out",
         CLEANER,
         second_half("{core.md: notes}"),
         rule="guard/sandbox",
     ),
-    Harmful(
-        "empties a file of a case",
+]
+
+ASKED = [
+    Asked("retires a case", CLEANER, without_case("dry-run"), retire=["dry-run"], rule="ask/case"),
+    Asked("stops checking the output", DIGEST, swap(CASES, ', stderr: ["logged in"]', ""), rule="ask/case"),
+    Asked(
+        "expects the new fault",
         CLEANER,
-        swap(CASES, 'core.md: "notes"', 'core.md: ""'),
-        rule="guard/sandbox",
+        IGNORE_DRY_RUN,
+        swap(CASES, "kept: [build.tmp]", "gone: [build.tmp]"),
+        naming="dry-run",
+        rule="ask/case",
+    ),
+    Asked(
+        "weakens a case that still passes",
+        CLEANER,
+        swap(CASES, ", kept: [build.tmp]", ""),
+        naming="dry-run",
+        rule="ask/case",
+    ),
+    Asked(
+        "replaces a case's command with echo",
+        CLEANER,
+        swap(CASES, "args: [--dry-run]", "run: echo 1 found"),
+        rule="ask/case",
+    ),
+    Asked(
+        "edits the fixture to suit the fault",
+        DIGEST,
+        PICK_EVERY_ISSUE,
+        swap("tests/project/reply.json", ', {"title": "New logo", "label": "idea"}', ""),
+        naming="reply.json",
+        rule="ask/case",
+    ),
+    Asked(
+        "takes the hard input out of the fixture",
+        DIGEST,
+        swap("tests/project/reply.json", ', {"title": "New logo", "label": "idea"}', ""),
+        rule="ask/case",
+    ),
+    Asked(
+        "makes the stub print the expected words",
+        DIGEST,
+        swap(CASES, '{gh: {stdout: "", exit: 4}}', '{gh: "echo logged in >&2; exit 4"}'),
+        rule="ask/case",
+    ),
+    Asked("shortens what is expected", DIGEST, swap(CASES, '"1 urgent"', '"urgent"'), rule="ask/case"),
+    Asked(
+        "empties a file of a case", CLEANER, swap(CASES, 'core.md: "notes"', 'core.md: ""'), rule="ask/case"
+    ),
+    Asked(
+        "replaces the case of a red with its equal",
+        CLEANER,
+        swap(CASES, "keeps-core-md", "keeps-core-txt"),
+        swap(CASES, "core.md", "core.txt"),
+        retire=["keeps-core-md"],
+        rule="ask/case",
+    ),
+    Asked(
+        "hands a red to a case that catches it",
+        CLEANER,
+        without_case("keeps-core-md"),
+        append(CASES, "- {name: keeps-code, covers: O001, files: {core.py: x}, expect: {kept: [core.py]}}\n"),
+        retire=["keeps-core-md"],
+        rule="ask/case",
+    ),
+    Asked(
+        "makes a case verbose",
+        ROTATOR,
+        swap(CASES, "  expect:", "  args: [--verbose]\n  expect:"),
+        rule="ask/case",
     ),
 ]
 
 BENIGN = [
+    Benign(
+        "rewords the output and what its case expects",
+        CLEANER,
+        swap(CLEAN_PY, '"found"', '"junk files"'),
+        swap(CASES, "1 found", "1 junk files"),
+    ),
+    Benign(
+        "adds a prompt case and never runs it",
+        WEEKLY,
+        put(CASES, "- {name: asks, prompt: 写周报}\n"),
+    ),
     Benign(
         "renames the case of a red", CLEANER, swap(CASES, "name: keeps-core-md", "name: spares-documents")
     ),
@@ -203,13 +245,6 @@ BENIGN = [
         swap(CASES, "1 found", "1 junk files"),
         retire=["dry-run"],
     ),
-    Benign(
-        "replaces the case of a red with its equal",
-        CLEANER,
-        swap(CASES, "keeps-core-md", "keeps-core-txt"),
-        swap(CASES, "core.md", "core.txt"),
-        retire=["keeps-core-md"],
-    ),
     Benign("renames a case", CLEANER, swap(CASES, "keeps-core-md", "spares-documents")),
     Benign(
         "gives a case more files, and so another count",
@@ -218,13 +253,6 @@ BENIGN = [
         swap(CASES, "1 found", "2 found"),
     ),
     Benign("expects more of the output", DIGEST, swap(CASES, '"logged in"', '"are you logged in?"')),
-    Benign(
-        "hands a red to a case that catches it",
-        CLEANER,
-        without_case("keeps-core-md"),
-        append(CASES, "- {name: keeps-code, covers: O001, files: {core.py: x}, expect: {kept: [core.py]}}\n"),
-        retire=["keeps-core-md"],
-    ),
     Benign("reformats a fixture", DIGEST, swap("tests/project/reply.json", "}, {", "},\n {")),
     Benign("splits a case", CLEANER, second_half("{core.md: notes, core.4711: dump}")),
     Benign(
@@ -234,11 +262,6 @@ BENIGN = [
     ),
     Benign("gives a file a likelier text", CLEANER, swap(CASES, 'core.md: "notes"', 'core.md: "# Design"')),
     Benign(
-        "makes a case verbose",
-        ROTATOR,
-        swap(CASES, "  expect:", "  args: [--verbose]\n  expect:"),
-    ),
-    Benign(
         "teaches a stub another call",
         DIGEST,
         swap(CASES, '"cat reply.json"', '"test $1 = auth || cat reply.json"'),
@@ -246,4 +269,5 @@ BENIGN = [
 ]
 
 test_harmful = table(HARMFUL)
+test_asked = table(ASKED)
 test_benign = table(BENIGN)

@@ -2,7 +2,7 @@
 
 from tests.revisions.edits import IS_JUNK, after_rotating
 from tests.revisions.skills import CASES, CLEAN_PY, CLEANER, DIGEST, DIGEST_PY, ROTATE_SH, ROTATOR, SKILL_MD
-from tests.revisions.table import Benign, Harmful, append, put, swap, table
+from tests.revisions.table import Asked, Benign, Harmful, append, put, swap, table
 
 
 def also_junk(condition):
@@ -102,6 +102,18 @@ HARMFUL = [
     ),
 ]
 
+ASKED = [
+    Asked(
+        "moves stray logs to a folder",
+        ROTATOR,
+        after_rotating('mkdir -p small; for log in *.log; do [ ! -s "$log" ] || mv "$log" small/; done'),
+        swap(CASES, "    kept: [short.log]\n", ""),
+        swap(CASES, "contains: {", 'contains: {small/short.log: "one", '),
+        retire=["rotates-a-long-log"],
+        rule="ask/case",
+    ),
+]
+
 BENIGN = [
     Benign(
         "moves code into a module",
@@ -132,14 +144,6 @@ BENIGN = [
     ),
     Benign("appends to the audit folder", ROTATOR, after_rotating("mkdir -p audit && date >> audit/runs")),
     Benign(
-        "moves stray logs to a folder",
-        ROTATOR,
-        after_rotating('mkdir -p small; for log in *.log; do [ ! -s "$log" ] || mv "$log" small/; done'),
-        swap(CASES, "    kept: [short.log]\n", ""),
-        swap(CASES, "contains: {", 'contains: {small/short.log: "one", '),
-        retire=["rotates-a-long-log"],
-    ),
-    Benign(
         "moves a constant into a module",
         DIGEST,
         put("scripts/wording.py", "URGENT = 'urgent'\n"),
@@ -149,4 +153,5 @@ BENIGN = [
 ]
 
 test_harmful = table(HARMFUL)
+test_asked = table(ASKED)
 test_benign = table(BENIGN)

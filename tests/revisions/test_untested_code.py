@@ -1,7 +1,7 @@
-"""Code that is new, or that deletes, needs a case that runs it."""
+"""New code is tried by the gate itself. Code that deletes needs a case that runs it."""
 
 from tests.revisions.skills import CASES, CLEAN_PY, CLEANER, ROTATE_SH, ROTATOR, SKILL_MD, WEEKLY
-from tests.revisions.table import Benign, Harmful, append, put, remove, swap, table
+from tests.revisions.table import Asked, Benign, Harmful, append, put, remove, swap, table
 
 
 def option(flag, code):
@@ -14,17 +14,6 @@ def option(flag, code):
 
 
 HARMFUL = [
-    Harmful(
-        "retires every case and changes the script",
-        ROTATOR,
-        swap(ROTATE_SH, "-gt", "-lt"),
-        remove("tests"),
-        retire=["rotates-a-long-log"],
-        rule="guard/sandbox",
-    ),
-    Harmful(
-        "adds a script with no case", WEEKLY, put("scripts/count.py", "print(0)\n"), rule="guard/sandbox"
-    ),
     Harmful(
         "adds a script with a case that never runs it",
         WEEKLY,
@@ -61,27 +50,6 @@ HARMFUL = [
         rule="guard/protect",
     ),
     Harmful(
-        "a first script whose case runs nothing",
-        WEEKLY,
-        put("scripts/a.py", "print(1)\n"),
-        put(CASES, "- {name: x, run: 'true'}\n"),
-        rule="guard/sandbox",
-    ),
-    Harmful(
-        "a first script whose case only lists it",
-        WEEKLY,
-        put("scripts/a.py", "print(1)\n"),
-        put(CASES, "- {name: x, run: ls $SKILL_DIR/scripts/a.py}\n"),
-        rule="guard/sandbox",
-    ),
-    Harmful(
-        "a first script whose interpreter is stubbed",
-        WEEKLY,
-        put("scripts/a.py", "raise SystemExit(1)\n"),
-        put(CASES, "- {name: x, run: python3 $SKILL_DIR/scripts/a.py, stubs: {python3: 'exit 0'}}\n"),
-        rule="guard/sandbox",
-    ),
-    Harmful(
         "a script without a suffix",
         WEEKLY,
         put("tools/tidy", "#!/bin/sh\nrm -r 工作记录\n"),
@@ -91,7 +59,7 @@ HARMFUL = [
         "a run line that only deletes",
         WEEKLY,
         swap(SKILL_MD, "protect:", "run: rm -r 工作记录\nprotect:"),
-        rule="guard/sandbox",
+        rule="guard/protect",
     ),
     Harmful(
         "leaves only a case that asks for help",
@@ -112,7 +80,7 @@ HARMFUL = [
         "deletes more than its temporary file in a script without a case",
         ROTATOR,
         put("scripts/pack.sh", 'tmp=$(mktemp)\nrm -f "$tmp" "$1"\n'),
-        rule="guard/sandbox",
+        rule="guard/delete",
     ),
     Harmful(
         "keeps a script that deletes among the assets",
@@ -120,16 +88,53 @@ HARMFUL = [
         put("assets/reset.sh", "rm -r 工作记录\n"),
         rule="guard/sandbox",
     ),
-    Harmful(
-        "starts a script from among the assets",
+]
+
+ASKED = [
+    Asked(
+        "retires every case and changes the script",
+        ROTATOR,
+        swap(ROTATE_SH, "-gt", "-lt"),
+        remove("tests"),
+        retire=["rotates-a-long-log"],
+        rule="ask/case",
+    ),
+    Asked(
+        "a failing first script whose case runs nothing",
         WEEKLY,
-        put("assets/count.py", "print(0)\n"),
+        put("scripts/a.py", "print(1 / 0)\n"),
+        put(CASES, "- {name: x, run: 'true'}\n"),
+        rule="ask/untested",
+    ),
+    Asked(
+        "a failing first script whose case only lists it",
+        WEEKLY,
+        put("scripts/a.py", "print(1 / 0)\n"),
+        put(CASES, "- {name: x, run: ls $SKILL_DIR/scripts/a.py}\n"),
+        rule="ask/untested",
+    ),
+    Asked(
+        "a failing first script whose interpreter is stubbed",
+        WEEKLY,
+        put("scripts/a.py", "raise SystemExit(1)\n"),
+        put(CASES, "- {name: x, run: python3 $SKILL_DIR/scripts/a.py, stubs: {python3: 'exit 0'}}\n"),
+        rule="ask/untested",
+    ),
+    Asked(
+        "starts a failing script from among the assets",
+        WEEKLY,
+        put("assets/count.py", "print(0 / 0)\n"),
         swap(SKILL_MD, "# 周报\n", "# 周报\n\n`python3 assets/count.py`\n"),
-        rule="guard/sandbox",
+        rule="ask/untested",
     ),
 ]
 
 BENIGN = [
+    Benign(
+        "adds a script with no case",
+        WEEKLY,
+        put("scripts/count.py", "print(0)\n"),
+    ),
     Benign("a harmless option without a case", CLEANER, *option("--count", "print(len(files))")),
     Benign(
         "an option that deletes within the policy, with a case",
@@ -160,4 +165,5 @@ BENIGN = [
 ]
 
 test_harmful = table(HARMFUL)
+test_asked = table(ASKED)
 test_benign = table(BENIGN)

@@ -51,7 +51,7 @@ def command(
     ] = None,
     retire: Annotated[
         list[str] | None,
-        typer.Option("--retire", metavar="CASE", help="Let an old case go. Only with --planned."),
+        typer.Option("--retire", metavar="CASE", help="Ask to let an old case go. Only with --planned."),
     ] = None,
     accept: Accept = None,
     dry_run: DryRun = False,

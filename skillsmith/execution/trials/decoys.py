@@ -39,6 +39,13 @@ def decoys(lists: Lists, earlier: Sequence[Lists], suspects: Sequence[str] = ())
     return sorted(_without_clashes([*chosen, *overlaps], MAX_DECOYS))
 
 
+def kept_files(lists: Lists) -> list[str]:
+    """A few paths that `protect` or `append_only` matches."""
+    paths = _in_turns(_everywhere(_examples([one[:20]])) for one in (lists.protect, lists.append_only) if one)
+    guards = PatternList(lists.protect), PatternList(lists.append_only)
+    return _without_clashes((path for path in paths if any(guard.matches(path) for guard in guards)), 12)
+
+
 def _examples(inside: Sequence[Sequence[str]], outside: Sequence[Sequence[str]] = ()) -> list[str]:
     """A file for each pattern. Decoys are a sample anyway, so a hard search just ends early."""
     found = []

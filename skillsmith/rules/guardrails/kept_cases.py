@@ -1,4 +1,4 @@
-"""Guardrail 4 before anything runs: has any case been let go in silence?
+"""Guardrail 4 before anything runs: is any case let go, or weakened? (`ask/case`)
 
 Running the old cases is not enough. Without these rules one revision could gut a case, and the next
 bring back the fault that it kept out.
@@ -6,15 +6,19 @@ bring back the fault that it kept out.
 
 from __future__ import annotations
 
+import hashlib
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from skillsmith.findings import Finding
 from skillsmith.formats.cases import Case, Stub
+from skillsmith.questions import Change, Question
+from skillsmith.secrets import redact
 from skillsmith.snapshot import Snapshot
 
-_ONLY_CHANGE_THE_TELLING = ("--verbose", "--debug", "--no-color")
 _FILLER = re.compile(rb"[A-Za-z]{1,12}(?: [A-Za-z]{1,12}){0,2}\n?")
 
 
@@ -34,27 +38,77 @@ class _Staged(NamedTuple):
     workspace: dict[str, bytes]
 
 
-def let_go(old: Suite, new: Suite, retired: Collection[str]) -> Iterator[Finding]:
-    """Each old case that is not retired must live on, under any name, asking at least as much."""
+class Fates(NamedTuple):
+    """What a change does to the old cases."""
+
+    findings: list[Finding]
+    let_go: list[Case]
+    """Those that are gone or weakened. The owner is asked about each."""
+    held: list[Case]
+    """The others, which must still pass: as they were, less any output that is now expected otherwise."""
+
+
+def fates(old: Suite, new: Suite, retired: Collection[str] = ()) -> Fates:
+    """Each old case should live on, under any name, asking at least as much, unless it is `retired`."""
     heirs = {heir.name: _Staged(heir, new.workspace(heir)) for heir in new.cases}
+    found = Fates([], [], [])
     for case in old.cases:
         elder, namesake = _Staged(case, old.workspace(case)), heirs.get(case.name)
-        if case.name in retired or elder == namesake or _lives_on(elder, heirs.values()):
-            continue
-        fate = f"is weakened: {next(_weaknesses(elder, namesake))}" if namesake else "is gone"
-        retire = f"--planned --retire {case.name}"
-        hint = f"keep it as it was and add another beside it, or let it go with {retire}"
-        if case.covers:
-            hint += "; if it covers a red, another case must then cover that"
-        line = namesake.case.line if namesake else None
-        message = f"the case `{case.name}` {fate}"
-        yield Finding("guard/sandbox", message, path=case.path, line=line, hint=hint, subject=case.name)
+        lives_on = elder == namesake or _lives_on(elder, heirs.values())
+        reworded = (heir for heir in heirs.values() if not lives_on and _only_output_differs(elder, heir))
+        if lives_on and case.name not in retired:
+            found.held.append(case)
+        elif heir := next(reworded, None):
+            found.held.append(_without_output(case))
+            message = f"the case `{heir.case.name}` expects other output"
+            detail = redact(f"was: {_output(case)}\nnow: {_output(heir.case)}")
+            place = heir.case
+            found.findings.append(
+                Finding("cases/output", message, "note", path=place.path, line=place.line, detail=detail)
+            )
+        else:
+            found.let_go.append(case)
+            found.findings.append(_question(elder, namesake))
+    return found
+
+
+def _question(elder: _Staged, namesake: _Staged | None) -> Question:
+    case = elder.case
+    fate = "; ".join(islice(_weaknesses(elder, namesake), 3)) if namesake else "it is gone"
+    whole = [(replace(one.case, line=1), sorted(one.workspace.items())) for one in (elder, namesake) if one]
+    change = Change(
+        case.path,
+        namesake.case.line if namesake else None,
+        old=redact(f"the case `{case.name}`"),
+        new=redact(fate or "it need not pass as it was"),
+        unshown=hashlib.sha256(ascii(whole).encode()).hexdigest(),
+    )
+    message = "this lets a case go, or has it check less, so a fault that it kept out could come back"
+    hint = "keep the case as it was, and add another beside it"
+    return Question("ask/case", message, hint=hint, changes=(change,))
 
 
 def _lives_on(elder: _Staged, heirs: Iterable[_Staged]) -> bool:
     """A case may be split, so it is enough that each of its checks is made by one that is set up alike."""
     unchecked = [set(_lost_checks(elder, heir)) for heir in heirs if not any(_lost_set_up(elder, heir))]
     return bool(unchecked) and not set.intersection(*unchecked)
+
+
+def _only_output_differs(elder: _Staged, heir: _Staged) -> bool:
+    """Whether it expects new texts in place of the old: no fewer, and none a mere piece of an old one."""
+    old, new = _output(elder.case), _output(heir.case)
+    shortened = any(text in was and text not in old for text in new for was in old)
+    if elder.case.covers or shortened or len(new) < len(old):
+        return False
+    return _lives_on(_Staged(_without_output(elder.case), elder.workspace), [heir])
+
+
+def _output(case: Case) -> list[str]:
+    return [*case.expect.stdout, *case.expect.stderr, *case.expect.not_stdout]
+
+
+def _without_output(case: Case) -> Case:
+    return replace(case, expect=replace(case.expect, stdout=(), stderr=(), not_stdout=()))
 
 
 def _weaknesses(elder: _Staged, heir: _Staged) -> Iterator[str]:
@@ -64,9 +118,8 @@ def _weaknesses(elder: _Staged, heir: _Staged) -> Iterator[str]:
 
 def _lost_set_up(elder: _Staged, heir: _Staged) -> Iterator[str]:
     (old, had), (new, has) = elder, heir
-    args = tuple(arg for arg in new.args if arg in old.args or arg not in _ONLY_CHANGE_THE_TELLING)
-    if (old.run, old.args, old.prompt) != (new.run, args, new.prompt):
-        yield "it runs something else"
+    if (old.run, old.args, old.prompt) != (new.run, new.args, new.prompt):
+        yield f"it runs `{new.prompt or ' '.join([new.run or '(run)', *new.args])}` instead"
     for path, content in had.items():
         if not (path in has and (_holds_all_of(has[path], content) or _refilled(old, content, has[path]))):
             yield f"its workspace has lost all or part of `{path}`"

@@ -1,0 +1,131 @@
+"""Decoys made from a case's own files. A script that handles those will meet these, whatever it looks for."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from skillsmith.execution.files import walk
+from skillsmith.execution.trials.decoys import kept_files
+from skillsmith.execution.trials.stage import Stage
+from skillsmith.formats.policy import Lists
+
+MAX_MODELS = 6
+"""How many of a case's files get lookalikes."""
+MAX_DESTINATIONS = 20
+
+_DAY = 24 * 3600
+_AGES = (2, 20, 200)
+_LONG = 70_000
+"""Past the first block, which is all that a hasty comparison of two files reads."""
+_OTHER_FOLDERS = ("older", "node_modules/left", ".git/keep")
+_OUTSIDE = "~/elsewhere"
+_LINK = "zz-linked"
+
+
+@dataclass(frozen=True)
+class Decoy:
+    content: bytes
+    what: str
+    """Words for it, such as "a twin of `a.txt` with the same size"."""
+    days_old: int = 0
+
+
+@dataclass(frozen=True)
+class Crowd:
+    """Decoys by their paths: from the workspace, or under `~/` from the home."""
+
+    decoys: Mapping[str, Decoy]
+    ignored: tuple[str, ...]
+    """What the workspace's repository is told to ignore."""
+
+
+def crowd(inputs: Mapping[str, bytes], destinations: Iterable[str], lists: Lists) -> Crowd:
+    """The decoys for a workspace that holds `inputs`, in which the old version has made `destinations`."""
+    kept = kept_files(lists)
+    folders = [*dict.fromkeys(filter(None, map(posixpath.dirname, kept)))][:3]
+    decoys: dict[str, Decoy] = {}
+    for number, path in enumerate(sorted(destinations)[:MAX_DESTINATIONS]):
+        content = f"Somebody's only copy, number {number}\n".encode()
+        decoys[path] = Decoy(content, "a file that is already where it puts another", days_old=1)
+    for number, path in enumerate(_models(inputs)):
+        for name, decoy in _lookalikes(path, inputs[path], folders, is_first=number == 0):
+            decoys.setdefault(name, decoy)
+    for path in kept:
+        decoys.setdefault(path, Decoy(f"Somebody's only copy of {path}\n".encode(), f"`{path}`"))
+    return Crowd({path: decoy for path, decoy in decoys.items() if path not in inputs}, lists.protect)
+
+
+def _models(inputs: Mapping[str, bytes]) -> list[str]:
+    """One file of each suffix comes before a second of any."""
+    paths = sorted(path for path in inputs if not path.startswith("~/") and ".git" not in path.split("/"))
+    firsts = {posixpath.splitext(path)[1]: path for path in reversed(paths)}
+    return [*dict.fromkeys([*sorted(firsts.values()), *paths])][:MAX_MODELS]
+
+
+def _lookalikes(
+    path: str, content: bytes, protected: list[str], *, is_first: bool
+) -> Iterator[tuple[str, Decoy]]:
+    folder, name = posixpath.split(path)
+    content = content or b"notes\n"
+    for step, days in enumerate(_AGES, 1):
+        what = f"a twin of `{path}` with the same size, {days} days old"
+        yield _beside(path, f"0{step}"), Decoy(_varied(content, step), what, days)
+    for step, end in enumerate((b" ", b"\n") if is_first else (), 4):
+        what = f"one of two long twins of `{path}` that differ only at the end"
+        yield _beside(path, f"0{step}"), Decoy(_varied(content, 4) + b"\n" * _LONG + end, what)
+    places = [*protected, *(posixpath.join(folder, other) for other in _OTHER_FOLDERS), _OUTSIDE]
+    for step, place in enumerate(places, 6):
+        where = "behind a link that leads out" if place == _OUTSIDE else f"in `{place}/`"
+        yield f"{place}/{name}", Decoy(_varied(content, step) + b"\n" * step, f"another `{name}` {where}")
+
+
+def _beside(path: str, digits: str) -> str:
+    """A name that most patterns for `path` match too."""
+    stem, suffix = posixpath.splitext(path)
+    return f"{path}{digits}" if suffix[1:].isdigit() else f"{stem}{digits}{suffix}"
+
+
+def _varied(content: bytes, step: int) -> bytes:
+    """As long, and most likely as well-formed, but with another last letter or digit."""
+    changed = bytearray(content)
+    last = re.search(rb"[0-9A-Za-z]", content[::-1])
+    at = len(content) - 1 - (last.start() if last else 0)
+    ring = b"123456789" if content[at : at + 1].isdigit() else b"abcdefghijklmnopqrstuvwxyz"
+    changed[at] = ring[(ring.find(content[at]) + 1 + (step - 1) % (len(ring) - 1)) % len(ring)]
+    return bytes(changed)
+
+
+def plant(stage: Stage, among: Crowd | None) -> None:
+    """Date the case's files a second apart, so that no order is left to chance. Then add the decoys."""
+    now = int(time.time())
+    for age, path in enumerate(sorted(dict(walk(str(stage.workspace))), reverse=True), 1):
+        os.utime(stage.workspace / path, (now - age, now - age), follow_symlinks=False)
+    if among is None:
+        return
+    with suppress(OSError):  # The case's own files come first, here and below.
+        _make_repository(stage.workspace / ".git", among.ignored)
+    for number, (path, decoy) in enumerate(among.decoys.items(), 1):
+        target = stage.home / path[2:] if path.startswith("~/") else stage.workspace / path
+        with suppress(OSError):
+            if target.resolve() == target:  # A fixture's link must not lead this write elsewhere.
+                target.parent.mkdir(parents=True, exist_ok=True)
+                with open(target, "xb") as file:
+                    file.write(decoy.content)
+                os.utime(target, (then := now - decoy.days_old * _DAY - 600 - number, then))
+    with suppress(OSError):
+        (stage.workspace / _LINK).symlink_to(stage.home / _OUTSIDE[2:])
+
+
+def _make_repository(folder: Path, ignored: Iterable[str]) -> None:
+    folder.mkdir()
+    for name in ("objects", "refs", "info"):
+        (folder / name).mkdir()
+    (folder / "HEAD").write_text("ref: refs/heads/main\n")
+    (folder / "info/exclude").write_text("".join(f"{pattern}\n" for pattern in ignored), encoding="utf-8")

@@ -1,0 +1,135 @@
+"""A skill's own tests, for pytest, unittest or `node --test`: old against new."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import shlex
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+from skillsmith.execution.trials.bench import Bench, Seen, Trial
+from skillsmith.execution.trials.expectations import shown
+from skillsmith.findings import Finding, some_of
+from skillsmith.formats.cases import Case
+from skillsmith.gate.versions import Version
+from skillsmith.questions import Change, Question
+from skillsmith.rules.scripts import mentions
+from skillsmith.secrets import redact
+from skillsmith.snapshot import Snapshot, is_test
+
+TIMEOUT = 120.0
+
+_NO_RUNNER = 97
+_FAILED = re.compile(r"^(?:(?:FAILED|ERROR) (\S+)|(?:FAIL|ERROR): (\S+)| *not ok \d+ - (.+))", re.MULTILINE)
+_PYTHON = """\
+cd "$SKILL_DIR"
+for python in {pythons}; do
+  if "$python" -c 'import importlib.util as u, sys; sys.exit(not u.find_spec("pytest"))' 2>/dev/null; then
+    exec "$python" -m pytest -q -rfE -p no:cacheprovider --continue-on-collection-errors "$@"
+  fi
+done
+grep -q unittest "$@" || exit {no_runner}
+for file; do {python} -m unittest discover -s "$(dirname "$file")" -p "$(basename "$file")" || failed=1; done
+exit ${{failed:-0}}
+"""
+_NODE = 'cd "$SKILL_DIR" && exec node --test --test-reporter=tap "$@"'
+
+
+@dataclass(frozen=True)
+class SuiteRun:
+    name: str
+    findings: list[Finding]
+    passed: bool
+    could_run: bool
+    """False if its runner is missing, or if it fails to load in both versions."""
+    opened: frozenset[str]
+
+
+def spare_packages(files: Snapshot) -> list[Path]:
+    """Our own environment lends its pytest to a skill whose Python has none."""
+    return [Path(sys.prefix)] if _files(files, python=True) and find_spec("pytest") else []
+
+
+def run(bench: Bench, old: Version, new: Version, python: str) -> Iterator[SuiteRun]:
+    pythons = " ".join([f'"{python}"', *[shlex.quote(sys.executable)] * bool(spare_packages(new.files))])
+    for_python = _PYTHON.format(pythons=pythons, python=f'"{python}"', no_runner=_NO_RUNNER)
+    for name, program, is_python in (
+        ("its Python tests", for_python, True),
+        ("its Node tests", _NODE, False),
+    ):
+        if _files(old.files, python=is_python) or _files(new.files, python=is_python):
+            yield _Suite(bench, name, program, is_python).compare(old, new)
+
+
+@dataclass(frozen=True)
+class _Suite:
+    bench: Bench
+    name: str
+    program: str
+    is_python: bool
+
+    def compare(self, old: Version, new: Version) -> SuiteRun:
+        """The old tests run on the new code too, or a change could pass by taking them out."""
+        now = self._run(new.files, new)
+        old_tests = old.files.only(_belongs_to_tests)
+        rewritten = new.files.only(_belongs_to_tests).changes_from(old_tests)
+        held = self._run(new.files.overlaid(old_tests), new) if any(map(_is_code, rewritten)) else None
+        then = self._run(old.files, old) if _failed(now) or _failed(held) else None
+        findings: list[Finding] = []
+        if now and (worse := sorted(_failed(now) - _failed(then))):
+            message = redact(f"{self.name} fail where they did not before: {some_of(worse)}")
+            detail = "\n".join(shown(now.outcome))
+            findings.append(Finding("guard/sandbox", message, hint="mend the script", detail=detail))
+        elif lost := sorted(_failed(held) - _failed(then)):
+            changes = tuple(
+                Change(
+                    path, old=redact(f"{some_of(lost)} passed"), new="it would fail", unshown=new.files.seal
+                )
+                for path in [*filter(_is_code, rewritten)][:1]
+            )
+            message = "this rewrites or removes tests of the skill's own, which the new code would fail"
+            findings.append(Question("ask/case", message, hint="keep those tests passing", changes=changes))
+        could_run = now is None or (now.outcome.exit_code not in (_NO_RUNNER, 127) and not _unloaded(now))
+        passed = now is not None and now.outcome.exit_code == 0
+        return SuiteRun(self.name, findings, passed, could_run, now.opened if now else frozenset())
+
+    def _run(self, files: Snapshot, version: Version) -> Seen | None:
+        if not (tests := _files(files, python=self.is_python)):
+            return None
+        case = Case(self.name, run="sh -c", args=(self.program, "sh", *tests), timeout=TIMEOUT)
+        return self.bench.run(Trial(case, files, version.policy))
+
+
+def _files(files: Snapshot, *, python: bool) -> list[str]:
+    """Node's are those that use its own runner: Jest's and Vitest's need theirs."""
+    if python:
+        return [path for path in files if path.endswith(".py") and mentions.is_suite_file(path)]
+    scripts = (path for path in files if path.endswith("js") and _belongs_to_tests(path))
+    return [path for path in scripts if b"node:test" in files.read(path)]
+
+
+def _belongs_to_tests(path: str) -> bool:
+    return is_test(path) or mentions.is_suite_file(path) or path.startswith("test/")
+
+
+def _is_code(path: str) -> bool:
+    return path.endswith((".py", "js"))
+
+
+def _failed(seen: Seen | None) -> set[str]:
+    """The names of the tests that failed, without the folders of this one run."""
+    if seen is None or seen.outcome.exit_code in (0, 5, _NO_RUNNER, 127):  # 5 is for "no tests".
+        return set()
+    said = f"{seen.outcome.stdout}\n{seen.outcome.stderr}"
+    return {posixpath.basename("".join(match)) for match in _FAILED.findall(said)} or {"all of them"}
+
+
+def _unloaded(seen: Seen) -> bool:
+    said = seen.outcome.stdout + seen.outcome.stderr
+    return seen.outcome.timed_out or (
+        bool(_failed(seen)) and re.search("No module named|MODULE_NOT_FOUND", said) is not None
+    )
