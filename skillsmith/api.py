@@ -13,6 +13,7 @@ from skillsmith.loop.committed import apply_committed
 from skillsmith.loop.learn import learn, rule
 from skillsmith.loop.link import link
 from skillsmith.loop.new import new
+from skillsmith.loop.recording import record_case
 from skillsmith.loop.reflect import observe, reflect
 from skillsmith.loop.removal import release, remove
 from skillsmith.loop.rename import propose_successor, rename
@@ -66,6 +67,7 @@ __all__ = [
     "propose_rollback",
     "propose_successor",
     "propose_undo",
+    "record_case",
     "reflect",
     "release",
     "remove",

@@ -1,10 +1,11 @@
-"""Taking cases out of one tests/cases.yaml to put them into another."""
+"""The text of tests/cases.yaml: taking cases out of one, and adding them to another."""
 
 from __future__ import annotations
 
 import json
+import re
 import textwrap
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from skillsmith.findings import Unusable
 from skillsmith.formats import markdown, yaml_text
@@ -22,9 +23,49 @@ def excerpt(text: str, names: Collection[str]) -> str:
     for case, start, end in zip(document.data, starts, [*starts[1:], len(lines)], strict=True):
         if case["name"] in names:
             written = textwrap.dedent("".join(lines[start:end])).rstrip() + "\n"
-            stands_alone = written.startswith("- ") and _reads_as(written, source) == [case]
+            is_item = written.startswith("- ") and "\n..." not in written  # Three dots end a document.
+            stands_alone = is_item and _reads_as(written, source) == [case]
             items.append(written if stands_alone else f"- {json.dumps(case, ensure_ascii=False)}\n")
     return "".join(items)
+
+
+def item(case: Mapping[str, object]) -> str:
+    """A case as an item of the list, with a line for each key that has a value."""
+    return "-" + "".join(_lines(case, "  "))[1:]
+
+
+def followed_by(text: str, items: str) -> str:
+    """A file's text with more items. It stays as it is written, unless its list can't simply go on."""
+    source = yaml_text.Source("cases/invalid", CASES)
+    earlier = (yaml_text.load(text, source).data if text else None) or []
+    if not (earlier and isinstance(earlier, list)):
+        return "".join(line.rstrip() + "\n" for line in markdown.lines(text) if line.startswith("#")) + items
+    ending = "\r\n" if "\r\n" in text else "\n"
+    joined = text + ending * (not text.endswith("\n")) + items.replace("\n", ending)
+    if _reads_as(joined, source) == [*earlier, *yaml_text.load(items, source).data]:
+        return joined
+    return excerpt(text, [case["name"] for case in earlier]) + items
+
+
+def _lines(keys: Mapping[str, object], indent: str) -> list[str]:
+    lines = []
+    for key, value in ((key, value) for key, value in keys.items() if value):
+        if not isinstance(value, Mapping):
+            lines.append(f"{indent}{key}: {_quoted(value)}\n")
+        elif key != "expect":
+            lines += [
+                f"{indent}{key}:\n",
+                *(f"{indent}  {_quoted(k)}: {_quoted(value[k])}\n" for k in sorted(value)),
+            ]
+        elif inner := _lines(value, f"{indent}  "):
+            lines += [f"{indent}{key}:\n", *inner]
+    return lines
+
+
+def _quoted(value: object) -> str:
+    """JSON is YAML, once the characters that YAML takes for line ends or forbids are escaped."""
+    text = json.dumps(value, ensure_ascii=False)
+    return re.sub(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda m: f"\\u{ord(m[0]):04x}", text)
 
 
 def _reads_as(text: str, source: yaml_text.Source) -> object:

@@ -12,6 +12,7 @@ from skillsmith.gate.proposal import with_open_questions
 from skillsmith.logs.rows import Language
 from skillsmith.loop import draft_files
 from skillsmith.loop.new import new, preview_copy
+from skillsmith.loop.recording import record_case
 from skillsmith.loop.rename import propose_successor
 from skillsmith.loop.revise import revise
 from skillsmith.loop.testing import run_cases
@@ -163,6 +164,16 @@ class Test(Tool):
     tool, title, effect = "test", "Run a skill's cases", "adds"
 
     name: Name
+    record: Word | None = None
+    """Instead, run the draft with `args` on `files`, and write a case of this name from what happens."""
+    args: tuple[str, ...] = ()
+    """For the policy's `run`; or one of the skill's scripts, and then its arguments."""
+    files: dict[str, str] | None = None
+    """The workspace: paths and their text."""
+    covers: tuple[str, ...] = ()
 
     def perform(self, library: Library) -> Result:
-        return run_cases(library, reach.checked(library, self.name))
+        name = reach.checked(library, self.name)
+        if self.record is None:
+            return run_cases(library, name)
+        return record_case(library, name, self.record, self.args, files=self.files, covers=self.covers)
