@@ -14,7 +14,6 @@ from skillsmith.cli import terminal
 from skillsmith.findings import Finding, Refused
 from skillsmith.folders import TEMPLATES
 from skillsmith.result import Result
-from skillsmith.store.git.repository import Repository
 
 NAME = "sweeper"
 PROSE = "open-pr"
@@ -179,7 +178,6 @@ def _faulty_library(root: Path) -> api.Library:
         (folder / path).write_bytes((TEMPLATES / "demo" / f"{Path(path).name}.txt").read_bytes())
     (root / "skills" / PROSE).mkdir()
     (root / "skills" / PROSE / "SKILL.md").write_bytes((TEMPLATES / "demo" / f"{PROSE}.md.txt").read_bytes())
-    Repository(root / "skills").run("init", "--quiet")
     library = api.Library(root / "skills", cwd=root)
     api.adopt(library, [PROSE, NAME])
     return library
