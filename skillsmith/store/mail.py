@@ -39,7 +39,8 @@ def try_writing(folder: Path) -> None:
     """Raises OSError if no file can be made there. A sandbox may refuse what the permissions allow."""
     import tempfile
 
-    tempfile.TemporaryFile(dir=folder, prefix=".", suffix=".skillsmith-tmp").close()
+    nearest = next(path for path in (folder, *folder.parents) if path.is_dir())  # A run may have wiped it.
+    tempfile.TemporaryFile(dir=nearest, prefix=".", suffix=".skillsmith-tmp").close()
 
 
 def is_read_only(error: OSError) -> bool:
