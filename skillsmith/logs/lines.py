@@ -133,7 +133,8 @@ class Page:
                 stop += 1
             sources = (_source(self.lines[at], at in rows, at == start) for at in range(start, stop))
             if title := start == 0 and _TITLE.match(line):  # The name in it may change.
-                found.append(Passage(range(1), _words(title[1]), (_words(title[1]),), True))
+                stem, whole = (_words(_source(part, False, True)) for part in (title[1], line))
+                found.append(Passage(range(1), stem, (whole,), True))
             elif words := _words(" ".join(sources)):
                 alone = (_source(line, line.lstrip()[:1] == "|", True) for line in self.lines[start:stop])
                 lines = tuple(_words(source) for source in alone if source)
