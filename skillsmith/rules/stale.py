@@ -64,7 +64,10 @@ def is_shared(finding: Finding) -> bool:
 
 
 def how_to_fix(row: Observation) -> str:
-    return f"`skillsmith revise {{skill}}`, then `skillsmith apply {{skill}} --for {row.id} -m TEXT`"
+    hint = f"`skillsmith revise {{skill}}`, then `skillsmith apply {{skill}} --for {row.id} -m TEXT`"
+    if row.marks and row.marks[-1].kind == "left-due":
+        hint += f"; if it is cured already: `skillsmith review {{skill}} {row.id} --fixed --note TEXT`"
+    return hint
 
 
 def how_to_review(row: Observation, today: datetime.date | None = None) -> str:

@@ -54,22 +54,23 @@ def due(observations: Sequence[Observation]) -> dict[str, str]:
             return "a review found that it still holds"
         if row.is_local:  # It does not belong in a text that other projects share.
             return None
+        if _last_mark(row, "left-due", "revised") == "left-due":
+            return "it was due when a revision closed only others"
         if earlier and earlier.status in ("revised", "to-verify"):
             return f"it is back after {earlier.id} was fixed"
         if row.id in repeats:
             return f"its kind was seen in {repeats[row.id]} runs or notes"
-        if _last_mark(row, "left-due", "revised") == "left-due":
-            return "it was due when a revision closed only others"
         return f"{yellows} yellows are open" if yellows >= CROWD else None
 
     return {row.id: why for row in watching if (why := reason(row))}
 
 
 def left_due(observations: Sequence[Observation], closed: Container[str]) -> list[Observation]:
-    """The rows that are due only along with those that a revision closes. A mark keeps them due."""
+    """The due rows that a revision of `closed` must mark, or they would drop out or seem to be back."""
     rest = [replace(row, status="to-verify") if row.id in closed else row for row in observations]
-    dropping_out = due(observations).keys() - due(rest).keys()
-    return [row for row in rest if row.id in dropping_out and row.status == "watching"]
+    before, after = due(observations), due(rest)
+    left = (row for row in rest if row.id in before and row.status == "watching" and row.signal == "yellow")
+    return [row for row in left if row.id not in after or row.same_as in closed]
 
 
 def revisable(observations: Sequence[Observation]) -> set[str]:

@@ -39,6 +39,18 @@ def test_rows_that_are_due_together_can_be_fixed_one_by_one(project, categories)
     assert not project.observe("notes", "noise", "something else").due
 
 
+def test_a_row_that_the_others_revision_cured_needs_only_a_review(project):
+    project.prose()
+    project.observe("notes")
+    project.observe("notes", same_as="O001")
+    write(project.draft("notes"), {"fix.txt": "mended"})
+    project.apply("notes", closes=["O001"])
+
+    (left,) = found(project, "ledger/due")
+    assert project.cli(*commands(left)[-1]).returncode == 0
+    assert [row.status for row in project.show("notes").observations] == ["to-verify", "revised"]
+
+
 @pytest.mark.parametrize(
     ("revised", "verdicts"),
     [(False, ["holds", "dropped", "extended"]), (True, ["fixed", "holds", "extended"])],
