@@ -55,7 +55,11 @@ class Intent:
 
 
 class Gate:
-    def __init__(self, baseline: Baseline, change: Candidate, intent: Intent) -> None:
+    def __init__(
+        self, baseline: Baseline, change: Candidate, intent: Intent, *, may_run: bool = True
+    ) -> None:
+        """Unless it `may_run`, it only reads: that previews a change, and can pass none."""
+        self.may_run = may_run
         self.baseline, self.change, self.intent = baseline, change, intent
         self.new = Version(change.files)
         self.olds = script_cases.sealed_versions(baseline)
@@ -150,6 +154,8 @@ class Gate:
         fates = [new.fates_of(old, retired) for old in olds]
         yield from (finding for fate in fates for finding in fate.findings)
         yield from retired_cases.orphaned_reds(self.baseline, self.ledger, olds, new, retired)
+        if not self.may_run:
+            return
         scripts = script_cases.run_scripts(
             self.baseline, self.ledger, olds, new, retired=retired, prove=self.intent.closes
         )

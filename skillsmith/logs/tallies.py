@@ -19,6 +19,7 @@ USES = "uses"
 SEALED = "sealed"
 """The result of the row that logs the making or adopting of a skill."""
 FAILURE = re.compile(r"exit -?[1-9]\d*|timed out")
+_TROUBLE = re.compile(r"^(?:interrupted|cut short)|\d against its policy$")
 
 _TALLY = re.compile(
     r"(?:(?P<use>U\d+) in a conversation; )?"
@@ -54,13 +55,18 @@ class Usage:
     version: str
     uses: int
     friction: int
-    """The uses that had any. For a run of ours, that is a failure."""
+    """The uses that had any. For a run of ours, see `has_failed`."""
     last_used: datetime.date | None
 
 
 def is_use(run: Run) -> bool:
     """Whether a row stands for one use or more, and not for a change to the skill."""
     return run.result != SEALED and not run.trigger.startswith(PLANNED)
+
+
+def has_failed(run: Run) -> bool:
+    """Whether a run ended badly or broke a list, whatever its reflection says."""
+    return is_use(run) and bool(FAILURE.match(run.result) or _TROUBLE.search(run.result))
 
 
 def usage(runs: Iterable[Run]) -> list[Usage]:
@@ -86,6 +92,6 @@ def _usage(version: str, runs: list[Run]) -> Usage:
     return Usage(
         version,
         uses=len(single) + sum(tally.uses for tally in tallies),
-        friction=sum(bool(FAILURE.match(run.result)) for run in single) + sum(t.friction for t in tallies),
+        friction=sum(map(has_failed, single)) + sum(t.friction for t in tallies),
         last_used=max((run.date for run in runs if run.date), default=None),
     )

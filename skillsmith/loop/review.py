@@ -81,7 +81,9 @@ def _require_revision(baseline: Baseline, row: Observation) -> None:
     """The newest version must be younger than the fault's last sighting, which its commit then holds."""
     version = baseline.newest.version
     then = [
-        old for old in baseline.ledger_at_seal.observations if fold.same_row(old, row) and old.id == row.id
+        old
+        for old in baseline.ledger_at(baseline.newest).observations
+        if fold.same_row(old, row) and old.id == row.id
     ]
     sightings = [mark for mark in row.marks if mark.kind in ("holds", "reopened")]
     reopened_by_it = any(mark.kind == "reopened" and version in mark.note.split() for mark in sightings)

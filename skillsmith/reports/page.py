@@ -1,14 +1,15 @@
-"""An audit as one web page that needs nothing else: no network, and no script but for its filters."""
+"""An audit as one web page that needs nothing else: no network, and no script but to filter and copy."""
 
 from __future__ import annotations
 
 import base64
 import datetime
 import hashlib
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from pathlib import PurePosixPath
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
@@ -17,111 +18,78 @@ from skillsmith import __version__
 from skillsmith.findings import Finding
 from skillsmith.folders import TEMPLATES
 from skillsmith.reports import tightening
+from skillsmith.reports.cards import ABOUT_ROWS, CLOSED_SHOWN, COLOURS, Card, cards, days_late
 from skillsmith.secrets import redact
-from skillsmith.survey.audit import Audited, Dossier
-from skillsmith.survey.show import Shown
-from skillsmith.survey.views import ShownObservation
+from skillsmith.survey.audit import Audited
 
 RUNS_SHOWN = 20
-CLOSED_SHOWN = 50
+CHANGES_SHOWN = 5
 WEEKS_AHEAD = 5
 """The length of the time line: a new yellow's review date falls within it."""
 
 _FOLDER = TEMPLATES / "report"
-_ABOUT_ROWS = ("ledger/due", "ledger/overdue")
+_COMMAND = re.compile(r"""`(skillsmith (?:"'"|'[^']*'|[^`'])*|[^`]*)`""")
+"""A skill's name is quoted for the shell, and may hold a backtick."""
 
-
-@dataclass(frozen=True)
-class Card:
-    """One skill, as the page shows it."""
-
-    anchor: str
-    label: str
-    """Its name, or its path where two have one name."""
-    shown: Shown | None
-    findings: list[Finding]
-    """Those that no observation stands for."""
-    calls: dict[str, Finding]
-    """By an observation's ID, the finding that calls for its revision or else its review."""
-    open: list[ShownObservation]
-    closed: list[ShownObservation]
-    """Newest first."""
-
-    @property
-    def errors(self) -> int:
-        return sum(finding.severity == "error" for finding in self.findings)
-
-    @property
-    def signals(self) -> list[str]:
-        return sorted({row.signal for row in (*self.open, *self.closed[:CLOSED_SHOWN])})
-
-    @property
-    def rank(self) -> tuple[bool, ...]:
-        """Those that need somebody come first."""
-        red = any(row.due and row.signal == "red" for row in self.open)
-        return not red, not self.calls, not self.errors, not self.open
+Owned = tuple[Card | None, Finding]
 
 
 def page(audit: Audited, title: str) -> str:
     """The audit must have been made with `dossiers`."""
     today = audit.date
-    cards = _cards(audit.dossiers)
-    rows = [(card, row) for card in cards for row in card.open]
+    skills = cards(audit.dossiers, audit.drafts)
+    rows = [(card, row) for card in skills for row in card.open]
     rows.sort(key=lambda pair: pair[1].review_by or datetime.date.min)
+    watched = [(card, row) for card, row in rows if not row.due and not row.blocks_runs]
+    others = list(_others(audit.findings, skills))
     style, script = ((_FOLDER / name).read_text("utf-8") for name in ("page.css", "page.js"))
-    return (
-        _environment()
-        .get_template("page.html.j2")
-        .render(
-            title=title,
-            audit=audit,
-            new=audit.new if audit.previous else (),
-            cards=cards,
-            due=sorted((pair for pair in rows if pair[1].due), key=lambda pair: pair[1].signal != "red"),
-            overdue=[(card, row) for card, row in rows if row.awaits_review(today)],
-            coming=[(card, row) for card, row in rows if not row.due and not row.awaits_review(today)],
-            ticks=[
-                today + min(datetime.timedelta(weeks=n), datetime.date.max - today)
-                for n in range(WEEKS_AHEAD + 1)
-            ],
-            kinds=_kinds(audit.findings, cards),
-            style=Markup(style),
-            script=Markup(script),
-            policy=_policy(style, script),
-        )
+    environment = _environment()
+    environment.globals |= {"today": today, "new": audit.new if audit.previous else ()}
+    return environment.get_template("page.html.j2").render(
+        title=title,
+        audit=audit,
+        cards=skills,
+        refused=[card for card in skills if card.refusals],
+        due=sorted((pair for pair in rows if pair[1].due), key=lambda pair: pair[1].signal != "red"),
+        overdue=[(card, row) for card, row in watched if row.awaits_review(today)],
+        drafts=[card for card in skills if card.draft],
+        coming=[(card, row) for card, row in watched if not row.awaits_review(today)],
+        ticks=[
+            today + min(datetime.timedelta(weeks=n), datetime.date.max - today)
+            for n in range(WEEKS_AHEAD + 1)
+        ],
+        errors=_kinds(pair for pair in others if pair[1].severity == "error"),
+        findings=_kinds(pair for pair in others if pair[1].severity != "error"),
+        gone=list(_with_cards(audit.gone, skills)),
+        style=Markup(style),
+        script=Markup(script),
+        policy=_policy(style, script),
     )
 
 
-def _cards(dossiers: Sequence[Dossier]) -> list[Card]:
-    names = Counter(dossier.skill.name for dossier in dossiers)
-    cards = []
-    for number, dossier in enumerate(dossiers, 1):
-        skill, rows = dossier.skill, dossier.shown.observations if dossier.shown else []
-        about_rows = [f for f in dossier.findings if f.rule in _ABOUT_ROWS and dossier.shown]
-        cards.append(
-            Card(
-                anchor=f"skill-{number}",
-                label=skill.name if names[skill.name] == 1 else skill.shown("."),
-                shown=dossier.shown,
-                findings=[f for f in dossier.findings if f.rule not in _ABOUT_ROWS or not dossier.shown],
-                calls={finding.subject or "": finding for finding in reversed(about_rows)},
-                open=[row for row in rows if row.is_open],
-                closed=[row for row in reversed(rows) if not row.is_open],
-            )
-        )
-    return sorted(cards, key=lambda card: (card.rank, card.label.casefold()))
-
-
-def _kinds(
-    findings: Iterable[Finding], cards: Iterable[Card]
-) -> dict[tuple[str, str], list[tuple[Card | None, Finding]]]:
-    """Like with like, by severity and rule, in the audit's order."""
-    owners = {finding: card for card in cards for finding in card.findings}
-    kinds = defaultdict(list)
+def _others(findings: Iterable[Finding], skills: Iterable[Card]) -> Iterator[Owned]:
+    """Those that are not shown as an observation, or as the reason why a skill cannot run."""
+    owners = {finding: card for card in skills for finding in card.findings}
     for finding in findings:
-        if finding in owners or finding.rule not in _ABOUT_ROWS:
-            kinds[finding.severity, finding.rule].append((owners.get(finding), finding))
-    return {(severity, rule): alike for (severity, rule), alike in kinds.items()}
+        card = owners.get(finding)
+        if not (card.is_refused_for(finding) if card else finding.rule in ABOUT_ROWS):
+            yield card, finding
+
+
+def _kinds(findings: Iterable[Owned]) -> dict[tuple[str, str], list[Owned]]:
+    """Like with like, by severity and rule, in the audit's order."""
+    kinds: dict[tuple[str, str], list[Owned]] = defaultdict(list)
+    for card, finding in findings:
+        kinds[finding.severity, finding.rule].append((card, finding))
+    return kinds
+
+
+def _with_cards(findings: Iterable[Finding], skills: Sequence[Card]) -> Iterator[Owned]:
+    by_folder = {card.folder: card for card in skills}
+    for finding in findings:
+        path = PurePosixPath(finding.path or ".")
+        around = (by_folder.get(str(folder)) for folder in (path, *path.parents))
+        yield next(filter(None, around), None), finding
 
 
 def _policy(style: str, script: str) -> str:
@@ -142,6 +110,11 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"number": "{:,}".format, "steps": tightening.steps, "redact": masked}
-    environment.globals |= {"version": __version__, "RUNS_SHOWN": RUNS_SHOWN, "CLOSED_SHOWN": CLOSED_SHOWN}
+    environment.filters |= {
+        "number": "{:,}".format,
+        "steps": tightening.steps,
+        "commands": lambda hint: _COMMAND.split(masked(hint)),
+    }
+    limits = {"RUNS_SHOWN": RUNS_SHOWN, "CLOSED_SHOWN": CLOSED_SHOWN, "CHANGES_SHOWN": CHANGES_SHOWN}
+    environment.globals |= {"version": __version__, "COLOURS": COLOURS, "days_late": days_late, **limits}
     return environment

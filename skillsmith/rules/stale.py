@@ -9,10 +9,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Protocol
 
 from skillsmith.findings import Finding, Severity
 from skillsmith.logs import tallies
-from skillsmith.logs.rows import CLEAR, PENDING, PLANNED, Activity, Observation, Run
+from skillsmith.logs.rows import CLEAR, PENDING, PLANNED, Activity, Observation, Run, Status
 from skillsmith.rules import triage
 from skillsmith.snapshot import ARCHIVE, LEDGER
 
@@ -26,6 +27,16 @@ FIRST_RUN = "first run"
 """The subject of `ledger/unreflected` where only the making or adopting of the skill waits."""
 
 _SHARED = "shared: "
+
+
+class Reviewable(Protocol):
+    """An observation, as it is stored or as it is shown."""
+
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def status(self) -> Status: ...
 
 
 def check(activity: Activity, today: datetime.date) -> list[Finding]:
@@ -70,7 +81,7 @@ def how_to_fix(row: Observation) -> str:
     return hint
 
 
-def how_to_review(row: Observation, today: datetime.date | None = None) -> str:
+def how_to_review(row: Reviewable, today: datetime.date | None = None) -> str:
     """A whole command for each verdict that fits. With `today`, putting it off is one of them."""
     if row.status == "to-verify":
         verdicts = {"if its fix works": "--fixed", "if not": "--holds"}
@@ -132,7 +143,9 @@ def _unreflected(activity: Activity, today: datetime.date) -> Iterator[Finding]:
 def _all_clear(activity: Activity, today: datetime.date) -> Iterator[Finding]:
     reflected = (run for run in activity.runs if run.reflection != PENDING and run.trigger != tallies.USES)
     last = list(reflected)[-ALL_CLEAR_STREAK:]
-    if len(last) == ALL_CLEAR_STREAK and all(run.reflection == CLEAR for run in last):
+    if len(last) == ALL_CLEAR_STREAK and all(
+        run.reflection == CLEAR and not tallies.has_failed(run) for run in last
+    ):
         message = f"the last {ALL_CLEAR_STREAK} reflections found nothing"
         hint = "hold one run's output against SKILL.md, then `skillsmith reflect {skill}`"
         yield _about(last[-1], "ledger/all-clear", message, "note", hint, "streak")

@@ -135,10 +135,9 @@ class Baseline:
                 record = record.replacing(recovered(record, sealed))
         return record
 
-    @property
-    def ledger_at_seal(self) -> Ledger:
-        """As it was committed with the newest version. Empty where git lacks that commit."""
-        sealing = next((s for s in reversed(self._sealings) if s.seal == self.newest), None)
+    def ledger_at(self, seal: Seal) -> Ledger:
+        """As it was committed with a version. Empty where git lacks that commit."""
+        sealing = next((s for s in reversed(self._sealings) if s.seal == seal), None)
         return Ledger.of_any_size(self._logs_at(sealing.commit, sealing.prefix)) if sealing else Ledger("")
 
     @property

@@ -9,6 +9,7 @@ from pathlib import Path
 from skillsmith.folders import write_atomically
 from skillsmith.snapshot import Snapshot
 from skillsmith.store.files import read, walk
+from skillsmith.store.home import Home
 from skillsmith.store.library import DRAFT_OWNERS
 from skillsmith.store.skill import Skill
 
@@ -21,6 +22,11 @@ class Draft:
         """Holds the seal of the live files at the moment when the draft was opened."""
         self._authors = skill.home.unseen / "draft-sources" / skill.slot
         self._way_back = skill.home.unseen / DRAFT_OWNERS / skill.slot
+
+    @staticmethod
+    def names(home: Home) -> list[str]:
+        """Of the skills that may have a draft. In a large library, that is quicker than asking each."""
+        return [folder.name for folder in (home.unseen / "drafts").glob("*/*")]
 
     @property
     def exists(self) -> bool:

@@ -5,12 +5,11 @@ from __future__ import annotations
 import datetime
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from skillsmith.findings import Finding, SkillsmithError
+from skillsmith.findings import Finding
 from skillsmith.logs.rows import Activity
 from skillsmith.result import Progress, Result
 from skillsmith.rules import stale
@@ -24,22 +23,13 @@ from skillsmith.store.skill import Skill
 from skillsmith.survey import growth, library_faults
 from skillsmith.survey.cached import read, with_uses
 from skillsmith.survey.check import settings_faults
+from skillsmith.survey.waiting import Waiting, waiting
 from skillsmith.survey.workers import in_parallel
 
 if TYPE_CHECKING:
-    from skillsmith.survey.show import Shown
+    from skillsmith.survey.dossiers import Dossier
 
 _SEVERITIES = ("error", "warning", "note")
-
-
-@dataclass(frozen=True)
-class Dossier:
-    """All that an audit knows of one skill."""
-
-    skill: Skill
-    findings: list[Finding]
-    shown: Shown | None
-    """None where its SKILL.md or its logs can't be read."""
 
 
 @dataclass(kw_only=True)
@@ -50,6 +40,7 @@ class Audited(Result):
     previous: datetime.date | None
     """The day of the audit that this one is compared with."""
     gone: list[Finding]
+    drafts: list[Waiting]
     new: set[Finding] = field(repr=False)
     dossiers: list[Dossier] = field(repr=False)
     """Empty unless they were asked for."""
@@ -84,7 +75,6 @@ def audit(
     settle(*selection.homes)
     skills = {skill.folder: skill for skill in selection.skills}
     found, entries = _examine(selection.skills, today, progress)
-    ledgers = _ledgers(selection.skills, progress) if dossiers else []
     twins = growth.twins(selection.skills, entries)
     for skill, own in (*library_faults.clashes(library, selection).items(), *twins.items(), *removed.items()):
         found.setdefault(skill.folder, []).extend(own)
@@ -129,10 +119,8 @@ def audit(
         findings=sorted(findings, key=urgency),
         new=new,
         gone=gone,
-        dossiers=[
-            Dossier(skill, sorted(placed[skill.folder], key=urgency), ledger)
-            for skill, ledger in zip(selection.skills, ledgers, strict=False)
-        ],
+        drafts=waiting(selection.skills),
+        dossiers=_dossiers(selection.skills, placed, progress) if dossiers else [],
     )
 
 
@@ -189,16 +177,12 @@ def _examine(
     return found, [one.entry for one in results.values()]
 
 
-def _ledgers(skills: Sequence[Skill], progress: Progress) -> list[Shown | None]:
-    from skillsmith.store.baseline import Baseline
-    from skillsmith.survey.show import shown
+def _dossiers(
+    skills: Sequence[Skill], placed: Mapping[Path, list[Finding]], progress: Progress
+) -> list[Dossier]:
+    from skillsmith.survey.dossiers import dossiers
 
-    def ledger(skill: Skill) -> Shown | None:
-        with suppress(SkillsmithError, OSError):  # It is among the skill's findings.
-            return shown(Baseline(skill))
-        return None
-
-    return in_parallel(ledger, skills, progress)
+    return dossiers(skills, {folder: sorted(own, key=urgency) for folder, own in placed.items()}, progress)
 
 
 def _home(library: Library, selection: Selection, *, named: bool) -> Home:

@@ -17,6 +17,7 @@ from skillsmith.store.opening import settle
 from skillsmith.store.skill import Skill
 from skillsmith.survey.cached import read, with_uses
 from skillsmith.survey.check import settings_faults
+from skillsmith.survey.versions import one_version
 from skillsmith.survey.workers import in_parallel
 
 _UNREADABLE = ("file/", "git/")
@@ -42,6 +43,12 @@ class Summary:
     """Of this version, with those that only hooks have seen."""
     friction: int
     """How many of them had any."""
+    corrections: int
+    """Given to this version."""
+    repeated: int
+    """How many of them had been given before."""
+    blocking: int
+    """The open reds that keep it from running."""
 
 
 @dataclass(kw_only=True)
@@ -70,7 +77,7 @@ def _summary(skill: Skill) -> tuple[Summary | None, list[Finding]]:
     due = triage.due(activity.observations)
     still_open = [row for row in activity.observations if row.is_open]
     dates = (run.date for run in activity.runs if run.date and not run.trigger.startswith(PLANNED))
-    used = [one for one in tallies.usage(activity.runs) if one.version == standing.version]
+    counts = one_version(skill, standing.version or "", activity)
     summary = Summary(
         name=skill.name,
         path=skill.folder,
@@ -85,7 +92,10 @@ def _summary(skill: Skill) -> tuple[Summary | None, list[Finding]]:
         unreflected=sum(run.reflection == PENDING for run in activity.runs),
         last_run=max(dates, default=None),
         ever_used=any(map(tallies.is_use, activity.runs)),
-        uses=sum(one.uses for one in used),
-        friction=sum(one.friction for one in used),
+        uses=counts.uses,
+        friction=counts.friction,
+        corrections=counts.corrections,
+        repeated=counts.repeated,
+        blocking=len(triage.blocking(still_open)),
     )
     return summary, skill.place(fault for fault in standing.faults if fault.rule.startswith("ledger/"))

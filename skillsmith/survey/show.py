@@ -9,18 +9,18 @@ from pathlib import Path
 from skillsmith.formats.policy import Lists
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.logs.changelog import Entry
-from skillsmith.logs.tallies import Usage, usage
 from skillsmith.result import Result
+from skillsmith.rules.progress import Counts
 from skillsmith.store import inbox
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.drafts import Draft
 from skillsmith.store.library import Library
 from skillsmith.store.opening import opened
 from skillsmith.store.skill import Skill
-from skillsmith.store.uses.rows import Uses
 from skillsmith.survey import views
 from skillsmith.survey.net_records import Undoable, undoable, unreported
 from skillsmith.survey.rules import JournalPointer, journal_of, rules_here
+from skillsmith.survey.versions import every_version
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,8 @@ class Shown(Result):
     observations: list[views.ShownObservation]
     revisions: list[Revision]
     """Newest first. Runs and observations are oldest first, the archive's included."""
-    uses: list[Usage]
-    """For each version that was used, with the uses that only hooks have seen."""
+    versions: list[Counts]
+    """Oldest first, with the uses that only hooks have seen."""
     undoable: list[Undoable] = field(default_factory=list)
 
 
@@ -98,7 +98,7 @@ def shown(baseline: Baseline) -> Shown:
         runs=[views.shown_run(run) for run in ledger.runs],
         observations=views.shown(observations, observations),
         revisions=[_revision(entry) for entry in baseline.entries],
-        uses=usage(Uses.of(baseline).all_runs()) if governed else [],
+        versions=every_version(baseline),
         findings=skill.place(replace(problem, severity="warning") for problem in ledger.problems),
     )
 

@@ -6,7 +6,8 @@ import datetime
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from skillsmith.logs.rows import IMPORTED, OPEN, Mark, Observation, Run, Signal, Status
+from skillsmith.logs import tallies
+from skillsmith.logs.rows import CLEAR, IMPORTED, OPEN, Mark, Observation, Run, Signal, Status
 from skillsmith.rules import triage
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.ledgers import LedgerEdit
@@ -20,6 +21,18 @@ class ShownRun:
     trigger: str
     result: str
     reflection: str
+    is_use: bool
+    """False for a planned change, and for the making or adopting of the skill."""
+    failed: bool
+
+    @property
+    def outcome(self) -> str:
+        """Its reflection, but for those rows where `clear` would read as a use that went well."""
+        if self.reflection != CLEAR:
+            return self.reflection
+        if self.trigger == tallies.USES:
+            return "counted"
+        return "failed" if self.failed else CLEAR if self.is_use else "no use"
 
 
 @dataclass(frozen=True)
@@ -43,13 +56,29 @@ class ShownObservation:
     def is_open(self) -> bool:
         return self.status in OPEN
 
+    @property
+    def blocks_runs(self) -> bool:
+        return self.is_open and self.category in triage.BLOCKING_CATEGORIES
+
+    def days_late(self, today: datetime.date) -> int:
+        return max((today - self.review_by).days, 0) if self.is_open and self.review_by else 0
+
     def awaits_review(self, today: datetime.date) -> bool:
         """Whether it is overdue, and a review is all that it calls for."""
         return not self.due and triage.is_overdue(self, today)
 
 
 def shown_run(run: Run) -> ShownRun:
-    return ShownRun(run.id, run.date, run.version, run.trigger, run.result, run.reflection)
+    return ShownRun(
+        run.id,
+        run.date,
+        run.version,
+        run.trigger,
+        run.result,
+        run.reflection,
+        tallies.is_use(run),
+        tallies.has_failed(run),
+    )
 
 
 def shown(rows: Iterable[Observation], among: Sequence[Observation]) -> list[ShownObservation]:

@@ -18,7 +18,7 @@ def used(project, times=1):
 
 
 def counts(project):
-    return {one.version: one.uses for one in project.show("sweeper").uses}
+    return {one.version: one.uses for one in project.show("sweeper").versions if one.uses}
 
 
 def rows(project):
@@ -37,7 +37,7 @@ def test_show_list_and_audit_include_them(project, sweeper):
         assert ("ledger/idle", "note") not in audited(project)
         (listed,) = skillsmith.list_skills(project.library).skills
         assert (listed.uses, listed.last_run) == (2, date.today())
-    assert "2 uses" in project.cli("show", "sweeper").stdout
+    assert f"0.1.0    {date.today()}  2  " in project.cli("show", "sweeper").stdout
     assert rows(project) == []
 
 

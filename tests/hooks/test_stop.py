@@ -43,7 +43,7 @@ class Talk:
 
     @property
     def counts(self):
-        return [(one.uses, one.friction) for one in self.project.show("sweeper").uses]
+        return [(one.uses, one.friction) for one in self.project.show("sweeper").versions if one.uses]
 
 
 @pytest.fixture
@@ -196,7 +196,7 @@ def test_a_rejection_is_that_of_the_skill_loaded_last(project, talk):
     talk.load("notes")
     talk.play(("reject", "ls", "No"))
     assert "sweeper" not in talk.stop()
-    assert (talk.counts, project.show("notes").uses[0].friction) == ([(2, 0)], 1)
+    assert (talk.counts, project.show("notes").versions[0].friction) == ([(2, 0)], 1)
 
 
 def test_with_reflect_off_friction_is_only_counted(project, talk):

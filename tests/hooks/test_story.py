@@ -59,4 +59,4 @@ def test_a_correction_is_given_once(project, home, tmp_path, host, where):
     assert f"- {RULE}" in json.dumps(send(place, host, load, "the next day"))
     shown = place.show("open-pr")
     assert [(row.evidence, row.run) for row in shown.observations] == [(SAID, shown.runs[-1].id)]
-    assert shown.uses[0].uses == 2
+    assert shown.versions[0].uses == 2

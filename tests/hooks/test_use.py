@@ -18,7 +18,7 @@ from tests.hooks.hosts import HOSTS, answer, context, payload, prompt, send, she
 
 
 def uses(project, name="sweeper"):
-    return sum(one.uses for one in project.show(name).uses)
+    return sum(one.uses for one in project.show(name).versions)
 
 
 def typed(name, **more):

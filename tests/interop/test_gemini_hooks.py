@@ -92,7 +92,7 @@ def test_a_correction_is_given_once(project, gemini):
     assert f"- {RULE}" in second
     shown = project.show("open-pr")
     assert [(row.category, row.evidence) for row in shown.observations] == [("correction", SAID)]
-    assert shown.uses[0].uses == 2
+    assert shown.versions[0].uses == 2
 
 
 def test_a_failing_command_of_the_skills_own_holds_a_later_use(project, gemini):
@@ -103,7 +103,7 @@ def test_a_failing_command_of_the_skills_own_holds_a_later_use(project, gemini):
     gemini.prompt("Clear out the crash dumps.", cwd=project.root)
 
     assert "failed: cat skills/sweeper/scripts/missing.py" in gemini.requests[-1].news
-    assert project.show("sweeper").uses[0].friction == 1
+    assert project.show("sweeper").versions[0].friction == 1
 
 
 def test_the_draft_that_a_refusal_names_can_be_edited_and_applied(project, gemini):

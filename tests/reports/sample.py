@@ -17,6 +17,7 @@ HOSTILE = (
 )
 
 POLICY = '\n```yaml skill-policy\nprotect: ["README.md"]\ndelete: ["core.*", "*.tmp"]\n```\n'
+SAFEGUARD = "\nNever post the digest without asking the user first.\n"
 
 
 def skill_md(name, description=None, body=""):
@@ -30,7 +31,7 @@ def rendered(project, day=TODAY):
 
 
 def lived_in(project):
-    """One red and two yellows are due, one review is late, and five are coming."""
+    """A red and two yellows are due, a review is late, five are coming, and a draft has a question."""
     library = project.library
 
     def ago(days):
@@ -45,7 +46,7 @@ def lived_in(project):
         "invoice-filer": ("File invoices by supplier and month.", ""),
         "link-checker": ("Find dead links in the handbook.", "See [the hosts](references/hosts.md).\n"),
         "release-notes": ("Draft release notes from merged changes.", ""),
-        "standup-digest": ("Sum up yesterday's work.", ""),
+        "standup-digest": ("Sum up yesterday's work.", SAFEGUARD),
         "weekly-report": ("把本周的进展整理成一页周报。", ""),
     }
     write(project.root, {f"skills/{name}/SKILL.md": skill_md(name, *rest) for name, rest in skills.items()})
@@ -54,6 +55,10 @@ def lived_in(project):
         for name in skills:
             skillsmith.reflect(library, name, CLEAR)
 
+    for days, result in ((58, "exit 0, 0.3 s"), (56, "exit 1, 0.1 s"), (54, "timed out, 60.0 s")):
+        with ago(days):
+            record_run(library.find("dump-sweeper"), "weekly", result)
+            skillsmith.reflect(library, "dump-sweeper", CLEAR)
     note(52, "dump-sweeper", "data-loss", "core.* matches the document core.md", "report line 7")
     with ago(51):
         draft = project.draft("dump-sweeper")
@@ -81,7 +86,18 @@ def lived_in(project):
     note(2, "release-notes", "noise", "Reverted changes are still announced", "two in 2.4.0")
     with ago(2):
         skillsmith.audit(library)
-    note(0, "invoice-filer", "data-loss", "A second scan.pdf overwrites the first", "march/scan.pdf")
+    note(1, "invoice-filer", "data-loss", "A second scan.pdf overwrites the first", "march/scan.pdf")
+    with ago(0):
+        edit(project.draft("standup-digest") / "SKILL.md", SAFEGUARD, "Post it to the team's channel.\n")
+    return project
+
+
+def namesakes(project):
+    """`pdf`, whose name is part of two others. Each has a crash."""
+    for name in ("pdf", "pdf-forms", "read-pdf"):
+        with freeze_time(TODAY):
+            project.adopt(name, {"SKILL.md": skill_md(name)})
+            project.observe(name, "crash", f"{name} stops")
     return project
 
 

@@ -33,16 +33,20 @@ def _show(result: Listed) -> None:
             one.name if names[one.name] == 1 else near(one.path),
             one.version or "",
             str(one.last_run or ""),
-            _uses(one),
+            *_counts(one),
             _state(one),
         ]
         for one in result.skills
     ]
-    terminal.print_table([["SKILL", "VERSION", "LAST RUN", "USES", "STATE"], *rows])
+    terminal.print_table([["SKILL", "VERSION", "LAST RUN", "USES", "CORRECTED", "STATE"], *rows])
+    if any(one.friction or one.repeated for one in result.skills):
+        say("In brackets: uses with friction, and corrections given again.", err=True, dim=True)
 
 
-def _uses(skill: Summary) -> str:
-    return f"{skill.uses or ''}" + f" ({skill.friction} with friction)" * bool(skill.friction)
+def _counts(skill: Summary) -> list[str]:
+    """Of its newest version, and narrow enough to leave the state its room."""
+    pairs = ((skill.uses, skill.friction), (skill.corrections, skill.repeated))
+    return [f"{whole or ''}" + f" ({part})" * bool(part) for whole, part in pairs]
 
 
 def _state(skill: Summary) -> str:
@@ -55,6 +59,7 @@ def _state(skill: Summary) -> str:
         "unreflected": skill.unreflected if skill.ever_used else 0,
     }
     parts = [
+        *["cannot run"] * bool(skill.blocking),
         *["ungated changes"] * (not skill.sealed),
         *(f"{count} {word}" for word, count in counts.items() if count),
         *["draft"] * bool(skill.draft),

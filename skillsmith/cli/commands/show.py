@@ -4,15 +4,18 @@ from skillsmith.cli import render, terminal
 from skillsmith.cli.options import Json, Name, Skills, finish
 from skillsmith.cli.terminal import near, say, tell
 from skillsmith.logs.rows import PENDING
+from skillsmith.rules import stale
+from skillsmith.rules.progress import Counts
 from skillsmith.store.library import Library
 from skillsmith.survey.show import Shown, show
 
 EXAMPLE = "skillsmith show workspace-checkup"
 LAST_RUNS = 5
+LAST_VERSIONS = 8
 
 
 def command(name: Name, skills: Skills = None, as_json: Json = False) -> None:
-    """Show a skill's rules, open items and last runs.
+    """Show a skill's rules, open items, counts by version and last runs.
 
     With --json, all of its rows, the archive's too.
     """
@@ -38,18 +41,11 @@ def _show(skill: Shown) -> None:
         if rows := [row for row in still_open if row.due == due]:
             say(f"\n{title}", bold=True)
             render.observations(rows)
-    if skill.uses:
-        say("\nUses", bold=True)
-        terminal.print_table(
-            [
-                [one.version, terminal.plural(one.uses, "use"), f"{one.friction} with friction"]
-                for one in skill.uses[-LAST_RUNS:]
-            ]
-        )
+    _versions(skill.versions)
     if runs := skill.runs[-LAST_RUNS:]:
         say("\nLast runs", bold=True)
         terminal.print_table(
-            [[run.id, str(run.date or ""), run.reflection, f"{run.trigger}: {run.result}"] for run in runs]
+            [[run.id, str(run.date or ""), run.outcome, f"{run.trigger}: {run.result}"] for run in runs]
         )
     if skill.undoable:
         say(f"\nCan be undone with: skillsmith undo {skill.handle} --run ID", bold=True)
@@ -60,14 +56,36 @@ def _show(skill: Shown) -> None:
             ]
         )
     if step := _next_step(skill):
-        say(f"\nNext: skillsmith {step} {skill.handle}", bold=True)
+        say(f"\nNext: {step.replace('{skill}', skill.handle)}", bold=True)
+
+
+def _versions(versions: list[Counts]) -> None:
+    if not any(one.uses or one.corrections or one.reds for one in versions):
+        return
+    say("\nBy version", bold=True)
+    head = ["VERSION", "SINCE", "USES", "WITH FRICTION", "CORRECTIONS", "GIVEN AGAIN", "REDS"]
+    rows = [
+        [
+            one.version,
+            str(one.date or ""),
+            *(f"{count:,}" for count in (one.uses, one.friction, one.corrections, one.repeated, one.reds)),
+        ]
+        for one in versions[-LAST_VERSIONS:]
+    ]
+    terminal.print_table([head, *rows])
+    if earlier := versions[:-LAST_VERSIONS]:
+        say(f"--json also has {terminal.plural(len(earlier), 'earlier version')}.", dim=True)
 
 
 def _next_step(skill: Shown) -> str | None:
     if not skill.governed:
-        return "adopt"
+        return "skillsmith adopt {skill}"
     if not skill.sealed:
-        return "check"
+        return "skillsmith check {skill}"
     if any(row.due for row in skill.observations):
-        return "revise"
-    return "reflect" if skill.uses and any(run.reflection == PENDING for run in skill.runs) else None
+        return "skillsmith revise {skill}"
+    if red := next((row for row in skill.observations if row.blocks_runs), None):
+        return f"it cannot run until {red.id} is reviewed; {stale.how_to_review(red)}"
+    is_used = any(one.uses for one in skill.versions)
+    waits = is_used and any(run.reflection == PENDING for run in skill.runs)
+    return "skillsmith reflect {skill}" if waits else None
