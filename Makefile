@@ -29,7 +29,7 @@ lint: $(VENV)/.lint
 docs: $(VENV)/.product
 	$(BIN)/python -m skillsmith.cli.reference > docs/commands.md
 
-# Real third-party clients, a real agent with a scripted model, and a browser. Needs Node.js 20 and Chromium.
+# Real third-party clients, a real agent with a scripted model, and browsers. Needs Node.js 20, Chromium and Firefox.
 interop: $(VENV)/.test $(VENV)/.interop build/interop/.installed
 	$(PYTEST) -m interop tests/interop
 
