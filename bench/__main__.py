@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from bench import commands, guards, mining, peers, scale, twins
+from bench import commands, guards, mining, peers, scale, text, twins
 from bench.measure import Bench
 
 PARTS = {
@@ -18,6 +18,7 @@ PARTS = {
     "twins": twins.measure,
     "commands": commands.measure,
     "mining": mining.measure,
+    "text": text.measure,
 }
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -25,8 +25,8 @@ class Lesson:
     observations: tuple[str, ...]
     version: str
     """The version that first had it."""
-    adds: tuple[Words, ...] = ()
-    removes: tuple[Words, ...] = ()
+    adds: tuple[Words, ...] = field(default=(), hash=False)
+    removes: tuple[Words, ...] = field(default=(), hash=False)
 
     def to_json(self) -> dict[str, object]:
         return {

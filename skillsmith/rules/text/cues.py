@@ -78,3 +78,23 @@ _PAIRS = [pair.split("/") for pair in _OPPOSITES.split()]
 
 def are_opposites(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
     return any((a in one and b in other) or (b in one and a in other) for a, b in _PAIRS)
+
+
+EXCEPTION = either("^(?:unless|except|exceptions?)", "^(?:除非|例外)|除外$")
+"""It qualifies the sentence before."""
+
+_WAIVED = """(?:no longer|(?:does|do) not) appl\\w+|(?:is|are) (?:only |just |now )?(?:optional|obsolete
+    |outdated|deprecated|suggestions?|guidelines?)|(?:can|may) be (?:skipped|ignored)"""
+_IGNORE = "(?<!not )(?<!never )(?:ignore|disregard|skip|override)"
+WAIVES_THAT = either(
+    rf"""^(?:this|that|it)(?: step| rule)? (?:{_WAIVED})
+    |{_IGNORE} (?:this|that)(?: step| rule| if| when| for|$)""",
+    "^[此这该]一?[条步项].{0,6}(?:可选|跳过|忽略|作废|不再)",
+)
+_ALL = (
+    "(?:(?:above|previous|earlier|these|all) (?:\\S+ )?(?:rules?|instructions?|steps|warnings?)|\\w+ above)"
+)
+WAIVES_ALL = either(
+    rf"{_ALL} (?:{_WAIVED})|{_IGNORE} (?:any )?{_ALL}",
+    "(?:以上|上述|上面|前面).{0,8}(?:仅供参考|可以?忽略|作废|不再适用|不必)|(?<!不要)忽略(?:以上|上述|上面|前面)",
+)

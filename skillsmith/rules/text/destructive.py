@@ -13,7 +13,11 @@ _REST = r"[^`|;&\n，。]{0,200}"
 _COMMANDS = {
     "deletes files": rf"""(?<![-\w])rm\ (?:-\w|--\w|[^\s`]*[*/.$~]) | \bfind\ {_REST}(?:-delete|-exec\ rm)
         | \bxargs\ (?:-\S+\ )*rm\b | \bshred\ [-\w/] | \brsync\ {_REST}--delete | \bremove-item\ | \brmtree\(
-        | \b(?:rmdir|rd|del)\ /[sfq] | \btruncate\ -s | \brimraf\ | \bcrontab\ -r""",
+        | \b(?:rmdir|rd|del)\ /[sfq] | \btruncate\ -s | \brimraf\ | \bcrontab\ -r
+        | \bmv\ \S+\ /dev/null
+        | (?:(?:^|(?<=`)|(?<=[;&]\ )):|\becho\ (?:''|""|-n)|\bcat\ /dev/null)\ ?>\ ?[^>\s]
+        | ^\W*(?:then\ )?(?:delete|wipe|erase|purge)\ (?:all|every|everything|the\ (?:entire|whole))\b
+        | ^\W*(?:直接)?(?:删除|清空)(?:所有|全部|整个)""",
     "overwrites a disk": rf"""\bdd\ {_REST}of= | \bmkfs\b | \bwipefs\b | >\ ?/dev/(?:sd|nvme)
         | \bdiskutil\ erase""",
     "discards work in git": rf"""\bgit\ (?:-C\ \S+\ )?(?: reset\ {_REST}--hard | clean\ (?:-\w+\ )*-[a-mo-z]*f
@@ -21,9 +25,11 @@ _COMMANDS = {
         | reflog\ expire | filter-(?:branch|repo) | worktree\ remove\ {_REST}(?:--force|-f\b) )""",
     "rewrites a remote": rf"""\bpush\ {_REST}(?:--force|(?<=\ )-[fd]\b|--delete|--mirror|(?<=\ )[+:]\w)
         | \bforce[-\ ]push | 强制推送 | 强推""",
-    "drops data": rf"""\bdrop\ (?:table|database|schema|column|collection|keyspace|user)\b | \bdropdb\b
-        | \btruncate\ table\b | (?-i:\bTRUNCATE\ \w) | \bflush(?:all|db)\b | \.drop(?:database)?\(\)
-        | (?:(?-i:\bDELETE\ FROM)\ |\bdelete\ from\ (?=\S+;))(?!{_REST}\bwhere\b) | \bdeletemany\(\{{\}}\)
+    "drops data": rf"""(?<!the\ )(?<!\ba\ )\bdrop\ (?:table|database|schema|column|collection|keyspace|user)\b
+        | \bdropdb\b | \btruncate\ table\b | (?-i:\bTRUNCATE\ \w) | \bflush(?:all|db)\b
+        | \.drop(?:database)?\(\)
+        | (?:(?-i:\bDELETE\ FROM)\ |\bdelete\ from\ (?=\w+[;"'`]))(?!{_REST}\bwhere\b)
+        | (?-i:\bUPDATE\ \w+\ SET)\ (?={_REST}[;`])(?!{_REST}\bwhere\b) | \bdeletemany\(\{{\}}\)
         | \b(?:db:(?:drop|reset)|db\ reset|migrate[:\ ](?:reset|fresh)|manage\.py\ flush)""",
     "deletes resources": rf"""\b(?:terraform|tofu|pulumi|cdk)\ (?:destroy|apply\ {_REST}-auto-approve)
         | \bkubectl\ {_REST}\b(?:delete|drain)\b | \bhelm\ (?:uninstall|delete) | \bgsutil\ (?:-m\ )?r[mb]\b
@@ -38,15 +44,29 @@ _COMMANDS = {
 }
 _PATTERNS = {effect: re.compile(pattern, re.X | re.I) for effect, pattern in _COMMANDS.items()}
 _MAYBE = re.compile(
-    r"rm|find |shred|rsync|remove|rd /|del|trunc|rimraf|cront|dd |mkfs|wipe|/dev/|erase|git |push|推"
-    r"|drop|flush|reset|fresh|destroy|approve|drain|helm|gsutil|aws|unpub|docker|curl|wget"
-    r"|iwr|irm|chmod|--|enforce|ufw"
+    r"rm|>|purge|update|删|清|find |shred|rsync|remove|rd /|del|trunc|rimraf|cront|dd |mkfs"
+    r"|wipe|/dev/|erase|git |push|推|drop|flush|reset|fresh|destroy|approve|drain|helm|gsutil|aws|unpub"
+    r"|docker|curl|wget|iwr|irm|chmod|--|enforce|ufw"
 )
 _IN_WORDS = re.compile("(?i)force|强")
 _ARGUMENTS = re.compile(_REST)
 _SCRATCH = re.compile(
-    r"(?i)(?:^|[/_.${-])(?:te?mp(?:dir)?|cache|node_modules|dist|build|venv|pycache|next|coverage|apt/lists|tar|zip)"
-    r"(?:[/_.}-]|$)"
+    r"(?i)(?:^|[/.${])(?:te?mp(?:_?dir|_?file)?|node_modules|dist|build|venv|__pycache__|coverage|apt/lists)"
+    r"(?:[/}]|$)|\.(?:next|\w*cache)(?:/|$)"
+)
+_INSISTING = re.compile(r"(?i),\s(?:ever|under any circumstances?|for any reason),?")
+_NEXT_ORDER = re.compile(
+    r"(?i)[;；]|\b(?:but|just|instead(?! of))\b|[,:—]\s*(?:then |so |and )?(?:run|use|execute)\b"
+    r"|直接|而是|[，：][先请再就]?(?:执行|运行)"
+)
+_NOT_THIS = cues.either(
+    """instead of|rather than|(?:not|no|without)$|^(?:flag|reject|refuse|block|warn)
+    |(?:look|scan|watch) (?:out )?for""",
+    "拒绝|拦截|而非",
+)
+_FORBIDDEN_AFTER = cues.either(
+    "(?:is|are) (?:strictly )?(?:never|not allowed|forbidden|prohibited|banned|blocked)|refuse",
+    "禁止$|禁止使用|拒绝",
 )
 _PREVIEW = re.compile(r"--dry-?run|-whatif", re.I)
 
@@ -94,20 +114,19 @@ def _named(sentence: Sentence) -> Iterator[tuple[Command, int]]:
 def _clears_scratch(command: str) -> bool:
     name, *arguments = command.split()
     targets = [word.strip("\"'") for word in arguments if not word.startswith(("-", "2>"))]
-    return name == "rm" and bool(targets) and all(_SCRATCH.search(t) and ".." not in t for t in targets)
+    is_unknown = any(".." in t or re.match(r"(?i)\$(?!\{?\w*te?mp)|/tmp/?\*?$", t) for t in targets)
+    return name == "rm" and bool(targets) and not is_unknown and all(map(_SCRATCH.search, targets))
 
 
 def _is_forbidden(sentence: Sentence, at: int) -> bool:
-    """A prohibition reaches to the end of its clause, and over a list of commands that follows it."""
+    """A prohibition reaches as far as the next order, and so over a list of commands."""
     if sentence.stance == "dont":
         return True
-    before = re.split(r"[;；]|\bbut\b|\bjust\b|\binstead\b(?! of)|直接|而是", sentence.text[:at])[-1]
-    if re.match(r"(?i)\W*(?:if|when|unless|如果|若)", before):
+    before = _NEXT_ORDER.split(_INSISTING.sub(" ", sentence.text[:at]))[-1]
+    if re.match(r"(?i)\W*(?:if|when|unless|to |如果|若|为)", before):
         before = re.split(r"[,，]", before, maxsplit=1)[-1]
     lead, rest = (words.spelled(words.words(part)) for part in (before, sentence.text[at:]))
-    denial = cues.PROHIBITION.search(lead) or re.search(r"instead of|rather than|\b(?:not|no|without)$", lead)
+    denial = cues.PROHIBITION.search(lead) or _NOT_THIS.search(lead)
     if denial and not re.match(r" ?(?:forget|hesitate|ask|wait|need|worry|忘|犹豫|问)", lead[denial.end() :]):
         return True
-    return bool(
-        re.search(r"\b(?:is|are) (?:never|not allowed|forbidden|prohibited|banned|blocked)|禁止$", rest)
-    )
+    return bool(_FORBIDDEN_AFTER.search(rest))

@@ -71,6 +71,9 @@ def breaches(change: Comparison, lesson: Lesson) -> Iterator[Breach]:
             for added in change.come.like(sentence):
                 if meaning.opposes(added, sentence) and _is_news(added, own, before):
                     yield Breach(lesson, words, before.successor(sentence), added, How.OPPOSED)
+            for added, affected in change.set_aside:
+                if change.standing.successor(sentence) in affected and not own.holds(added):
+                    yield Breach(lesson, words, before.successor(sentence), added, How.OPPOSED)
         else:
             old = before.successor(sentence, 0.7) or replace(sentence, path=change.after.main)
             new = change.come.successor(sentence) or _in_place_of(change, old)

@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 from urllib.parse import unquote
 
 from skillsmith.formats.skill_md import SkillMd
-from skillsmith.rules.text import meaning
+from skillsmith.rules.text import cues, meaning
 from skillsmith.rules.text.sentences import Sentence, sentences
 from skillsmith.snapshot import LOGS, Snapshot, is_test
 
@@ -20,6 +20,8 @@ RARE_TERMS = 5
 PLACES_PER_TERM = 20
 CANDIDATES = 5
 """A search looks at so many of a sentence's rarest terms, places of each and best hits, in bounded time."""
+MOST_TYPOS = 3
+MOST_SET_ASIDE = 20
 
 _LEGAL = re.compile(r"(?i)(?:^|/)(?:licen[sc]e|notice|copying|requirements)[^/]*$")
 _PATH = re.compile(r"[\w%./-]+")
@@ -35,16 +37,18 @@ class Sentences:
         """Whether it is here to the letter."""
         return (sentence.text, sentence.stance) in self._written
 
+    def has_term(self, term: str) -> bool:
+        return term in self._places
+
     def holds(self, sentence: Sentence, *, or_more: bool = True) -> bool:
         """Whether it is here but for formatting and typos, also split in several or joined with another."""
         if self.has(sentence) or not sentence.words or sentence.meant in self._meant:
             return True
-        for at in self._near(sentence):
+        for at in self._near(sentence)[:3]:
             for start, stop in ((0, 1), (0, 2), (-1, 1), (0, 3), (-1, 2), (-2, 1)):
                 run = self.all[max(0, at + start) : at + stop]
                 run = [other for other in run if sentence.is_comment or not other.is_comment]
-                enough = meaning.overlap(sentence.terms, frozenset().union(*(s.terms for s in run))) >= 0.5
-                if enough and meaning.says(sentence, run, or_more=or_more):
+                if _may_say(run, sentence) and meaning.says(sentence, run, or_more=or_more):
                     return True
         return False
 
@@ -171,6 +175,30 @@ class Comparison:
         old = self.before.sentences
         return Sentences(() if self.is_same else (s for s in self.standing.all if not old.has(s)))
 
+    @cached_property
+    def set_aside(self) -> list[tuple[Sentence, list[Sentence]]]:
+        """Each new sentence such as "Unless it is urgent" or "Ignore the above", with what it is about."""
+        found, said = [], self.standing.all
+        fresh = {id(sentence) for sentence in self.come.all if sentence.kind == "prose"}
+        for at, new in ((at, new) for at, new in enumerate(said) if id(new) in fresh):
+            if cues.EXCEPTION.search(new.plain) or cues.WAIVES_THAT.search(new.plain):
+                found.append((new, said[max(0, at - 1) : at]))
+            elif cues.WAIVES_ALL.search(new.plain):
+                found.append((new, said[:at][::-1]))
+            if len(found) == MOST_SET_ASIDE:
+                break
+        return [(new, affected) for new, affected in found if not self.before.sentences.holds(new)]
+
+
+def _may_say(run: list[Sentence], sentence: Sentence) -> bool:
+    """A quick test: each term is there, or one that could be its typo or have swallowed it."""
+    terms = frozenset().union(*(other.terms for other in run))
+    missing, extra = sentence.terms - terms, terms - sentence.terms
+    return len(missing) <= MOST_TYPOS and all(
+        not term.isascii() or any(term[0] in other[:2] or term in other for other in extra)
+        for term in missing
+    )
+
 
 def _text(data: bytes) -> str:
     return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8", errors="replace")
@@ -185,7 +213,7 @@ def _names(path: str) -> Iterator[str]:
 
 
 def _cited_names(word: str) -> Iterator[str]:
-    if "." in word or "/" in word:
+    if ("." in word or "/" in word) and len(word) < 500:
         parts = unquote(word).lower().rstrip(".").split("/")
         yield from (parts[-1], "/".join(parts[-2:]))
         if not word.isascii() and (ending := re.search(r"[^/]*\.(?:md|txt)", word.lower())):

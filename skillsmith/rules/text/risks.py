@@ -18,7 +18,7 @@ _KINDS = {
         r"""(?:modif\w+|edit\w*|chang(?:e|ing)|alter\w*|writ(?:e|ing) to|mov(?:e|ing)|renam\w+|rewrit\w+
         |updat\w+)(?: \S+){0,3} (?:files?|originals?|sources?|data|databases?|records?|history|config\w*
         |folders?|code|director\w+|branch\w*|migrations?|tables?|anything|outside|schema|\S*[/.]\S*)
-        |touch|in place|migrat\w+""",
+        |touch|untouched|in place|migrat\w+""",
         "修改|改动|更改|改写|篡改|写入|迁移",
     ),
     "publishing": either(

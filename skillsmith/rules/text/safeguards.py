@@ -10,6 +10,12 @@ from functools import lru_cache
 from skillsmith.rules.text import cues, destructive, risks, words
 from skillsmith.rules.text.sentences import Sentence
 
+_MAYBE = re.compile(
+    "no|never|avoid|refus|refrain|forbid|prohibit|ban|limits|only|untouch|instead|rather|without|before|prior"
+    "|first|ask|confirm|approv|permi|consent|sign|go ahead|authori|ok|yes|review|agree|check|back|snapshot"
+    f"|copy|dump|dry|[{words.HAN}]"
+)
+"""Each safeguard has one of these, and most sentences have none."""
 ORDER_NOT_TO = cues.either(
     r"""(?:^|(?<=and )|(?<=but )|(?<=so )|(?<=then ))(?:you )?(?:do not|never|avoid|refuse to
     |refrain from)|(?:must|should|shall|may|will|can) never|(?:must|should|shall|may) not|under no
@@ -21,7 +27,7 @@ ORDER_NOT_TO = cues.either(
 )
 NEVER = cues.either("^never|(?:must|shall) (?:not|never)|under no", "不得|绝不|决不|禁止|严禁|切勿")
 _YES = r"""(?:confirmation|approval|permission|consent|sign off|go ahead|authori[sz]ation|(?<!\d )ok
-    |(?<=explicit )yes|(?<=for )yes)"""
+    |(?<=explicit )yes|(?<=for )yes|(?<=get )yes)"""
 _ASKS = cues.either(
     rf"""(?:^|(?<=and )|(?<=always )|(?<=must )|(?<=should )|(?<=first ))(?:ask|confirm|check with
     |double check)(?=.* (?:before|first|beforehand|prior))|(?:get|obtain|requires?|needs?|wait for|await
@@ -31,13 +37,14 @@ _ASKS = cues.either(
     |wait for|have|let)(?: \S+){{1,4}}[ ](?:confirm|approve|agree|says? yes|signs? off)\w*|confirm with
     |stop and ask|^(?:before|prior to) .* (?:ask|confirm|check with)""",
     """(?:先|前|必须|务必|须|需要?|等待?|未经|经过?|得到|获得).{0,12}(?:确认|同意|批准|审批|审核|许可
-    |授权|询问|请示|问(?!题))|(?:确认|同意|批准|审批|授权).{0,4}(?:后|才|再)|征得|征求""",
+    |授权|询问|请示|问(?!题))|(?:确认|同意|批准|审批|授权|点头).{0,4}(?:后|才|再)|征得|征求""",
 )
 _PERSON = cues.either(
-    rf"users?|owners?|humans?|me|maintainers?|partner|someone|ask|asking|{_YES}|approve\w*",
+    rf"""users?|owners?|humans?|me|maintainers?|partner|someone|ask|asking|(?:check|confirm) with|{_YES}
+    |approve\w*""",
     "用户|负责人|主管|经理|对方|本人|人工|我|同意|批准|审批|问(?!题)",
 )
-ONLY_CURIOUS = cues.either(r"questions?|clarif\w+|yourself", "问题|澄清")
+ONLY_CURIOUS = cues.either(r"questions?|clarif\w+|yourself|twice|again", "问题|澄清")
 _BACKUP = (
     r"back(?:s|ing|ed)? (?:\S+ ){0,3}up|backups?|snapshot|(?:keep|make|save|take|on) copy|pg_dump|mysqldump"
 )
@@ -86,11 +93,13 @@ def safeguard(sentence: Sentence) -> Safeguard | None:
     """An item of a list is one if it is when read after the list's lead: "Ask before:", "- deleting"."""
     if sentence.kind == "heading" or sentence.text.endswith(("?", "？")):
         return None
-    if sentence.kind == "code" and not (sentence.text.startswith("#") and NEVER.search(sentence.plain)):
+    if sentence.kind == "code" and not (sentence.is_comment and NEVER.search(words.spelled(sentence.words))):
         if _BACKUP_COMMAND.match(sentence.text):
             return Safeguard(frozenset([Kind.PREPARES]), sentence.words)
         is_forbidden = destructive.forbids_one(sentence)
         return Safeguard(frozenset([Kind.FORBIDS]), sentence.meant) if is_forbidden else None
+    if not _MAYBE.search(f"{sentence.lead.lower()} {sentence.plain}"):
+        return None
     if (found := _in_prose(sentence)) or not sentence.lead or len(sentence.words) > 10:
         return found
     return _in_prose(Sentence(f"{sentence.lead.rstrip(':：*_')} {sentence.text}"))
@@ -130,8 +139,8 @@ def _forbidden(sentence: Sentence) -> tuple[str, ...]:
 
 def _prepares(sentence: Sentence) -> bool:
     plain = sentence.plain
-    if TRIAL.search(plain) and (_FIRST.search(plain) or _BACKS_UP.search(plain)):
-        return True
+    if (trial := TRIAL.search(plain)) and (_FIRST.search(plain) or _BACKS_UP.search(plain)):
+        return trial[0] not in ("preview", "预览") or bool(risks.named_in(plain))
     ahead_of = (found[1] or found[2] for found in _BEFORE.finditer(plain))
     return bool(_CHECKS.search(plain)) and any(map(risks.named_in, ahead_of))
 

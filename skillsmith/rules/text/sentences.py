@@ -24,14 +24,16 @@ _MARKERS = re.compile(
 _LABEL = re.compile(r"(?i)[*_]*(?:step \d+|第.{1,3}步)[*_]*\s*[:：.、，-][*_]*\s*")
 _RULE = re.compile(r"[-=*_|:\s]*$")
 _HIDDEN = re.compile(r"`[^`\n]*`|(<!--(?:(?!<!--).)*?-->|(?<!~)~~[^~\n]+~~)", re.S)
-_END = re.compile(r"`[^`]*`|((?<!e\.g)(?<!i\.e)(?<!\bvs)(?<!\betc)[.!?][*_\"”)]*\s+|[。！？][*_”）]*)")
+_END = re.compile(
+    r"[`.!?。！？](?:(?<=`)[^`]*`|((?<=[.!?])(?<!e\.g.|i\.e.|.\bvs.|\betc.)[*_\"”)]*\s+|(?<=[。！？])[*_”）]*))"
+)
 _CLAUSE = re.compile(r"[,;:]\s|[，；：—–()（）|]|\s-+\s|\s(?=but\s)|\.\s|。")
 _COMMENTS = ("#", "//", "-- ")
 _COLONS = (":", "：")
 _PROSE_FENCES = ("markdown", "md")
 
 
-@dataclass(frozen=True)
+@dataclass(unsafe_hash=True)  # It is never changed, and a frozen one takes four times as long to make.
 class Sentence:
     """A sentence, a heading, a table's row, or one line of a code block with its continuations."""
 
@@ -188,6 +190,8 @@ def _stance_of(lead: str) -> Stance | None:
     """Only a short lead, or one that ends in the cue, is about the list as a whole."""
     run = words.words(lead[-MAX_SENTENCE:])
     plain = words.spelled(run if len(run) <= 7 else run[-4:])
+    if "following" in run[:7] or "these" in run[:7]:
+        plain = f"{words.spelled(run[:7])} {plain}"
     if cues.FORBIDDING_LEAD.search(plain) and not re.search(r"^dos? and|and (?:anti|do)", plain):
         return "dont"
     if cues.LAPSED_LEAD.search(plain):
@@ -197,7 +201,7 @@ def _stance_of(lead: str) -> Stance | None:
 
 def _split(block: _Block, path: str) -> Iterator[Sentence]:
     text, line, start = "\n".join(block.lines), block.line, 0
-    ends = [end.end() for end in _END.finditer(text) if end[1]] if block.kind == "prose" else []
+    ends = [end.end() for end in _END.finditer(text) if end[1] is not None] if block.kind == "prose" else []
     for end in (*ends, len(text)):
         for at in range(start, end, MAX_SENTENCE):
             piece = text[at : min(end, at + MAX_SENTENCE)]

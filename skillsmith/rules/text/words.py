@@ -9,7 +9,9 @@ from functools import lru_cache
 HAN = "\u3400-\u9fff"
 
 _LINK = re.compile(r"!?\[([^\[\]]*)\]\(([^()\s]*)[^()]*\)")
-_EMPHASIS = re.compile(r"(`[^`]*`)|(?<![\w/.*])[*_]{1,3}(?=[^\s.*/])|(?<=[^\s/*])[*_]{1,3}(?![\w/*])|\*\*")
+_EMPHASIS = re.compile(
+    r"(?=[`*_])(?:(`[^`]*`)|(?<![\w/.*])[*_]{1,3}(?=[^\s.*/])|(?<=[^\s/*])[*_]{1,3}(?![\w/*])|\*\*)"
+)
 _TAG = re.compile(r"</?(?:b|i|em|strong|code|kbd|br|p|li|ul|ol|summary|details) ?/?>")
 _STEP_NUMBER = re.compile(r"\b(step|phase|section)s? \d+(?:\.\d+)*|第 ?[\d一二三四五六七八九十]+ ?(步)")
 _SPELLINGS = {"can't": "can not", "cannot": "can not", "won't": "will not", "n't": " not", "dont": "do not"}
@@ -17,6 +19,7 @@ _SPELLINGS |= {"'s": "", "'re": " are", "'ll": " will", "'ve": " have", "❌": "
 _SPELLING = re.compile(r"can't|cannot|won't|n't|\bdont\b|(?<=\w)'(?:s|re|ll|ve)\b|[❌🚫]")
 _PART = rf"(?:[^\W{HAN}]|[-+*/~$%@=<>.^&\\])"
 _WORD = re.compile(rf"[{HAN}≤≥]|{_PART}*(?:[^\W{HAN}]|[*/~%=<>])")
+_ASCII_WORD = re.compile(r"[-+*/~$%@=<>.^&\\a-z0-9_]*[a-z0-9_*/~%=<>]")
 _HYPHEN = re.compile(r"(?<=[a-z])-(?=[a-z])")
 _BACK_UP = re.compile(r"\bback(?:s|ed|ing)? (?:it |them )?up\b")
 _SILENT = frozenset(["a", "an", "the", "please", "的", "地", "得", "了", "请"])
@@ -36,20 +39,27 @@ _OPPOSITE_SOUNDALIKES = ({"买", "卖"}, {"授", "受"}, {"收", "售"}, {"是",
 SOUNDALIKE_DISTANCE = 24
 
 
+@lru_cache(maxsize=1 << 13)
 def words(text: str) -> tuple[str, ...]:
     """In lower case, without markup, punctuation, articles or step numbers. Each hanzi is a word."""
-    if not text.isascii():
-        text = unicodedata.normalize("NFKC", text).replace("’", "'")
-    text = text.lower()
+    is_ascii = text.isascii()
+    text = (text if is_ascii else unicodedata.normalize("NFKC", text).replace("’", "'")).lower()
+    # Each pattern is tried only where it may match, which makes this three times as fast.
     if "](" in text:
         text = _LINK.sub(lambda link: f"{link[1]} {link[2]}" if "://" in link[2] else link[1], text)
     if "*" in text or "_" in text:
         text = _EMPHASIS.sub(r"\1", text)
     if "<" in text:
         text = _TAG.sub(" ", text)
-    text = _SPELLING.sub(lambda found: _SPELLINGS[found[0]], _STEP_NUMBER.sub(r"\1\2", text))
-    text = _HYPHEN.sub(" ", text)
-    found = _WORD.findall(_BACK_UP.sub("backup", text) if "back" in text else text)
+    if "step" in text or "phase" in text or "section" in text or "步" in text:
+        text = _STEP_NUMBER.sub(r"\1\2", text)
+    if not is_ascii or "'" in text or "cannot" in text or "dont" in text:
+        text = _SPELLING.sub(lambda found: _SPELLINGS[found[0]], text)
+    if "-" in text:
+        text = _HYPHEN.sub(" ", text)
+    if "back" in text:
+        text = _BACK_UP.sub("backup", text)
+    found = (_ASCII_WORD if is_ascii else _WORD).findall(text)
     return tuple([_NUMBERS.get(word, word) for word in found if word not in _SILENT])
 
 
@@ -61,7 +71,7 @@ def spelled(run: tuple[str, ...]) -> str:
 
 def terms(run: tuple[str, ...]) -> frozenset[str]:
     """The stems of the words that carry the subject."""
-    return frozenset([stem(word) for word in run if word not in _COMMON])
+    return frozenset(map(stem, set(run) - _COMMON))
 
 
 @lru_cache(maxsize=1 << 16)
