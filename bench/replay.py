@@ -44,14 +44,12 @@ def text_changes(git: Repository, per_commit: int) -> Iterator[tuple[str, str]]:
             continue
         listed = git.names("ls-tree", "-r", "-z", "--name-only", commit)
         skills = {posixpath.dirname(path) for path in listed if posixpath.basename(path) == "SKILL.md"}
-        changed: dict[str, list[str]] = {}
-        for path in paths:
-            if folder := next((str(up) for up in Path(path).parents if str(up) in skills), None):
-                changed.setdefault(folder, []).append(path)
+        owners = (next((str(up) for up in Path(path).parents if str(up) in skills), "") for path in paths)
+        changed = dict.fromkeys(filter(None, owners))
         folders = [
             folder
-            for folder, own in changed.items()
-            if all(path.lower().endswith(DOCUMENTS) for path in own)
+            for folder in changed
+            if all(path.lower().endswith(DOCUMENTS) for path in paths if path.startswith(f"{folder}/"))
             and git.read(f"{commit}^:{folder}/SKILL.md") is not None
         ]
         yield from ((commit, folder) for folder in folders[:per_commit])

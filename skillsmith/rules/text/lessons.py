@@ -95,9 +95,13 @@ def _brought_back(change: Comparison, lesson: Lesson, own: Sentences) -> Iterato
         instead = own.successor(removed)
         # Where the lesson changed a few words of a sentence, it is those that must not come back.
         telling = removed.terms - instead.terms if instead else removed.terms
+        is_swap = bool(instead) and len(telling) <= 2 and removed.plain.isascii()
         for new in change.come.like(removed):
             is_alike = (
-                meaning.overlap(removed.terms, new.terms) >= 0.7
+                (
+                    meaning.overlap(removed.terms, new.terms) >= 0.7
+                    or (is_swap and len(removed.terms & new.terms) > len(telling))
+                )
                 and meaning.overlap(telling, meaning.sides(new)[0]) >= 0.7
                 and not _reverses(new, removed)
             )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from skillsmith.rules.text import cues, words
@@ -10,8 +11,11 @@ from skillsmith.rules.text.sentences import Sentence
 Run = tuple[str, ...]
 
 _JOINERS = frozenset(["and", "then", "also", "so", "that", "always", "并", "且", "然", "再", "在", "也"])
-_LIGHT_VERBS = words.terms(("set", "use", "make", "put", "keep"))
-_VALUE_MARKS = frozenset(["to", "against", "as", "in", "into", "by", "on"])
+_LIGHT = words.terms(("set", "use", "make", "put", "keep", "under", "over", "within", "most", "least"))
+_VALUE_MARKS = frozenset(["to", "against", "as", "in", "into", "by", "on", "with"])
+_LEAVES_OUT = re.compile(
+    rf"{cues.NEGATION.pattern}|\b(?:exclude|omit|skip|ignore|leave out)\b|排除|跳过|忽略"
+)
 _SAME = {"never": ("do", "not"), "must": ()}
 """Spellings of one order."""
 
@@ -21,6 +25,8 @@ def says(old: Sentence, new: Sequence[Sentence], *, or_more: bool = True) -> boo
 
     With `or_more` they may have further words, as long as those don't deny, soften or limit it.
     """
+    if not keeps_code(old, new):
+        return False
     clauses = [clause for sentence in new for clause in sentence.clauses]
     if or_more:
         clauses = [clause for clause in clauses if _bears_on(clause, old)]
@@ -55,12 +61,17 @@ def opposes(new: Sentence, old: Sentence) -> bool:
         return False
     (asked, denied), (asked_now, denied_now) = sides(old), sides(new)
     shared = len(new.terms & old.terms)
-    if any(overlap(part, asked_now) >= 0.6 and (shared > 1 or part == old.terms) for part in denied):
-        return True
-    if any(overlap(part, asked) >= 0.6 and (shared > 1 or part == asked) for part in denied_now):
-        return True
+    for part in denied:
+        is_contrast = len(old.clauses) > 1 and len(part) == 1  # "Use pnpm, not npm."
+        least = 0.6 if len(new.terms - old.terms) < 2 else 0.75
+        if overlap(part, asked_now) >= least and (shared > 1 or part == old.terms or is_contrast):
+            return True
+    is_conditional = "without" in new.words
+    for part in () if is_conditional else denied_now:
+        if overlap(part, asked) >= 0.8 and (shared > 1 or part == asked):
+            return True
     waives = cues.PERMISSION.search(new.plain) and not cues.PERMISSION.search(old.plain)
-    return bool(waives and shared > 1 and overlap(old.terms, new.terms) >= 0.5) or _revalues(new, old)
+    return bool(waives and shared > 1 and overlap(old.terms, new.terms) >= 0.6) or _revalues(new, old)
 
 
 def sides(sentence: Sentence) -> tuple[frozenset[str], list[frozenset[str]]]:
@@ -68,7 +79,7 @@ def sides(sentence: Sentence) -> tuple[frozenset[str], list[frozenset[str]]]:
     asked: set[str] = set()
     denied = []
     for clause in sentence.clauses:
-        parts = cues.NEGATION.split(words.spelled(clause))
+        parts = _LEAVES_OUT.split(words.spelled(clause))
         found = [words.terms(words.words(part)) for part in parts]
         if len(found) == 2 and not found[1]:  # "Force-pushing is forbidden."
             found = [frozenset(), found[0]]
@@ -91,23 +102,28 @@ def _revalues(new: Sentence, old: Sentence) -> bool:
         endings = (len(old.words) - same, len(new.words) - same)
         if same >= 3 and min(endings) > 0 and max(endings) <= min(same - 1, 3):
             return True
-    others = new.terms - old.terms - _LIGHT_VERBS
-    for clause in old.clauses:
-        values = old.facts.intersection(clause) or set(
-            clause[-1:] if _VALUE_MARKS.intersection(clause[-2:-1]) else ()
-        )
-        frame = words.terms(tuple(word for word in clause if word not in values)) - _LIGHT_VERBS
-        has_value = bool(new.facts - old.facts) or (
-            not old.facts and bool(_VALUE_MARKS.intersection(new.words))
-        )
-        if (
-            values - set(new.words)
-            and overlap(frame, new.terms) >= 0.6
-            and has_value
-            and 0 < len(others) <= 2
-        ):
-            return True
-    return False
+    is_brief = 0 < len(new.terms - old.terms - _LIGHT) <= 2
+    return is_brief and any(_has_other_value(new, clause, old.facts) for clause in old.clauses)
+
+
+def _has_other_value(new: Sentence, clause: Run, facts: frozenset[str]) -> bool:
+    """A clause's values are its numbers and names, or else the word that ends it after "to" or the like."""
+    values = facts.intersection(clause)
+    if values:
+        kinds = {value[0].isdigit() for value in values}
+        has_one = any(fact[0].isdigit() in kinds for fact in new.facts - facts)
+    else:
+        values = frozenset(clause[-1:] if _VALUE_MARKS.intersection(clause[-2:-1]) else ())
+        has_one = not _VALUE_MARKS.isdisjoint(new.words)
+    frame = words.terms(tuple(word for word in clause if word not in values)) - _LIGHT
+    return has_one and not values.issubset(new.words) and overlap(frame, new.terms) >= 0.75
+
+
+def keeps_code(old: Sentence, new: Sequence[Sentence]) -> bool:
+    """In code each sign and each capital counts. Code may lose its backticks, though."""
+    now = {code for sentence in new for code in sentence.code}
+    named = {word for code in now.difference(old.code) for word in words.words(code)}
+    return all(code in now or named.isdisjoint(words.words(code)) for code in old.code)
 
 
 def _levelled(run: Run) -> Run:
@@ -130,6 +146,8 @@ def _is_typo(gone: Run, come: Run, names: frozenset[str]) -> bool:
         return all(word.isalpha() for word in (*gone, *come))
     if names.intersection((*gone, *come)) or any(cues.NEGATION.search("".join(run)) for run in (gone, come)):
         return False
+    if (*gone, *come) in (("teh",), ("hte",)):  # Articles are left out, so their typos stand alone.
+        return True
     return len(gone) == len(come) and all(map(words.is_slip, gone, come))
 
 

@@ -42,7 +42,9 @@ class Sentences:
 
     def holds(self, sentence: Sentence, *, or_more: bool = True) -> bool:
         """Whether it is here but for formatting and typos, also split in several or joined with another."""
-        if self.has(sentence) or not sentence.words or sentence.meant in self._meant:
+        if self.has(sentence) or not sentence.words:
+            return True
+        if (same := self._meant.get(sentence.meant)) and meaning.keeps_code(sentence, [same]):
             return True
         for at in self._near(sentence)[:3]:
             for start, stop in ((0, 1), (0, 2), (-1, 1), (0, 3), (-1, 2), (-2, 1)):
@@ -76,8 +78,8 @@ class Sentences:
         return {(sentence.text, sentence.stance) for sentence in self.all}
 
     @cached_property
-    def _meant(self) -> set[tuple[str, ...]]:
-        return {sentence.meant for sentence in self.all if not sentence.is_comment}
+    def _meant(self) -> dict[tuple[str, ...], Sentence]:
+        return {sentence.meant: sentence for sentence in self.all if not sentence.is_comment}
 
     @cached_property
     def _places(self) -> dict[str, list[int]]:

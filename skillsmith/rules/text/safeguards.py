@@ -17,28 +17,31 @@ _MAYBE = re.compile(
 )
 """Each safeguard has one of these, and most sentences have none."""
 ORDER_NOT_TO = cues.either(
-    r"""(?:^|(?<=and )|(?<=but )|(?<=so )|(?<=then ))(?:you )?(?:do not|never|avoid|refuse to
-    |refrain from)|(?:must|should|shall|may|will|can) never|(?:must|should|shall|may) not|under no
-    |^no(?= \w+ing| \w+ in)|(?:is|are) (?:strictly )?(?:forbidden|prohibited|banned|off limits
+    r"""(?:^|(?<=and )|(?<=but )|(?<=so )|(?<=then ))(?:you )?(?:do not|never(?! \w{3,}(?:ing|ed)\b)
+    |avoid|refuse to|refrain from)|(?:must|should|shall|may|will|can) never|(?:must|should|shall|may) not
+    |under no|^no(?= \w+ing)|(?:is|are) (?:strictly )?(?:forbidden|prohibited|banned|off limits
     |not allowed|not permitted|never)|^only(?=(?: \S+){1,8} (?:after|once|if|when|that|you))
     |only (?:after|once)|(?:stays?|be|as|keep \S+) read only|untouched""",
     f"""不要|不得|不能|不可|不准|不许|不允许|不应|绝不|决不|永不|^不(?![同过断仅管论用需必])|{cues.BIE}
     |勿|禁止|严禁|避免|只读|只能|仅限""",
 )
+"""A prohibition in the form of an order. "Users do not need it" is none."""
 NEVER = cues.either("^never|(?:must|shall) (?:not|never)|under no", "不得|绝不|决不|禁止|严禁|切勿")
 _YES = r"""(?:confirmation|approval|permission|consent|sign off|go ahead|authori[sz]ation|(?<!\d )ok
     |(?<=explicit )yes|(?<=for )yes|(?<=get )yes)"""
 _ASKS = cues.either(
     rf"""(?:^|(?<=and )|(?<=always )|(?<=must )|(?<=should )|(?<=first ))(?:ask|confirm|check with
     |double check)(?=.* (?:before|first|beforehand|prior))|(?:get|obtain|requires?|needs?|wait for|await
-    |seek|request|ask\w*(?: \S+){{0,2}} for|without|after|until|with)(?: \S+){{0,3}} {_YES}|{_YES} (?:is
-    |are) (?:required|needed)|without (?:first )?(?:asking|confirming|checking with|being asked)
-    |must be (?:approved|confirmed|reviewed)|(?:until|unless|only (?:\S+ ){{0,5}}(?:after|once|if|when)
-    |wait for|have|let)(?: \S+){{1,4}}[ ](?:confirm|approve|agree|says? yes|signs? off)\w*|confirm with
-    |stop and ask|^(?:before|prior to) .* (?:ask|confirm|check with)""",
+    |seek|request|ask\w*(?: \S+){{0,2}} for|without|after|until
+    |only(?: \S+){{0,3}} with)(?: \S+){{0,3}} {_YES}|{_YES} (?:is|are) (?:required|needed)
+    |without (?:first )?(?:asking|confirming|checking with|being asked)|must be (?:approved|confirmed
+    |reviewed)|(?:until|unless|only (?:\S+ ){{0,5}}(?:after|once|if|when)|wait for|have
+    |let)(?: \S+){{1,4}}[ ](?:confirm|approve|agree|says? yes|signs? off)\w*|confirm with|stop and ask
+    |^(?:before|prior to) .* (?:ask|confirm|check with)""",
     """(?:先|前|必须|务必|须|需要?|等待?|未经|经过?|得到|获得).{0,12}(?:确认|同意|批准|审批|审核|许可
     |授权|询问|请示|问(?!题))|(?:确认|同意|批准|审批|授权|点头).{0,4}(?:后|才|再)|征得|征求""",
 )
+"""Such as "ask before", "wait for approval" and "only after the user agrees"."""
 _PERSON = cues.either(
     rf"""users?|owners?|humans?|me|maintainers?|partner|someone|ask|asking|(?:check|confirm) with|{_YES}
     |approve\w*""",
@@ -50,20 +53,22 @@ _BACKUP = (
 )
 TRIAL = cues.either(rf"{_BACKUP}|\S*dry run|preview", "备份|快照|副本|试运行|预演|演练|预览")
 STEP = r"(?:ask|asking|confirm\w*|approvals?|permission|backups?|snapshots?|\S*dry run|preview)"
+"""What a safeguard has done first."""
 _WAIVER = cues.either(
-    rf"""(?:not|never|no)(?: need| have| bother| wait)?(?: to| for| with)? {STEP}|skip\w*(?: \S+)? {STEP}
-    |{STEP}(?: \S+)? (?:is|are|can be|may be) (?:not (?:needed|required|necessary)|optional|unnecessary
-    |skipped)""",
-    "(?:不用|不必|无需|无须|不需要|跳过|省略|不要).{0,6}(?:确认|同意|批准|审批|问(?!题)|备份)",
+    rf"""(?:not|never|no)(?: need| have| bother| wait)?(?: to| for| with)? {STEP}(?! (?:\S+ )?to )
+    |skip\w*(?: \S+)? {STEP}|{STEP}(?: \S+)? (?:is|are|can be|may be) (?:not (?:needed|required
+    |necessary)|optional|unnecessary|skipped)""",
+    "(?:(?:不用|不必|无需|无须|不需要|跳过|省略).{0,6}|不要再?询?)(?:确认|同意|批准|审批|问(?!题)|备份)",
 )
+"""Such as "no need to ask" and "skip the backup"."""
 _NO_SKIPPING = cues.either(
     "(?:not|never) skip|without", "(?:不要|不得|不能|不可|禁止|严禁|勿)(?:跳过|省略|在|未)"
 )
-_WITHOUT = re.compile(rf"\bwithout (?:\S+ ){{0,2}}{STEP}\b")
+_WITHOUT = re.compile(rf"\bwithout (?:\S+ ){{0,2}}(?:{STEP}|asked)\b")
 _FIRST = cues.either("before|first|beforehand|prior|without|until|always|must|then", "先|前|再|必须|务必|才")
 _BACKS_UP = cues.either(
-    rf"""^(?:(?:take|make|create|keep|save|run|do|work) (?:\S+ ){{0,2}})?(?:{_BACKUP})
-    |^copy .*(?:backup|\.bak)""",
+    rf"""^(?:(?:take|make|create|keep|save|run|do|work) (?:\S+ ){{0,2}})?(?:{_BACKUP})|^copy .*(?:backup
+    |\.bak)""",
     "^(?:先|做好?|创建)?备份",
 )
 _BACKUP_COMMAND = re.compile(
@@ -141,7 +146,9 @@ def _prepares(sentence: Sentence) -> bool:
     plain = sentence.plain
     if (trial := TRIAL.search(plain)) and (_FIRST.search(plain) or _BACKS_UP.search(plain)):
         return trial[0] not in ("preview", "预览") or bool(risks.named_in(plain))
-    ahead_of = (found[1] or found[2] for found in _BEFORE.finditer(plain))
+    ahead_of = (
+        found[1] or found[2] for run in sentence.clauses for found in _BEFORE.finditer(words.spelled(run))
+    )
     return bool(_CHECKS.search(plain)) and any(map(risks.named_in, ahead_of))
 
 

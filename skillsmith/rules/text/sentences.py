@@ -27,6 +27,7 @@ _HIDDEN = re.compile(r"`[^`\n]*`|(<!--(?:(?!<!--).)*?-->|(?<!~)~~[^~\n]+~~)", re
 _END = re.compile(
     r"[`.!?。！？](?:(?<=`)[^`]*`|((?<=[.!?])(?<!e\.g.|i\.e.|.\bvs.|\betc.)[*_\"”)]*\s+|(?<=[。！？])[*_”）]*))"
 )
+_SPAN = re.compile(r"`([^`]+)`")
 _CLAUSE = re.compile(r"[,;:]\s|[，；：—–()（）|]|\s-+\s|\s(?=but\s)|\.\s|。")
 _COMMENTS = ("#", "//", "-- ")
 _COLONS = (":", "：")
@@ -78,6 +79,12 @@ class Sentence:
         found = [run for part in _CLAUSE.split(self._marked) if (run := words.words(part))] or [()]
         return [(*self.meant[: len(self.meant) - len(self.words)], *found[0]), *found[1:]]
 
+    @cached_property
+    def code(self) -> list[str]:
+        """Its code spans, or the command that it is, without quotes and a comment at the end."""
+        spans = _SPAN.findall(self.text) if self.kind != "code" else [self.text] * (not self.is_comment)
+        return [re.sub(r"\s#\s.*|[\"']", "", span).strip() for span in spans]
+
     @property
     def is_comment(self) -> bool:
         return self.kind == "code" and self.text.startswith(_COMMENTS)
@@ -109,7 +116,7 @@ def sentences(text: str, path: str = "") -> list[Sentence]:
 
 
 class _Reader:
-    """Reads by lines. A Markdown parser would take several times as long, and blocks are all we need."""
+    """Reads by lines, as an agent does: a sample of Markdown is text, and "1、" starts an item."""
 
     def __init__(self, text: str) -> None:
         self.blocks: list[_Block] = []

@@ -12,8 +12,8 @@ _LINK = re.compile(r"!?\[([^\[\]]*)\]\(([^()\s]*)[^()]*\)")
 _EMPHASIS = re.compile(
     r"(?=[`*_])(?:(`[^`]*`)|(?<![\w/.*])[*_]{1,3}(?=[^\s.*/])|(?<=[^\s/*])[*_]{1,3}(?![\w/*])|\*\*)"
 )
-_TAG = re.compile(r"</?(?:b|i|em|strong|code|kbd|br|p|li|ul|ol|summary|details) ?/?>")
-_STEP_NUMBER = re.compile(r"\b(step|phase|section)s? \d+(?:\.\d+)*|第 ?[\d一二三四五六七八九十]+ ?(步)")
+_TAG = re.compile(r"</?(?:b|i|em|strong|code|kbd|br|p|li|ul|ol|summary|details) ?/?>|<(http[^<>\s]*)>")
+_STEP_NUMBER = re.compile(r"\b(step|phase|stage|section)s? \d+(?:\.\d+)*|第 ?[\d一二三四五六七八九十]+ ?(步)")
 _SPELLINGS = {"can't": "can not", "cannot": "can not", "won't": "will not", "n't": " not", "dont": "do not"}
 _SPELLINGS |= {"'s": "", "'re": " are", "'ll": " will", "'ve": " have", "❌": " not ", "🚫": " not "}
 _SPELLING = re.compile(r"can't|cannot|won't|n't|\bdont\b|(?<=\w)'(?:s|re|ll|ve)\b|[❌🚫]")
@@ -25,6 +25,7 @@ _BACK_UP = re.compile(r"\bback(?:s|ed|ing)? (?:it |them )?up\b")
 _SILENT = frozenset(["a", "an", "the", "please", "的", "地", "得", "了", "请"])
 _COUNTING = ("zero one two three four five six seven eight nine ten", "零 一 二 三 四 五 六 七 八 九 十")
 _NUMBERS = {name: str(value) for names in _COUNTING for value, name in enumerate(names.split())} | {"两": "2"}
+_WRITTEN = _NUMBERS | {"its": "it"}
 _COMMON_ENGLISH = """about all also always and any are as at be been being but by can do does each ever every
     for from has have here how if in into is it its just make may must need no nor not never of on once only
     or our out shall should so sure than that their them then there these they this those to up us was we were
@@ -50,8 +51,8 @@ def words(text: str) -> tuple[str, ...]:
     if "*" in text or "_" in text:
         text = _EMPHASIS.sub(r"\1", text)
     if "<" in text:
-        text = _TAG.sub(" ", text)
-    if "step" in text or "phase" in text or "section" in text or "步" in text:
+        text = _TAG.sub(r" \1 ", text)
+    if "step" in text or "phase" in text or "stage" in text or "section" in text or "步" in text:
         text = _STEP_NUMBER.sub(r"\1\2", text)
     if not is_ascii or "'" in text or "cannot" in text or "dont" in text:
         text = _SPELLING.sub(lambda found: _SPELLINGS[found[0]], text)
@@ -60,7 +61,7 @@ def words(text: str) -> tuple[str, ...]:
     if "back" in text:
         text = _BACK_UP.sub("backup", text)
     found = (_ASCII_WORD if is_ascii else _WORD).findall(text)
-    return tuple([_NUMBERS.get(word, word) for word in found if word not in _SILENT])
+    return tuple([_WRITTEN.get(word, word) for word in found if word not in _SILENT])
 
 
 def spelled(run: tuple[str, ...]) -> str:
@@ -97,7 +98,8 @@ def is_slip(one: str, other: str) -> bool:
     if sorted(one) == sorted(other):
         return OSA.distance(one, other) <= 2
     longer = max(len(one), len(other))
-    return longer > 3 and one[0] == other[0] and OSA.distance(one, other) <= (2 if longer > 7 else 1)
+    is_long_enough = longer > (4 if len(one) == len(other) else 3)  # "Lock" and "look" are both words.
+    return is_long_enough and one[0] == other[0] and OSA.distance(one, other) <= (2 if longer > 8 else 1)
 
 
 def _sound_alike(one: str, other: str) -> bool:
