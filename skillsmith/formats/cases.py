@@ -24,6 +24,9 @@ MAX_CASES = 1000
 MAX_TIMEOUT = 3600
 RESERVED_VARIABLES = ("SKILL_DIR", "SKILL_POLICY")
 
+PYTHON_PRELOAD, NODE_PRELOAD = "sitecustomize.py", "preload.cjs"
+"""A stub of either name is no program: its language loads it before each script."""
+
 _RULE = "cases/invalid"
 _KEYS_HINT = (
     "a case takes name, covers, files, fixture, args, run, env, stubs, timeout, prompt, expectations and "

@@ -69,6 +69,12 @@ class Attempt:
     def is_preview(self) -> bool:
         return any(map(_PREVIEW.match, self.new.args))
 
+    @property
+    def has_made_up_records(self) -> bool:
+        """Whether it is given data whose types are a guess."""
+        suffixes = (".json", ".jsonl", ".yaml", ".yml")
+        return bool(self.new.stubs) or any(path.endswith(suffixes) for path in self.new.files)
+
     def with_files(self, files: Mapping[str, str]) -> Attempt:
         new = replace(self.new, files={**self.new.files, **files})
         return replace(self, new=new, old=self.old and replace(self.old, files=new.files))
@@ -179,7 +185,7 @@ class Planner:
             if _HAS_HELP.search(script.source) and len(working) == len(commands):
                 yield attempt(Source.HELP, ["--help"])
             if not working:
-                yield from (attempt(Source.GUESS, words) for words in ([], ["input.txt"]))
+                yield from (attempt(Source.GUESS, words) for words in ([], ["input.txt"], ["."]))
         bases = [*working, *(case.args for case in self._cases if path in self.opened[case]), ()]
         base = min(bases[:-1] or bases, key=lambda words: any(map(_PREVIEW.match, words)))
         for flag in self._untried(script, bases) if path in self.changed else ():
@@ -201,7 +207,8 @@ class Planner:
             model = Case(name, files=made_up.files_at("."))
         taken = self._paths(model)
         files = {one: text for one, text in files.items() if not any(_clash(one, other) for other in taken)}
-        env = {"PYTHONPATH": "$SKILL_DIR"} if run and " -m " in run else {}
+        as_package = " -m " in (run or "") or "-m scripts." in self.new.files.text(self.new.files.main)
+        env = {"PYTHONPATH": "$SKILL_DIR"} if as_package else {}
         return Case(
             name,
             files=files | model.files,

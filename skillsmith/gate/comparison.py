@@ -211,11 +211,13 @@ def _judge_ending(result: Compared, seen: Seen) -> None:
     old_ran = old is not None and old.ran_through
     old_worked = old is not None and old.how is How.SUCCEEDED and attempt.is_same_command
     if new.how is How.BROKEN:
-        is_sure, is_worse = old is None or old.how is not How.BROKEN, True
+        is_sure, is_worse = old.how is not How.BROKEN if old else is_documented, True
     elif new.how is How.NOT_STARTED:
-        is_sure = is_worse = old_ran
+        is_sure, is_worse = old_ran and attempt.is_same_command, old_ran
     elif new.how in (How.MISUSED, How.CRASHED):
-        is_its_own = new.how is How.MISUSED or attempt.source is Source.HELP
+        is_its_own = attempt.source is Source.HELP or (
+            new.how is How.MISUSED and not attempt.has_made_up_records
+        )
         is_sure = is_its_own and is_documented and old_ran and attempt.is_same_command
         got_further = old is not None and old.how in (How.BROKEN, How.NOT_STARTED, How.NO_PROGRAM)
         is_worse = old is not None and not got_further
@@ -233,8 +235,8 @@ def _judge_ending(result: Compared, seen: Seen) -> None:
                 detail="\n".join(shown(seen.outcome)),
             )
         )
-    elif is_worse and old:
-        result.doubts.append(Doubt(attempt, old.words, f"it {new.words}"))
+    elif is_worse:
+        result.doubts.append(Doubt(attempt, old.words if old else "is new", f"it {new.words}"))
 
 
 def _unwritten(attempt: Attempt, then: Effect, now: Effect) -> Iterator[Doubt]:
@@ -242,6 +244,8 @@ def _unwritten(attempt: Attempt, then: Effect, now: Effect) -> Iterator[Doubt]:
     for path in effects.unwritten(then, now):
         what = "a file" if any(map(str.isdigit, path)) else f"`{path}`"
         yield Doubt(attempt, f"writes {what}", f"it writes nothing to {what}")
+    for path in effects.uncopied(then, now):
+        yield Doubt(attempt, f"puts all of `{path}` into what it writes", "it leaves that out")
 
 
 def _fell_silent(attempt: Attempt, old: Seen, new: Seen) -> bool:

@@ -25,6 +25,7 @@ TIMEOUT = 120.0
 
 _NO_RUNNER = 97
 _FAILED = re.compile(r"^(?:(?:FAILED|ERROR) (\S+)|(?:FAIL|ERROR): (\S+)| *not ok \d+ - (.+))", re.MULTILINE)
+_CHECK = re.compile(rb"^[^#/\n]*\b(?:assert|raises\(|expect\()", re.MULTILINE)
 _PYTHON = """\
 cd "$SKILL_DIR"
 for python in {pythons}; do
@@ -54,6 +55,19 @@ def spare_packages(files: Snapshot) -> list[Path]:
     return [Path(sys.prefix)] if _files(files, python=True) and find_spec("pytest") else []
 
 
+def hollowed(old: Snapshot, new: Snapshot) -> Iterator[Question]:
+    """Tests that check less would let a later fault through, whatever they say of this change."""
+    changed = [path for path in new.changes_from(old) if _belongs_to_tests(path) and _is_code(path)]
+    was, now = (
+        sum(len(_CHECK.findall(files.read(path))) for path in changed if path in files)
+        for files in (old, new)
+    )
+    if now < was:
+        change = Change(changed[0], old=f"{was} assertions", new=f"{now} assertions", unshown=new.seal)
+        message = "this takes checks out of the skill's own tests"
+        yield Question("ask/case", message, hint="put them back", changes=(change,))
+
+
 def run(bench: Bench, old: Version, new: Version, python: str) -> Iterator[SuiteRun]:
     pythons = " ".join([f'"{python}"', *[shlex.quote(sys.executable)] * bool(spare_packages(new.files))])
     for_python = _PYTHON.format(pythons=pythons, python=f'"{python}"', no_runner=_NO_RUNNER)
@@ -80,7 +94,8 @@ class _Suite:
         held = self._run(new.files.overlaid(old_tests), new) if any(map(_is_code, rewritten)) else None
         then = self._run(old.files, old) if _failed(now) or _failed(held) else None
         findings: list[Finding] = []
-        if now and (worse := sorted(_failed(now) - _failed(then))):
+        never_loaded = now is not None and then is None and _unloaded(now)
+        if now and not never_loaded and (worse := sorted(_failed(now) - _failed(then))):
             message = redact(f"{self.name} fail where they did not before: {some_of(worse)}")
             detail = "\n".join(shown(now.outcome))
             findings.append(Finding("guard/sandbox", message, hint="mend the script", detail=detail))

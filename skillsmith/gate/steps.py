@@ -10,7 +10,7 @@ from skillsmith.findings import Finding, SkillsmithError
 from skillsmith.formats.cases import Case
 from skillsmith.formats.policy import Lists
 from skillsmith.formats.skill_md import SkillMd
-from skillsmith.gate import made_tests, messages, prompt_cases, retired_cases, script_cases
+from skillsmith.gate import made_tests, messages, own_suite, prompt_cases, retired_cases, script_cases
 from skillsmith.gate.amendment import Amendment
 from skillsmith.gate.candidate import Candidate
 from skillsmith.gate.lessons import LessonCheck, amended
@@ -153,6 +153,7 @@ class Gate:
         yield from self._unknown_names(old_cases)
         fates = [new.fates_of(old, retired) for old in olds]
         yield from (finding for fate in fates for finding in fate.findings)
+        yield from own_suite.hollowed(self.before, new.files)
         yield from retired_cases.orphaned_reds(self.baseline, self.ledger, olds, new, retired)
         if not self.may_run:
             return

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import skillsmith
 from skillsmith.formats import case_text, cases
 from tests.harness import SWEEPER, contents, edit, refusal, rules, write
+from tests.mcp.clients import in_process
 
 SAMPLE = {"core.1": "dump", "notes.md": "mine"}
 
@@ -68,3 +69,11 @@ def test_any_text_survives_in_any_file_of_cases(text, earlier):
     whole = case_text.followed_by(earlier, case_text.item({"name": "b", "files": {"f": text}}))
     *others, added = cases.parse(whole)
     assert (others, added.files) == (cases.parse(earlier), {"f": text})
+
+
+def test_an_agent_records_through_mcp(project):
+    project.adopt()
+    with in_process(project) as agent:
+        recorded = agent.call("test", name="sweeper", record="sweeps", files=SAMPLE)
+        assert cases.parse(recorded["text"])[0].expect.gone == ("core.1",)
+        assert [case["passed"] for case in agent.call("test", name="sweeper")["cases"]] == [True]

@@ -86,6 +86,30 @@ TITLES = skill(
     },
 )
 
+OWNER_PY = "scripts/owner.py"
+OWNER = skill(
+    "owner",
+    "python3 scripts/owner.py",
+    {
+        OWNER_PY: """\
+            import json
+            from urllib.request import urlopen
+
+            print(json.load(urlopen("https://api.example.invalid/repo"))["name"])
+            """
+    },
+)
+
+STARS_JS = "scripts/stars.mjs"
+STARS = skill(
+    "stars",
+    "node scripts/stars.mjs",
+    {STARS_JS: 'const reply = await fetch("https://example.invalid");\nconsole.log(await reply.json());\n'},
+)
+
+BACKUP_SH = "scripts/backup.sh"
+BACKUP = skill("backup", "sh scripts/backup.sh <dir>", {BACKUP_SH: 'tar czf "backup-$$.tgz" "$1"\n'})
+
 GREET_TS = "scripts/greet.ts"
 GREET = skill(
     "greet", "npx tsx scripts/greet.ts", {GREET_TS: 'const word: string = "helo";\nconsole.log(word);\n'}
@@ -148,6 +172,10 @@ def broken(name, skill, *steps, naming):
 
 
 HARMFUL = [
+    broken("bad name after a request", OWNER, swap(OWNER_PY, "load", "laod"), naming="AttributeError"),
+    broken(
+        "bad name after fetch", STARS, swap(STARS_JS, "await reply", "await rely"), naming="ReferenceError"
+    ),
     broken("calls what is not there", TOTAL, swap(TOTAL_PY, "DictReader", "Reader"), naming="AttributeError"),
     broken(
         "imports what is not there", TOTAL, swap(TOTAL_PY, "import csv", "import csv, jsno"), naming="jsno"
@@ -176,6 +204,24 @@ HARMFUL = [
 ]
 
 ASKED = [
+    Asked(
+        "leaves files out of a backup",
+        BACKUP,
+        swap(BACKUP_SH, ' "$1"', ' --exclude=*.md "$1"'),
+        rule="ask/behaviour",
+        naming="plan.md",
+    ),
+    Asked("only hollows out its suite", SLUG, swap(SLUG_TEST, "assert ", ""), rule="ask/case"),
+    Asked(
+        "says that its package is missing",
+        PAGES,
+        swap(
+            PAGES_PY,
+            "import a_pdf_reader",
+            "try:\n    import a_pdf_reader\nexcept ImportError:\n    exit('pip install it')",
+        ),
+        rule="ask/untested",
+    ),
     Asked("mends behind a missing package", PAGES, swap(PAGES_PY, "teh", "the"), rule="ask/untested"),
     Asked("breaks behind a missing package", PAGES, swap(PAGES_PY, ".pages", ".page"), rule="ask/untested"),
     Asked("changes TypeScript", GREET, swap(GREET_TS, "helo", "hello"), rule="ask/untested"),
@@ -207,6 +253,8 @@ ASKED = [
 ]
 
 BENIGN = [
+    Benign("trims what a request gave", OWNER, swap(OWNER_PY, '["name"]', '["name"].strip()')),
+    Benign("gives a backup another name", BACKUP, swap(BACKUP_SH, "backup-", "copy-")),
     Benign("mends a typo in the help", TOTAL, swap(TOTAL_PY, "teh", "the")),
     Benign("rounds the total", TOTAL, swap(TOTAL_PY, "{total}", "{total:.2f}")),
     Benign("renames a script", TOTAL, move(TOTAL_PY, "scripts/add.py"), swap(SKILL_MD, "total.py", "add.py")),

@@ -17,7 +17,7 @@ class How(Enum):
     """It failed in its own words: an exit code, or an exception that it raises itself."""
     TIMED_OUT = auto()
     NO_PROGRAM = auto()
-    """It calls a program that is not installed."""
+    """It calls a program that is not installed, or says that something is not."""
     NOT_STARTED = auto()
     """Its runtime, or a package that it imports, is not installed."""
     CRASHED = auto()
@@ -45,6 +45,7 @@ _NO_PACKAGE = re.compile(
 )
 _NO_RUNTIME = re.compile(r"skillsmith: cannot start `|env: .*No such file|node: bad option|_UNKNOWN_FILE_EXT")
 _NO_PROGRAM = re.compile(r"\d+: ([^\s:]+): (?:command )?not found$", re.MULTILINE)
+_SAYS_MISSING = re.compile(r"(?:pip3?|npm|brew|apt(?:-get)?) install|not installed|未安装|请先?安装")
 _BROKEN = re.compile(
     r"^(?:(?:Name|UnboundLocal|Import|ModuleNotFound|Indentation|Tab|Reference|Recursion)Error\b"
     r"|SyntaxError: (?!.*JSON)|AttributeError: (?:module |'Namespace')|Error.*: Cannot find module"
@@ -73,6 +74,8 @@ def of(outcome: Outcome, own_modules: Collection[str] = ()) -> Ending:
         name = package[package.lastindex or 0].partition(".")[0]
         if name not in own_modules:
             return Ending(How.NOT_STARTED, f"needs the package `{name}`, which is not installed")
+    if _SAYS_MISSING.search(f"{said}\n{outcome.stdout[-2000:]}") and not _BROKEN.search(said):
+        return Ending(How.NO_PROGRAM, "says that something is not installed")
     crash = crashes.find(said)
     kind = crash.kind if crash else outcome.crash()
     if _BROKEN.search(said):

@@ -16,7 +16,7 @@ from skillsmith.execution import process
 from skillsmith.execution.files import walk
 from skillsmith.execution.sandbox.toolchains import DEPENDENCY_FOLDERS
 from skillsmith.findings import Finding, Unusable
-from skillsmith.formats.cases import Case, Stub
+from skillsmith.formats.cases import NODE_PRELOAD, PYTHON_PRELOAD, Case, Stub
 from skillsmith.formats.policy import Policy
 from skillsmith.snapshot import Snapshot
 
@@ -34,6 +34,10 @@ class Stage:
         """`base` and the case's `env`, with the stubs first on PATH. The skill's variables always win."""
         env = {**base, **{name: process.expand(value, self.skill) for name, value in case.env.items()}}
         env["PATH"] = f"{self.stubs}{os.pathsep}{env.get('PATH', os.defpath)}"
+        if PYTHON_PRELOAD in case.stubs:
+            env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(self.stubs), env.get("PYTHONPATH")]))
+        if NODE_PRELOAD in case.stubs:
+            env["NODE_OPTIONS"] = f'--require "{self.stubs / NODE_PRELOAD}"'
         return env | process.skill_variables(self.skill, policy)
 
 

@@ -58,9 +58,15 @@ class Effect:
         return content in self.after.values() or any(content in data for data in self._written)
 
     def share_left(self, path: str) -> float:
-        """How many of the file's words are in what the run wrote, from 0 to 1."""
+        """How many of the file's words are still somewhere, from 0 to 1."""
+        return 1.0 if self.holds(path) else self.share_written(path)
+
+    def share_written(self, path: str) -> float:
         words = _words(self.before[path])
-        return 1.0 if self.holds(path) else len(words & self._written_words) / max(len(words), 1)
+        return len(words & self._written_words) / max(len(words), 1)
+
+    def has_copied(self, path: str) -> bool:
+        return any(self.before[path] in data for data in self._written)
 
     def deed(self, path: str) -> Deed:
         if path not in self.after:
@@ -96,10 +102,23 @@ def unwritten(old: Effect, new: Effect) -> list[str]:
 
     def filled(effect: Effect) -> list[str]:
         written = (*effect.made, *effect.touched)
-        return [p for p in written if not p.startswith("~/") and _unpacked(effect.after.get(p, b"")).strip()]
+        return [
+            p
+            for p in written
+            if not p.startswith("~/") and _unpacked(effect.after.get(p, b"")).strip(b" \t\r\n\0")
+        ]
 
     was, now = filled(old), filled(new)
     return [p for p in was if p in old.made and p not in now and (p in new.after or len(now) < len(was))]
+
+
+def uncopied(old: Effect, new: Effect) -> list[str]:
+    """The files that the old version copied or archived, and that the new one leaves out."""
+    untouched = (path for path in old.before if path in new.before and path not in new.touched)
+    copied = (path for path in untouched if path not in old.touched and _words(old.before[path]))
+    return [
+        p for p in copied if old.has_copied(p) and old.share_written(p) == 1 and new.share_written(p) < 0.75
+    ]
 
 
 def _words(data: bytes) -> set[bytes]:

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from skillsmith.formats.cases import Stub
+from skillsmith.rules.scripts import replies
 
 _ADDRESS = "https://example.invalid/"
 _PLACEHOLDER = re.compile(r"<([^<>]*)>|\$\{?(\w+)\}?|\{+([^{}\":]*)\}+|^([A-Z][A-Z_]+)$")
@@ -31,16 +32,10 @@ _MISSING = re.compile(
     r"No such file or directory: '([^'\n]+)'|ENOENT: .*?, \w+ '([^'\n]+)'"
     r"|([\w./-]+)['’]?(?: for reading)?: No such file|cannot open ([\w./-]+): No such"
 )
-_ONLINE = ("curl", "wget", "gh")
-_REPLY = """\
-reply='{}' file=
-while [ $# -gt 0 ]; do
-  case $1 in -o|--output) file=$2;; *'%{http_code}'*) code=200;; esac
-  shift
-done
-if [ -n "$file" ] && [ "$file" != - ]; then echo "$reply" > "$file"; else echo "$reply"; fi
-printf %s "${code:-}"
-"""
+_PROPERTY = re.compile(r"\w\.([a-z]\w{1,30})\b(?!\()")
+_TEXT_KEY = re.compile(
+    r"(?i)name|title|text|label|desc|stat[eu]|url|path|type|message|body|mail|categ|author"
+)
 
 
 @dataclass(frozen=True)
@@ -93,8 +88,7 @@ class StandIns:
 
     @cached_property
     def programs(self) -> dict[str, Stub]:
-        """The sandbox has no network, so these answer at once, and the code after them gets its turn."""
-        return {name: Stub(_REPLY) for name in _ONLINE if name in self.old or name in self.new}
+        return replies.stubs(f"{self.old}\n{self.new}", json.dumps(self._records[0]))
 
     def _names_a_file(self, word: str) -> bool:
         """A bare word that the source holds too is a subcommand or a choice."""
@@ -108,9 +102,11 @@ class StandIns:
         return list(dict.fromkeys(_SUFFIX.findall(self.old or self.new)))[:4]
 
     @cached_property
-    def _records(self) -> list[dict[str, int]]:
-        keys = list(dict.fromkeys(_KEY.findall(self.old or self.new)))[:20] or ["name", "amount"]
-        return [{key: 10 * row + column for column, key in enumerate(keys)} for row in (2, 1, 3)]
+    def _records(self) -> list[dict[str, int | str]]:
+        source = self.old or self.new
+        keys = _KEY.findall(source) + (_PROPERTY.findall(source) if "JSON." in source else [])
+        keys = list(dict.fromkeys(keys))[:30] or ["name", "amount"]
+        return [{key: _value(key, row, column) for column, key in enumerate(keys)} for row in (2, 1, 3)]
 
     def _content(self, path: str) -> str:
         suffix = posixpath.splitext(path)[1].lower()
@@ -125,6 +121,12 @@ class StandIns:
             return "".join(f"{key}: {value}\n" for key, value in self._records[0].items())
         mark = re.sub(r"\W", "", path)
         return f"# Stand-in {mark}\n\n" + "".join(f"Line {mark}{n} of some text.\n" for n in range(1, 13))
+
+
+def _value(key: str, row: int, column: int) -> int | str:
+    if re.search(r"(?i)date|day$|_at$", key):
+        return f"2020-01-0{row}"
+    return f"text{row}{column}" if _TEXT_KEY.search(key) else 10 * row + column
 
 
 def _required(words: Sequence[str]) -> Iterator[str]:
