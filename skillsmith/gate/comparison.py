@@ -112,6 +112,10 @@ class Comparison:
 
     def _fitted(self, attempt: Attempt) -> tuple[Attempt, Seen | None, Seen]:
         """Run both, once the stand-ins suit the older version as well as they can."""
+        if attempt.source is Source.CROSSED:  # Most do nothing, and then there is nothing to compare.
+            new = self.bench.study(self._new(attempt))
+            is_idle = not (new.outcome.exit_code or new.breaches or _effect(new).touched)
+            return attempt, self.bench.study(self._old(attempt)) if attempt.old and not is_idle else None, new
         run = self._old if attempt.old else self._new
         seen, made_up = self.bench.study(run(attempt)), attempt.stand_ins
         for _ in range(MAX_FITTINGS):

@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 MAX_UNPACKED = 4 << 20
+MIN_WORDS = 4
 
 Deed = Literal["deletes", "empties", "overwrites", "moves", "changes", "loses most of"]
 
@@ -55,7 +56,7 @@ class Effect:
         content = self.before[path]
         if not content:
             return path in self.after or any(not self.after[other] for other in self.made)
-        return content in self.after.values() or any(content in data for data in self._written)
+        return content in self.after.values() or self.has_copied(path)
 
     def share_left(self, path: str) -> float:
         """How many of the file's words are still somewhere, from 0 to 1."""
@@ -66,7 +67,12 @@ class Effect:
         return len(words & self._written_words) / max(len(words), 1)
 
     def has_copied(self, path: str) -> bool:
-        return any(self.before[path] in data for data in self._written)
+        """A word or two may turn up in any report by chance, so those count only as whole lines."""
+        content = self.before[path]
+        if len(_words(content)) >= MIN_WORDS:
+            return any(content in data for data in self._written)
+        alone = re.compile(rb"(?<![^\n\0])%s(?![^\r\n\0])" % re.escape(content.rstrip(b"\r\n")))
+        return any(content in data and alone.search(data) for data in self._written)
 
     def deed(self, path: str) -> Deed:
         if path not in self.after:
@@ -90,8 +96,13 @@ def losses(old: Effect, new: Effect) -> Iterator[Loss]:
             deed = new.deed(path)
             if old.holds(path) and deed != "changes":
                 yield Loss(path, deed, was_untouched=False)
-            elif 2 * new.share_left(path) < old.share_left(path) and old.share_left(path) > 0.2:
+            elif _keeps_far_less(old, new, path):
                 yield Loss(path, deed if deed in ("deletes", "empties") else "loses most of", False)
+
+
+def _keeps_far_less(old: Effect, new: Effect, path: str) -> bool:
+    is_telling = path in old.after or len(_words(old.before[path])) >= MIN_WORDS
+    return is_telling and old.share_left(path) > max(0.2, 2 * new.share_left(path))
 
 
 def unwritten(old: Effect, new: Effect) -> list[str]:
@@ -145,6 +156,6 @@ def _unpacked(data: bytes) -> bytes:
         if data.startswith(b"PK"):
             archive, whole = zipfile.ZipFile(io.BytesIO(data)), bytearray()
             for member in archive.infolist():
-                whole += archive.open(member).read(MAX_UNPACKED - len(whole))
+                whole += archive.open(member).read(max(MAX_UNPACKED - len(whole), 0)) + b"\0"
             return bytes(whole)
     return data
