@@ -17,6 +17,7 @@ from typer.core import TyperArgument, TyperCommand, TyperGroup
 
 from skillsmith import __version__
 from skillsmith.cli import terminal
+from skillsmith.cli.conversion import QuickConversion
 from skillsmith.findings import Finding, SkillsmithError, Unusable, failure
 
 GROUPS = {
@@ -30,7 +31,7 @@ COMMANDS = tuple(name for names in GROUPS.values() for name in names)
 BROKEN_PIPE = 141
 
 
-class Command(TyperCommand):
+class Command(QuickConversion, TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         if not ctx.resilient_parsing and any(not word or word.endswith("=") for word in args):
             self._refuse_empty(ctx, self.make_parser(ctx).parse_args(list(args))[0])
@@ -99,7 +100,11 @@ class _Commands(MutableMapping[str, Any]):
         return len(self._loaded)
 
 
-class _Group(TyperGroup):
+class Group(QuickConversion, TyperGroup):
+    pass
+
+
+class _Main(Group):
     def __init__(self, **settings: Any) -> None:
         super().__init__(**settings)
         self.commands = _Commands()
@@ -122,7 +127,7 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-app = typer.Typer(cls=_Group, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
+app = typer.Typer(cls=_Main, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]})
 
 
 @app.callback(invoke_without_command=True)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from skillsmith.cli.app import Command
+from skillsmith.cli.app import Command, Group
 from skillsmith.cli.options import Json, finish
 from skillsmith.cli.terminal import near, print_table, say
 from skillsmith.findings import Finding
@@ -17,6 +17,7 @@ from skillsmith.result import Result
 from skillsmith.store.library import Library
 
 group = typer.Typer(
+    cls=Group,
     name="hooks",
     help="Have agents follow rules and record corrections.",
     rich_markup_mode=None,
