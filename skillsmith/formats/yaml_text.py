@@ -15,7 +15,6 @@ from skillsmith.findings import Finding, Unusable
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
-    from ruamel.yaml import YAML
     from ruamel.yaml.nodes import Node
 
 MAX_CHARACTERS = 2_000_000
@@ -83,9 +82,11 @@ class Document:
 
     def typed(self, *keys: Key) -> Any:
         """The value at `keys` with YAML's own types: numbers, booleans and so on."""
+        from skillsmith.formats.yaml_nodes import parser
+
         found = self.entry(*keys)
         try:
-            return found and _parser().constructor.construct_document(found[1])
+            return found and parser().constructor.construct_document(found[1])
         except ValueError as error:
             raise Unusable(self.fault(f"cannot read a value: {error}", "put it in quotes", *keys)) from None
 
@@ -160,8 +161,10 @@ def _compose(text: str, source: Source) -> Node | None:
     from ruamel.yaml.error import YAMLError
     from ruamel.yaml.reader import ReaderError
 
+    from skillsmith.formats.yaml_nodes import compose
+
     try:
-        root: Node | None = _parser().compose(text)
+        return compose(text)
     except RecursionError:
         raise _too_big(source) from None
     except ReaderError as error:
@@ -180,7 +183,6 @@ def _compose(text: str, source: Source) -> Node | None:
             'indent with spaces, and put "quotes" around a value that has `: ` or starts with * ! @ ` { or ['
         )
         raise Unusable(source.finding(f"invalid YAML: {problem}", mark.line if mark else 0, hint)) from None
-    return root
 
 
 _SLIPS = (
@@ -200,13 +202,6 @@ def _slip(text: str, source: Source, lines: set[int] | None = None) -> Finding |
             if re.search(pattern, line):
                 return source.finding(f"invalid YAML: {cause}", number, hint)
     return None
-
-
-def _parser() -> YAML:
-    from ruamel.yaml import YAML
-
-    # The C loader accepts different input, and a verdict must not depend on what is installed.
-    return YAML(typ="safe", pure=True)
 
 
 def _kind(node: Any) -> str:

@@ -1,0 +1,58 @@
+"""YAML text to ruamel.yaml's nodes.
+
+Its Python parser says what is valid, and words each error. Its C parser is some thirty times as fast, but
+follows an older version of YAML. So that one reads only everyday YAML, on which the two agree.
+"""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+
+from ruamel.yaml import YAML
+from ruamel.yaml.cyaml import CSafeLoader
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
+
+_MAX_OPENINGS = 200
+"""The C parser nests on the C stack, with no check. Each level needs one of `_OPENINGS`."""
+_OPENINGS = ("[", "{", "- ", "-\n", "-\r", ":", "?")
+_RARE_CHARACTER = re.compile("[\t\x85\u2028\u2029\ufeff]|\r(?!\n)")
+_RARE_SYNTAX = re.compile(r"[|>][-+\d]*#|\n(?:%|---|\.\.\.|[ -]*[?:]| +\r?\n)")
+"""A comment stuck to `|`, a directive, a document's marker, a key in the long form, or a line of spaces."""
+
+
+def parser() -> YAML:
+    return YAML(typ="safe", pure=True)
+
+
+def compose(text: str) -> Node | None:
+    """Raises YAMLError, or RecursionError where it is nested too deeply."""
+    root: Node | None = everyday(text) or parser().compose(text)
+    return root
+
+
+def everyday(text: str) -> Node | None:
+    """What the C parser makes of it. None unless the Python parser is sure to make the same."""
+    if not text.endswith("\n") or _RARE_CHARACTER.search(text) or _RARE_SYNTAX.search(f"\n{text}"):
+        return None
+    if sum(map(text.count, _OPENINGS)) <= _MAX_OPENINGS:
+        with suppress(YAMLError, UnicodeError):
+            root: Node | None = CSafeLoader(text).get_single_node()
+            if root and not isinstance(root, ScalarNode) and _is_everyday(root, text, in_flow=False):
+                return root
+    return None
+
+
+def _is_everyday(node: Node, text: str, *, in_flow: bool) -> bool:
+    """No anchor, tag, empty value or compound key; and between brackets, no unquoted `:` or `?`."""
+    if text.startswith(("&", "!"), node.start_mark.index):
+        return False
+    if isinstance(node, ScalarNode):
+        return bool(node.style or (node.value and not (in_flow and re.search("[:?]", node.value))))
+    inner = node.value
+    if isinstance(node, MappingNode):
+        if not all(isinstance(key, ScalarNode) for key, _ in inner):
+            return False
+        inner = [part for pair in inner for part in pair]
+    return all(_is_everyday(part, text, in_flow=bool(getattr(node, "flow_style", False))) for part in inner)
