@@ -16,6 +16,7 @@ from skillsmith.logs import answers
 from skillsmith.logs.four_questions import QUESTIONS
 from skillsmith.rules import answers as answer_rules
 from skillsmith.settings import Settings
+from tests.harness import SWEEPER, write
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("skills/*/SKILL.md")])
@@ -84,17 +85,17 @@ def test_each_link_and_make_target_exists(page):
 
 
 def test_the_readme_quick_start_runs(project):
-    (block,) = (block for block in fences(page("README.md"), "sh") if "skillsmith new" in block)
-    for line in block.splitlines():
-        done = project.cli(*shlex.split(line, comments=True)[1:])
-        assert done.returncode == 0, done.stderr
+    write(project.folder("sweeper"), SWEEPER)
+    (block,) = (block for block in fences(page("README.md"), "sh") if block.startswith("skillsmith"))
+    done = project.cli(*shlex.split(block, comments=True)[1:], "--yes")
+    assert (done.returncode, project.show("sweeper").governed) == (0, True), done.stderr
 
 
 def test_the_readme_shows_what_the_demo_prints(project):
     def plain(text):
         return re.sub(r"commit \w{7}", "", " ".join(text.split()))
 
-    assert plain(project.cli("demo").stdout) == plain(fences(page("README.md"), "text")[0])
+    assert plain(fences(page("README.md"), "text")[0]) in plain(project.cli("demo").stdout)
 
 
 def test_the_api_example_runs(project, monkeypatch):

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypedDict
 
+from skillsmith.store.ledgers import Spare
 from skillsmith.findings import Finding, SkillsmithError, failure
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.logs.ledger.limit import Size
@@ -90,7 +91,7 @@ def _fill(found: Handover, baseline: Baseline) -> None:
     skill, uses = baseline.skill, Uses.of(baseline)
     found["version"], found["counter"] = baseline.newest.version, uses.path
     found["uses_elsewhere"] = uses.elsewhere(baseline.newest.version)
-    in_force = in_force_for(baseline if looks_governed(skill) else _as_committed(baseline))
+    in_force = in_force_for(baseline if looks_governed(skill) else _with_lost_rows(baseline))
     found["rules"] = [redact(rule) for rule in in_force.rules]
     found["journal"] = str(in_force.journal or "") if looks_governed(skill) else ""
     found["warnings"] = _sentences(skill, _warnings(baseline))
@@ -99,9 +100,10 @@ def _fill(found: Handover, baseline: Baseline) -> None:
     found["reflect"] = skill.home.settings.reflect
 
 
-def _as_committed(baseline: Baseline) -> Baseline:
+def _with_lost_rows(baseline: Baseline) -> Baseline:
     """An installer has written over the folder, logs and all. What the owner taught the skill still holds."""
-    return Baseline(baseline.skill, baseline.files.replacing(recovered(baseline.logs, baseline.record)))
+    files = baseline.files.replacing(recovered(baseline.logs, baseline.record))
+    return Baseline(baseline.skill, files.replacing(recovered(files, Spare(baseline).files)))
 
 
 def _warnings(baseline: Baseline) -> Iterator[Finding]:

@@ -125,6 +125,7 @@ def test_the_agent_hears_of_every_open_red_and_a_broken_seal(project, sweeper):
 def test_a_folder_that_an_installer_reset_is_reported_and_keeps_its_rules(project, sweeper, is_committed):
     skillsmith.rule(project.library, "sweeper", "Ask first.")
     project.commit_all()
+    skillsmith.rule(project.library, "sweeper", "Never committed.")
     shutil.rmtree(sweeper)
     write(sweeper, SWEEPER)
     if is_committed:
@@ -133,7 +134,7 @@ def test_a_folder_that_an_installer_reset_is_reported_and_keeps_its_rules(projec
     text = answer(project, use("claude", "sweeper"))
 
     assert "Before you use sweeper, tell the user" in text
-    assert "- Ask first." in text
+    assert "- Never committed.\n- Ask first." in text
 
 
 def test_an_ungoverned_neighbour_is_left_alone(project, sweeper):
