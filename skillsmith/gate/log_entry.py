@@ -49,7 +49,8 @@ def notes(gate: Gate, closes: dict[str, Status], lessons: Outcome) -> Iterator[s
     if gate.lost_baseline:
         yield "Sealed again: the sealed files were not in git, so their cases were not run"
     reports = gate.tested.reports
-    yield f"Tested: {_tested(reports)}" if reports else "No case to run, so not tested"
+    yield f"Tested: {_tested(reports)}" if reports else "No case to run"
+    yield from gate.tested.notes
 
 
 def lessons_of(gate: Gate, version: str) -> Outcome:

@@ -101,7 +101,7 @@ def through_gate(
         message=intent.message,
         closes=closes,
         reopens=log_entry.reopened(gate, lessons),
-        notes=[*log_entry.notes(gate, closes, lessons), *gate.tested.notes],
+        notes=list(log_entry.notes(gate, closes, lessons)),
         cases=gate.tested.reports,
         changed=stamped.changes_from(gate.before),
         diff=diff(gate.before, stamped),

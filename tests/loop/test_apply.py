@@ -37,7 +37,7 @@ def test_a_planned_change_is_in_both_logs_and_says_that_it_was_not_tested(projec
     project.apply("notes")
     assert "planned change" in (project.folder("notes") / "LEARNINGS.md").read_text()
     changelog = (project.folder("notes") / "CHANGELOG.md").read_text()
-    assert "Planned" in changelog and "not tested" in changelog
+    assert "Planned" in changelog and "No case to run" in changelog
 
 
 def test_every_failure_is_reported_at_once(project):
