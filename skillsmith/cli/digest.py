@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING
 
 from skillsmith.cli import terminal
 from skillsmith.cli.terminal import plural
-from skillsmith.findings import Finding
+from skillsmith.findings import Finding, some_of
 from skillsmith.rules.growth import is_about_growth
 
 if TYPE_CHECKING:
     from skillsmith.survey.audit import Audited
+    from skillsmith.survey.waiting import Waiting
 
 SINGLY = 3
 """Up to this many findings of one kind get a line each."""
@@ -110,8 +111,24 @@ def print_audit(audit: Audited, scope: str, *, named: bool) -> None:
         counts = Counter(finding.rule for finding in audit.gone)
         gone = ", ".join(f"{count:,} {rule}" for rule, count in counts.most_common())
         terminal.tell(f"Gone since {audit.previous}: {gone}", colour="green")
+    _print_drafts(audit.drafts)
     if len(findings) > SINGLY:  # The top may have scrolled away.
         terminal.tell(f"Do first: {digest.step(findings[0])}", bold=True)
+
+
+def _print_drafts(drafts: list[Waiting]) -> None:
+    for draft in drafts[:SINGLY]:
+        counts = {
+            "changed file": len(draft.changed),
+            "question": len(draft.questions),
+            "error": len(draft.refusals),
+        }
+        state = ", ".join(plural(count, noun) for noun, count in counts.items() if count)
+        terminal.tell(f"A draft of {draft.skill} waits: {state or 'no edits yet'}")
+        if draft.apply and draft.changed:
+            terminal.hint(f"`{draft.apply}`")
+    if rest := drafts[SINGLY:]:
+        terminal.tell(f"Drafts also wait for {some_of([draft.skill for draft in rest])}")
 
 
 def _each_row_once(findings: Sequence[Finding]) -> list[Finding]:

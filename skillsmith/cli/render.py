@@ -34,7 +34,10 @@ def observations(rows: Iterable[ShownObservation], *, err: bool = False) -> None
 
 def recorded(result: Recorded, handle: str, *, err: bool = False) -> None:
     if result.runs:
-        say(f"Reflected on {', '.join(result.runs)}{':' if result.observations else ': all clear.'}", err=err)
+        say(
+            f"Reflected on {', '.join(result.runs)}{':' if result.observations else ': no new observation.'}",
+            err=err,
+        )
     observations(result.observations, err=err)
     for rule in result.rules:
         tell(f"Rule: {rule}", err=err)

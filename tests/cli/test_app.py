@@ -141,7 +141,7 @@ def test_refused_answers_from_a_pipe_are_kept(project):
     edit(kept, '"ok"', '"read the report twice"')
     assert (code, project.cli("reflect", "notes", "--answers", kept).stdout) == (
         1,
-        "Reflected on R001: all clear.\n",
+        "Reflected on R001: no new observation.\n",
     )
 
 

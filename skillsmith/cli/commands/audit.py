@@ -7,13 +7,11 @@ from typing import Annotated
 import typer
 
 from skillsmith.cli import terminal
-from skillsmith.cli.digest import SINGLY, print_audit
+from skillsmith.cli.digest import print_audit
 from skillsmith.cli.options import Json, Names, Skills, UsersOwn, day, usage
-from skillsmith.findings import some_of
 from skillsmith.folders import write_atomically
 from skillsmith.store.library import Library
 from skillsmith.survey.audit import audit
-from skillsmith.survey.waiting import Waiting
 
 EXAMPLE = "skillsmith audit --html audit.html\nskillsmith audit --quiet    # in cron"
 _DOCTYPE = b"<!doctype html>"
@@ -53,25 +51,9 @@ def command(
         terminal.print_findings(result.news)
     else:
         print_audit(result, library.scope(names or ()), named=bool(names))
-        _print_drafts(result.drafts)
         if html:
             terminal.say(f"Wrote {html}")
     raise typer.Exit(0 if ok else 1)
-
-
-def _print_drafts(drafts: list[Waiting]) -> None:
-    for draft in drafts[:SINGLY]:
-        counts = {
-            "changed file": len(draft.changed),
-            "question": len(draft.questions),
-            "error": len(draft.refusals),
-        }
-        state = ", ".join(terminal.plural(count, noun) for noun, count in counts.items() if count)
-        terminal.tell(f"A draft of {draft.skill} waits: {state or 'no edits yet'}")
-        if draft.apply and draft.changed:
-            terminal.hint(f"`{draft.apply}`")
-    if rest := drafts[SINGLY:]:
-        terminal.tell(f"Drafts also wait for {some_of([draft.skill for draft in rest])}")
 
 
 def _require_replaceable(path: Path) -> None:
