@@ -306,6 +306,13 @@ def test_like_changes_make_one_question():
     assert len(question.changes) == 3
 
 
+def test_a_yes_to_the_loss_of_many_safeguards_covers_no_further_one():
+    many = [f"Never delete table{number}." for number in range(50)]
+    one, other = (asked(skill("\n".join(many)), skill(kept))[0] for kept in ("", many[-1]))
+    assert "more than 40 safeguards" in one.message
+    assert one.key != other.key
+
+
 GUIDE = """Candidates carry a suffix and skip the announcement. Nightly builds expire within fourteen days.
 Hotfix branches start from the latest stable tag. Mirrors lag roughly ninety minutes behind upstream.
 Translators receive frozen strings one week ahead. Installers get notarised on the signing machine.

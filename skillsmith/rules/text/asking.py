@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from skillsmith.findings import some_of
 from skillsmith.questions import Change, Question
@@ -15,6 +16,7 @@ from skillsmith.rules.text.sentences import Sentence
 from skillsmith.secrets import redact
 
 SHOWN_OF_A_CUT = 300
+MOST_SAFEGUARDS = 40
 
 
 def questions(change: Comparison, breaches: Sequence[Breach] = ()) -> Iterator[Question]:
@@ -36,8 +38,12 @@ def about_lessons(breaches: Sequence[Breach]) -> Iterator[Question]:
 
 
 def _about_safeguards(change: Comparison, asked: set[Sentence | None]) -> Iterator[Question]:
-    places = (_place(old, new) for old, new in weakening.weakened(change) if old not in asked)
-    return _asked("ask/safeguard", "this drops or softens a safeguard", "keep it as strict as it was", places)
+    found = (_place(old, new) for old, new in weakening.weakened(change) if old not in asked)
+    places, message = list(islice(found, MOST_SAFEGUARDS + 1)), "this drops or softens a safeguard"
+    if len(places) > MOST_SAFEGUARDS:  # The rest are not looked for, so the key rests on all of the text.
+        message = f"this drops or softens more than {MOST_SAFEGUARDS} safeguards, starting with these"
+        places[-1] = replace(places[-1], unshown=_digest(ascii((change.before.texts, change.after.texts))))
+    return _asked("ask/safeguard", message, "keep it as strict as it was", places)
 
 
 def _about_power(change: Comparison) -> Iterator[Question]:
