@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest -q
 PIP := -m pip install --quiet --disable-pip-version-check
 NODE_PACKAGES := @google/gemini-cli@0.72.0 @microsoft/jest-sarif@1.0.0-beta.0 \
-	@modelcontextprotocol/inspector@2.19.0 @modelcontextprotocol/conformance@0.1.9
+	@modelcontextprotocol/inspector@2.19.0 @modelcontextprotocol/conformance@0.1.9 skills@1.5.18
 
 .PHONY: demo test quick lint docs interop package bench
 

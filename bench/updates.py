@@ -1,7 +1,7 @@
 """python -m bench.updates REPOSITORY...: replay the history of skills over a local lesson.
 
 Each commit that changed a SKILL.md is an update. Files are only read from git and merged in memory, so
-nothing of a skill is ever run. What is counted is judged here, by words, with none of the merge's own code.
+nothing of a skill is ever run. The result is compared with the author's version word by word.
 """
 
 from __future__ import annotations
@@ -21,6 +21,7 @@ from typing import Annotated
 import typer
 
 from bench.measure import header, row
+from skillsmith.findings import Unusable
 from skillsmith.formats import markdown
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.logs.origin import Origin
@@ -70,7 +71,10 @@ def updates(repository: Repository) -> list[Update]:
 
 def teach(files: Snapshot, kind: str, chance: random.Random) -> Taught | None:
     """The skill with our section, and a lesson at a random place of this kind. None if it has no such."""
-    skill_md = SkillMd(files.read(MAIN).decode(errors="replace").replace("\r\n", "\n"))
+    try:
+        skill_md = SkillMd(files.text(MAIN).replace("\r\n", "\n"))
+    except Unusable:  # It is not UTF-8, so it could not have been adopted.
+        return None
     lines, places = markdown.lines(skill_md.text.rstrip("\n") + "\n"), []
     for token in skill_md.blocks:
         start, stop = token.map or (0, 0)

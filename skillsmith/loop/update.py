@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from skillsmith.findings import Finding, Refused, Unusable
+from skillsmith.gate import messages
 from skillsmith.logs.recover import recovered
 from skillsmith.loop import restore
 from skillsmith.loop.merging import Drafted, Release, merge_into_draft
@@ -42,16 +43,19 @@ def update(
             hint = f"finish it with `git {work} --continue`, or give it up with `git {work} --abort`"
             raise Refused(Finding("git/busy", f"the repository is in the middle of a {work}", hint=hint))
         result = Updated(skill=skill.name, version=baseline.newest.version)
-        copies = {path: _read(skill, path.resolve()) for path in installed.copies(library, skill)}
-        is_overwritten = installed.is_overwritten(baseline)
-        theirs = _named(library, skill, source) if source else None
+        copies = {path: _read(skill, path.resolve(), result) for path in installed.copies(library, skill)}
+        is_gone = baseline.files.main not in baseline.files
+        is_overwritten = not is_gone and (
+            installed.lost_its_logs(baseline) or installed.is_overwritten(baseline)
+        )
+        theirs = _read(skill, _named(library, skill, source), result) if source else None
         if theirs is None and is_overwritten:
             theirs = installed.written_over(baseline)
         if theirs is None and base and not copies:  # The same version again, from another base.
             theirs = Draft(skill).authors
         theirs = theirs or _left_behind(library, baseline, copies)
-        new = Release(theirs, _named(library, skill, base) if base else None)
-        if is_overwritten or (live := skill.on_disk()).main not in live:
+        new = Release(theirs, _read(skill, _named(library, skill, base)) if base else None)
+        if is_overwritten or is_gone:
             if source and is_overwritten:
                 result.set_aside.append(skill.home.aside(f"{skill.name}-installed"))
                 installed.written_over(baseline).write_to(result.set_aside[-1])
@@ -66,7 +70,7 @@ def update(
     return result
 
 
-def _named(library: Library, skill: Skill, folder: str | Path) -> Snapshot:
+def _named(library: Library, skill: Skill, folder: str | Path) -> Path:
     """The skill in a folder, which may be a whole checkout of the author's repository."""
     top = (library.cwd / Path(folder).expanduser()).resolve()
     top = top.parent if files.is_main(top.name) and top.is_file() else top
@@ -80,11 +84,14 @@ def _named(library: Library, skill: Skill, folder: str | Path) -> Snapshot:
         message = f"there are several: {what}" if found else f"there is no skill `{skill.name}` in {folder}"
         hint = "give the folder that holds the author's SKILL.md"
         raise Unusable(Finding("skill/ambiguous" if found else "skill/not-found", message, hint=hint))
-    return _read(skill, found[0])
+    return found[0]
 
 
-def _read(skill: Skill, folder: Path) -> Snapshot:
-    found = skill.committable(folder)[0]
+def _read(skill: Skill, folder: Path, result: Updated | None = None) -> Snapshot:
+    """`result` is told of the files that are left out."""
+    found, left_out = skill.committable(folder)
+    if result:
+        result.findings += skill.place(messages.left_out(left_out), folder)
     return found.only(set(skill.own(found)).__contains__).frozen()
 
 

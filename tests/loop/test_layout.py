@@ -109,7 +109,7 @@ def test_a_link_that_an_installer_replaced_is_named(project, home, user):
     (replaced,) = project.check()
     assert (replaced.rule, ".claude/skills/notes" in replaced.message) == ("link/replaced", True)
     shutil.rmtree(link)
-    assert project.cli(*shlex.split(replaced.hint.split("`")[1])[1:]).returncode == 0
+    assert project.cli(*shlex.split(replaced.hint.split("`")[3])[1:]).returncode == 0
     assert (link.is_symlink(), project.check()) == (True, [])
 
 

@@ -260,6 +260,32 @@ def test_an_author_who_governs_the_skill_too(project):
     assert_sound(project)
 
 
+def test_an_author_whose_skill_has_a_section_of_its_own(project):
+    section = "\n## Self-reflection\n\nKeep notes in LEARNINGS.md.\n"
+    charts = project.adopt("charts", release(FIRST + section))
+    install(charts, release(FIRST + section))
+    assert update(project).draft is None
+    assert_sound(project)
+    teach(project)
+    install(charts, release(SECOND + section.replace("notes", "short notes")))
+    text = (update(project).draft / "SKILL.md").read_text()
+    assert text == HEAD + taught(SECOND) + section.replace("notes", "short notes")
+
+
+def test_a_file_of_the_authors_that_git_would_not_take_is_named(project, charts):
+    result = update(project, release(SECOND, **{".env": "MODE=fast\n"}))
+    assert not (result.draft / ".env").exists()
+    assert any(".env" in f"{f.path} {f.message}" for f in result.findings if f.rule == "git/left-out")
+
+
+def test_a_deleted_folder_comes_back_with_the_update(project, charts):
+    before = contents(charts)
+    shutil.rmtree(charts)
+    assert rules(refusal(update, project)) == ["update/no-source"]
+    assert body(update(project, release(SECOND)).draft) == taught(SECOND)
+    assert contents(charts) == before
+
+
 def test_a_checkout_of_the_authors_repository_will_do(project, charts):
     files = {f"skills/{name}/SKILL.md": HEAD + SECOND for name in ("charts", "maps")}
     assert body(update(project, files).draft) == taught(SECOND)

@@ -18,6 +18,8 @@ Pages = Mapping[str, list[str]]
 
 PAIRING_WINDOW = 8
 """How many lines ahead a line's edited form is looked for, within one change."""
+LONGEST_PARAGRAPH = 50
+"""A run of more lines is not taken for one wrapped paragraph."""
 
 _NUMBER = re.compile(r"^\s*\d{1,9}[.)]\s")
 
@@ -135,7 +137,7 @@ class _Edits:
             (around, range(page.unwrapped(first).start, page.unwrapped(last).stop)),
             (range(old[0], old[-1] + 1), range(first, last + 1)),
         ]
-        for was, now in spans:
+        for was, now in spans[max(map(len, spans[0])) > LONGEST_PARAGRAPH :]:
             before, theirs = lines[was.start : was.stop], page.lines[now.start : now.stop]
             ours = [*lines[was.start : change.start], *new, *lines[change.stop : was.stop]]
             if _alike(before, theirs) and (merged := merge_words(before, ours, theirs)) is not None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -66,21 +66,24 @@ class Page:
         return not (_ITEM.match(self.lines[index]) or _FENCE.match(self.lines[index]))
 
     def block(self, index: int) -> range:
-        start, stop = index, index + 1
-        while start > 0 and not self.is_boundary(start):
-            start -= 1
-        while stop < len(self.lines) and not self.is_boundary(stop):
-            stop += 1
-        return range(start, stop)
+        return _around(self._blocks, index)
 
     def unwrapped(self, index: int) -> range:
         """The lines of the paragraph or the list item that a line is part of."""
-        start, stop = index, index + 1
-        while self.continues(start):
-            start -= 1
-        while stop < len(self.lines) and self.continues(stop):
-            stop += 1
-        return range(start, stop)
+        return _around(self._paragraphs, index)
+
+    @cached_property
+    def _blocks(self) -> list[int]:
+        return [0, *(gap for gap in range(1, len(self.lines)) if self.is_boundary(gap)), len(self.lines)]
+
+    @cached_property
+    def _paragraphs(self) -> list[int]:
+        return [*(gap for gap in range(len(self.lines)) if not self.continues(gap)), len(self.lines)]
+
+
+def _around(bounds: list[int], index: int) -> range:
+    after = bisect_right(bounds, index)
+    return range(bounds[after - 1], bounds[after])
 
 
 class Tracer:

@@ -115,10 +115,12 @@ def is_overwritten(baseline: Baseline) -> bool:
     """Whether the folder holds somebody else's copy of the skill, and not an edit of ours."""
     if has_foreign_logs(baseline):
         return True
-    if baseline.sealed or not lacks_section(baseline.files):
+    if baseline.sealed or not is_text(baseline.files, baseline.files.main):
         return False
+    if not looks_governed(baseline.skill):  # A section that we wrote is no part of an author's copy.
+        return "skillsmith" not in (SkillMd.of(baseline.files).section or "")
     sealed = baseline.files_of(baseline.newest)
-    return not looks_governed(baseline.skill) or sealed is None or not lacks_section(sealed)
+    return lacks_section(baseline.files) and not (sealed and lacks_section(sealed))
 
 
 def last_of_ours(baseline: Baseline) -> Snapshot | None:
