@@ -109,6 +109,9 @@ class _Main(Group):
         super().__init__(**settings)
         self.commands = _Commands()
 
+    def list_commands(self, ctx: Any) -> list[str]:
+        return sorted(COMMANDS)
+
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, COMMANDS))
         for title, names in GROUPS.items():

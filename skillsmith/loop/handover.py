@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -144,5 +143,4 @@ def _git_paths(baseline: Baseline, *, is_sound: bool) -> Iterator[str]:
         yield from (f"{skill.home.git.folder}/{name}" for name in ("index", "HEAD", "logs/HEAD"))
     if any(rule.project for rule in baseline.ledger.rules):  # A project is known by its remotes.
         root = find_root(skill.cwd)
-        config = Repository(root).run("rev-parse", "--git-path", "config").strip() if root else ".git"
-        yield os.path.join(root or skill.cwd, config)
+        yield str(Repository(root).common_folder / "config" if root else skill.cwd / ".git")

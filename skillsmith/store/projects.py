@@ -44,7 +44,7 @@ class Project:
 def _main_worktree(root: Path) -> Path:
     if (root / ".git").is_dir():
         return root
-    common = (root / Repository(root).run("rev-parse", "--git-common-dir").strip()).resolve()
+    common = Repository(root).common_folder
     return common.parent if common.name == ".git" else common
 
 

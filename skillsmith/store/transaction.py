@@ -190,7 +190,7 @@ def _conclude(journal: Journal, plan: Plan, *, landed: bool = False, spoilt: boo
             git.undo(head, plan.parent)
             head = None
         elif ours or exact:
-            git.update_users_index(plan.tree, plan.paths)
+            git.update_users_index(plan.tree, plan.paths, extra)
             _clear(home, plan.spent)
     if head is None:
         if plan.replaces and home.git.commit_of("HEAD") == plan.parent:

@@ -5,6 +5,7 @@ import re
 import pytest
 
 import skillsmith
+from skillsmith.store.git.repository import Repository
 from tests.harness import contents, edit, refusal, rules, write
 
 PACKED = {"filter.x.clean": "gzip -n", "filter.x.smudge": "gzip -d"}
@@ -181,3 +182,20 @@ def test_links_that_are_checked_out_as_files(project):
     assert mate.git("ls-tree", "HEAD", "skills/notes/short").startswith("120000")
     write(mate.folder("notes"), {"other/b.md": "Ungated.\n"})
     assert skillsmith.restore(mate.library, "notes").restored == ["other/b.md"]
+
+
+def test_gits_folders_are_found_as_git_finds_them(project, tmp_path):
+    project.prose()
+    project.git("worktree", "add", "--quiet", str(tmp_path / "tree"))
+    project.git("clone", "--quiet", f"--separate-git-dir={tmp_path}/apart", ".", str(tmp_path / "clone"))
+    for root in (project.root, tmp_path / "tree", tmp_path / "clone"):
+        repository = Repository(root)
+        said = repository.run("rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir")
+        assert [str(repository.folder), str(repository.common_folder)] == said.splitlines()
+
+
+def test_objects_are_read_in_a_sha256_repository(project, tmp_path):
+    root = tmp_path / "new"
+    project.git("init", "--quiet", "--object-format=sha256", str(root))
+    repository = Repository(root)
+    assert repository.read(repository.run("hash-object", "-w", "--stdin", stdin=b"one").strip()) == b"one"

@@ -7,7 +7,6 @@ index.lock behind.
 from __future__ import annotations
 
 import fcntl
-import os
 import shutil
 import time
 from collections.abc import Iterable
@@ -25,12 +24,7 @@ class Commit:
         self.git = repository
         self._message = scratch / "message"
         self._index = scratch / "index"
-        self._env = {
-            "GIT_INDEX_FILE": str(self._index),
-            "GIT_REFLOG_ACTION": "skillsmith",
-            # GitPython would force the C locale on the user's hooks.
-            **{name: os.environ.get(name, "") for name in ("LC_ALL", "LANGUAGE")},
-        }
+        self._env = {"GIT_INDEX_FILE": str(self._index), "GIT_REFLOG_ACTION": "skillsmith"}
 
     def stage(self, parent: str | None, paths: list[str], removed: Iterable[str] = ()) -> str:
         """Take `paths` as they are on disk, on top of `parent` less `removed`. Returns the tree."""
@@ -110,11 +104,10 @@ class Commit:
         """Take back a commit that we have just made, and no other."""
         self.git.run("update-ref", *(("HEAD", parent) if parent else ("-d", "HEAD")), made)
 
-    def update_users_index(self, tree: str, paths: list[str]) -> None:
-        """Make the user's index agree with the commit on our paths, and on any that a hook added."""
-        staged = self.git.names("diff-index", "--cached", "-z", "--no-renames", "--name-only", tree)
-        by_hooks = self.differences(tree, "HEAD") - set(staged)
-        wanted = by_hooks.union(paths)
+    def update_users_index(self, tree: str, paths: list[str], added: set[str]) -> None:
+        """Make the user's index agree with the commit on our paths, and on those that a hook `added`."""
+        staged = ("diff-index", "--cached", "-z", "--no-renames", "--name-only", tree)
+        wanted = added.difference(self.git.names(*staged) if added else ()).union(paths)
         # `git reset` would hold each of the paths against each entry of the index.
         behind = self.git.names("diff-index", "--cached", "-z", "--no-renames", "--no-abbrev", "HEAD", "--")
         entries = [
@@ -132,4 +125,5 @@ class Commit:
             raise Unusable(replace(error.findings[0], message=message, hint=hint)) from None
 
     def _update(self, *options: str, paths: Iterable[str]) -> None:
-        self.git.run("update-index", *options, "-z", "--stdin", stdin=nul_separated(paths), env=self._env)
+        if listed := nul_separated(paths):
+            self.git.run("update-index", *options, "-z", "--stdin", stdin=listed, env=self._env)

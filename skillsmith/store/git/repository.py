@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 import time
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,13 +14,8 @@ from typing import Any, BinaryIO, NamedTuple, NoReturn
 from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.secrets import redact
 from skillsmith.snapshot import Mode, Snapshot
+from skillsmith.store.git import processes
 
-# Git sets these for its hooks. Inherited, they would point our commands at another repository or index.
-_INHERITED = (
-    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_NAMESPACE"),
-    *("GIT_OBJECT_DIRECTORY", "GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF", "GIT_LITERAL_PATHSPECS"),
-    *("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_QUARANTINE_PATH"),
-)
 _ATTRIBUTES = ("filter", "ident", "working-tree-encoding", "text", "eol")
 INDEX_SECONDS = 2
 _MODES: dict[str, Mode] = {"100644": "file", "100755": "executable", "120000": "link"}
@@ -66,11 +60,13 @@ def nul_separated(paths: Iterable[str]) -> bytes:
     return b"".join(os.fsencode(path) + b"\0" for path in paths)
 
 
-def _may_be_sparse(root: Path) -> bool:
+def _named_in(file: Path) -> Path:
+    """The folder that one of git's pointer files leads to."""
+    return file.parent / os.fsdecode(file.read_bytes()).removeprefix("gitdir: ").rstrip("\r\n")
+
+
+def _may_be_sparse(folder: Path) -> bool:
     """Told without starting git: an index of version 2 has no room for the mark skip-worktree."""
-    folder = root / ".git"
-    if folder.is_file():
-        folder = root / os.fsdecode(folder.read_bytes()).removeprefix("gitdir: ").rstrip("\r\n")
     try:
         with open(folder / "index", "rb") as index:
             return index.read(8) != b"DIRC\0\0\0\2" or any(folder.glob("sharedindex.*"))
@@ -103,7 +99,7 @@ class Repository:
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._helpers: dict[tuple[int, str], Any] = {}
+        self._helpers: dict[tuple[int, str], processes.Helper] = {}
         self._folders: dict[tuple[str, str], dict[str, str]] = {}
 
     def run(
@@ -114,7 +110,7 @@ class Repository:
         ok: tuple[int, ...] = (0,),
     ) -> str:
         """Git's output. Raises Unusable, with git's own words, unless it exits with a code in `ok`."""
-        process = self._start(args, PIPE if isinstance(stdin, bytes) else stdin, env)
+        process = processes.start(self.root, args, PIPE if isinstance(stdin, bytes) else stdin, env)
         out, err = process.communicate(stdin if isinstance(stdin, bytes) else None)
         if process.returncode not in ok:
             raise _failure(args[0], err + out)
@@ -138,7 +134,7 @@ class Repository:
     @cached_property
     def horizon(self) -> bytes:
         """Where a shallow clone's history ends. Empty if it has all of it."""
-        path = self.root / self.run("rev-parse", "--git-path", "shallow").removesuffix("\n")
+        path = self.common_folder / "shallow"
         return path.read_bytes() if path.exists() else b""
 
     @cached_property
@@ -162,7 +158,14 @@ class Repository:
     @cached_property
     def folder(self) -> Path:
         """Git's own folder for this work tree."""
-        return Path(self.run("rev-parse", "--absolute-git-dir").removesuffix("\n"))
+        marker = self.root / ".git"
+        return (_named_in(marker) if marker.is_file() else marker).resolve()
+
+    @property
+    def common_folder(self) -> Path:
+        """Git's folder for what all work trees share."""
+        pointer = self.folder / "commondir"
+        return _named_in(pointer).resolve() if pointer.is_file() else self.folder
 
     @property
     def under_way(self) -> str | None:
@@ -197,12 +200,10 @@ class Repository:
         return _holds(self._skipped, path) or bool(_below(self._skipped, path))
 
     def attributes(self, path: str) -> Attributes:
-        asker = self._helper("check-attr", "-z", "--stdin", *_ATTRIBUTES)
-        asker.stdin.write(nul_separated([path]))
-        asker.stdin.flush()
+        reply = self._helper("check-attr", "-z", "--stdin", *_ATTRIBUTES).ask(nul_separated([path]))
         answer = b""
         while answer.count(0) < 3 * len(_ATTRIBUTES):
-            answer += asker.stdout.read1() or self._ended("check-attr")
+            answer += reply.read1() or self._ended("check-attr")
         name, ident, encoding, text, eol = os.fsdecode(answer).split("\0")[2::3]
         absent = ("unspecified", "unset")
         force_text = text == "set" or (text == "unspecified" and eol not in absent)
@@ -227,13 +228,11 @@ class Repository:
         """A blob, by its ID or as `COMMIT:PATH`. None where there is none."""
         if "\n" in name:
             return None
-        reader = self._helper("cat-file", "--batch")
-        reader.stdin.write(os.fsencode(name) + b"\n")
-        reader.stdin.flush()
-        header = (reader.stdout.readline() or self._ended("cat-file")).split()
+        reply = self._helper("cat-file", "--batch").ask(os.fsencode(name) + b"\n")
+        header = (reply.readline() or self._ended("cat-file")).split()
         if len(header) != 3 or not header[2].isdigit():
             return None
-        data: bytes = reader.stdout.read(int(header[2]) + 1)[:-1]
+        data: bytes = reply.read(int(header[2]) + 1)[:-1]
         return data if header[1] == b"blob" else None
 
     def tree_id(self, commit: str, prefix: str) -> str | None:
@@ -313,7 +312,7 @@ class Repository:
     @cached_property
     def _skipped(self) -> list[str]:
         """The paths that are marked skip-worktree."""
-        if not _may_be_sparse(self.root):
+        if not _may_be_sparse(self.folder):
             return []
         return sorted(entry[2:] for entry in self.names("ls-files", "-z", "-t") if entry[0] == "S")
 
@@ -321,16 +320,16 @@ class Repository:
     def _head_paths(self) -> list[str]:
         return sorted(self.names("ls-tree", "-r", "-z", "--name-only", self.head)) if self.head else []
 
-    def _helper(self, *args: str) -> Any:
-        """A git that answers one question after another. A forked worker must not share its parent's."""
+    def _helper(self, *args: str) -> processes.Helper:
+        """A forked worker must not share its parent's."""
         key = os.getpid(), args[0]
         if key not in self._helpers:
-            self._helpers[key] = self._start(args, PIPE, {"GIT_FLUSH": "1"})
+            self._helpers[key] = processes.Helper(self.root, args)
         return self._helpers[key]
 
     def _ended(self, command: str) -> NoReturn:
         """A helper has given up, as it does where a partial clone can't reach its remote."""
-        raise _failure(command, self._helpers.pop((os.getpid(), command)).stderr.read())
+        raise _failure(command, self._helpers.pop((os.getpid(), command)).last_words())
 
     def _subtrees(self, commit: str, parent: str) -> dict[str, str]:
         """Asked for `COMMIT:PATH`, git would read the whole library's tree again for each skill."""
@@ -339,21 +338,3 @@ class Repository:
             records = (record.partition("\t") for record in self.names(*listing, ok=(0, 128)))
             self._folders[commit, parent] = {path: facts.split()[2] for facts, _, path in records}
         return self._folders[commit, parent]
-
-    @cached_property
-    def _git(self) -> Any:
-        if shutil.which("git") is None:
-            hint = "install git, and make sure that it is on PATH"
-            raise Unusable(Finding("git/missing", "git was not found, and this command needs it", hint=hint))
-        from git.cmd import Git
-
-        return Git("/")  # It would expand a `$` in our root, so each command names that with -C.
-
-    def _start(self, args: tuple[str, ...], stdin: int | BinaryIO, env: Mapping[str, str] | None) -> Any:
-        inherited = [name for name in _INHERITED if name in os.environ and name not in (env or ())]
-        # GitPython can set a variable but not unset one.
-        launcher = (
-            ["/usr/bin/env", *(word for name in inherited for word in ("-u", name))] if inherited else []
-        )
-        command = [*launcher, "git", "-C", str(self.root), "-c", "core.safecrlf=false", *args]
-        return self._git.execute(command, istream=stdin, env=env, as_process=True)
