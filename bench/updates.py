@@ -125,7 +125,7 @@ def _text(files: Snapshot, path: str) -> str:
 def _words(files: Snapshot, path: str) -> object:
     """A file without what we added to it. Only Markdown may differ in its spacing."""
     if not path.lower().endswith((".md", ".mdx", ".markdown")):
-        return files.digest(path)
+        return files.digest_of(path)
     text = re.sub(rf"(?m)(^\s*[-*] )?{re.escape(LESSON)}|{WORD}", "", _text(files, path).replace(SECTION, ""))
     return "".join(text.split()).removesuffix("```")  # A fence that is left open is closed above our section.
 

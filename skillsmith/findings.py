@@ -7,6 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
+from skillsmith.kinds import Kind, kind_of
+
 Severity = Literal["error", "warning", "note"]
 
 
@@ -36,6 +38,10 @@ class Finding:
     def identity(self) -> tuple[str, str, str]:
         """Equal for one fault seen in two versions of a skill."""
         return self.rule, self.path or "", self.subject or self.message
+
+    def is_(self, kinds: Kind) -> bool:
+        """Whether it is of any of these kinds."""
+        return bool(kind_of(self.rule) & kinds)
 
     def to_json(self) -> dict[str, object]:
         always = ("rule", "severity", "skill", "path", "line", "message", "hint")

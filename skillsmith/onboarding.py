@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from skillsmith.findings import Finding, Refused, SkillsmithError, failure
@@ -96,7 +96,7 @@ def _link(library: Library, dry_run: bool, report: Callable[[list[Finding]], Non
         return link(library, (), user=library.user, dry_run=dry_run).new
     except Refused as taken:
         names = {finding.skill for finding in taken.findings}
-        report([Finding(f.rule, f.message, "warning", f.skill, f.path, hint=f.hint) for f in taken.findings])
+        report([replace(finding, severity="warning") for finding in taken.findings])
         rest = [str(skill.folder) for skill in library.select().skills if skill.name not in names]
         return link(library, rest, user=library.user, dry_run=dry_run).new if rest else []
 

@@ -108,15 +108,15 @@ class Snapshot:
     def size(self) -> int:
         return sum(len(self.read(path)) for path in self.modes)
 
-    def digest(self, path: str) -> str:
+    def digest_of(self, path: str) -> str:
         """A file's digest, the same whatever line ends a checkout gave it."""
         data = self.read(path)
         return hashlib.sha256(data if b"\0" in data else data.replace(b"\r\n", b"\n")).hexdigest()
 
     @cached_property
-    def seal(self) -> str:
+    def digest(self) -> str:
         """A digest of all but the logs. It leaves out modes, which not every file system keeps."""
-        listing = "".join(f"{path}\0{self.digest(path)}\n" for path in self if path not in LOGS)
+        listing = "".join(f"{path}\0{self.digest_of(path)}\n" for path in self if path not in LOGS)
         return hashlib.sha256(listing.encode(errors="surrogateescape")).hexdigest()
 
     def changes_from(self, before: Snapshot) -> list[str]:
@@ -124,7 +124,7 @@ class Snapshot:
         return sorted(
             path
             for path in {*self.modes, *before.modes}
-            if self.modes.get(path) != before.modes.get(path) or self.digest(path) != before.digest(path)
+            if self.modes.get(path) != before.modes.get(path) or self.digest_of(path) != before.digest_of(path)
         )
 
     def write_to(self, folder: Path) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from skillsmith.kinds import Kind
 from skillsmith.agents.presets import Agent
 from skillsmith.agents.tokens import DAILY_CAP
 from skillsmith.evolving.replies import Unavailable
@@ -39,7 +40,7 @@ class Ending:
         """For a caller that can do nothing with a turn that ended so."""
         if self.finding is None:
             return KeyboardInterrupt()
-        if self.finding.rule in (LOGIN, MODE, DAILY_CAP):
+        if self.finding.is_(Kind.AGENT_UNAVAILABLE):
             return Unavailable(self.finding)
         return Refused(self.finding) if self.name == "capped" else Unusable(self.finding)
 

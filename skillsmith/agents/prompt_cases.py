@@ -16,7 +16,7 @@ from skillsmith.agents.place import Place, own_paths
 from skillsmith.agents.presets import Agent
 from skillsmith.agents.watcher import Watcher
 from skillsmith.evolving import replies
-from skillsmith.evolving.judgements import Verdict, grades
+from skillsmith.evolving.judgements import Judgement, grades
 from skillsmith.execution.net.trial import trial_net
 from skillsmith.execution.process import Outcome
 from skillsmith.execution.trials.expectations import shown
@@ -98,7 +98,7 @@ class Examiner:
 
     def _grade(
         self, case: Case, outcome: Outcome, tools: Sequence[str], folder: Path, changed: Sequence[str]
-    ) -> list[Verdict]:
+    ) -> list[Judgement]:
         """The grader is not told which version it is looking at."""
         from skillsmith.agents.conversation import Conversation
 

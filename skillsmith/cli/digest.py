@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from skillsmith.kinds import Kind
 from skillsmith.cli import terminal
 from skillsmith.cli.terminal import plural
 from skillsmith.findings import Finding, some_of
-from skillsmith.rules.growth import is_about_growth
 
 if TYPE_CHECKING:
     from skillsmith.survey.audit import Audited
@@ -23,9 +23,9 @@ SCREENFUL = 12
 """Past this many findings in all, those that `check` lists are never spelt out."""
 WIDTH = 80
 
-_PRESSING = ("ledger/due", "ledger/overdue", "guard/", "policy/")
+_PRESSING = Kind.DUE | Kind.OVERDUE | Kind.GUARDRAIL
 """Of these kinds, the first few are spelt out however many there are."""
-_LISTED_BY_CHECK = ("spec/", "drift/", "skill/dangling-link")
+_LISTED_BY_CHECK = Kind.SPEC | Kind.DRIFT | Kind.LINK
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,8 @@ class Digest:
         for alike in kinds.values():
             alike.sort(key=lambda finding: finding not in self.new)
             most = 1 if is_aside(alike[0]) else SINGLY
-            few = len(alike) <= most and not (many and alike[0].rule.startswith(_LISTED_BY_CHECK))
-            if few or alike[0].rule.startswith(_PRESSING):
+            few = len(alike) <= most and not (many and alike[0].is_(_LISTED_BY_CHECK))
+            if few or alike[0].is_(_PRESSING):
                 self._together(crowds)
                 self.singly(alike[:SINGLY])
                 self._together([alike[SINGLY:]] if alike[SINGLY:] else [], more=True)
@@ -61,13 +61,13 @@ class Digest:
 
     def step(self, finding: Finding) -> str:
         """What to do about this finding and its like."""
-        if is_about_growth(finding) and finding.rule != "library/unused":  # Only an audit finds that.
+        if finding.is_(Kind.GROWTH) and not finding.is_(Kind.UNUSED):  # Only an audit finds that.
             return (
                 f"`skillsmith check{self.scope}{' --notes' * is_aside(finding)}` lists each, with its remedy"
             )
-        if finding.rule.startswith(_LISTED_BY_CHECK) or not finding.hint:
+        if finding.is_(_LISTED_BY_CHECK) or not finding.hint:
             return f"`skillsmith check{self.scope}` lists each, with its remedy"
-        if finding.rule == "ledger/ungoverned":
+        if finding.is_(Kind.UNGOVERNED):
             return f"`skillsmith adopt{'' if self.named else ' --all'}{self.scope}`"
         return finding.hint
 
@@ -94,7 +94,7 @@ class Digest:
 
 def is_aside(finding: Finding) -> bool:
     """Advice on a skill that is only being checked. Its like take one line, however few they are."""
-    return finding.severity == "note" and is_about_growth(finding)
+    return finding.severity == "note" and finding.is_(Kind.GROWTH)
 
 
 def print_check(findings: Sequence[Finding], scope: str) -> None:
@@ -133,16 +133,16 @@ def _print_drafts(drafts: list[Waiting]) -> None:
 
 def _each_row_once(findings: Sequence[Finding]) -> list[Finding]:
     """A row that is due needs a revision, and not a review as well."""
-    due = {(f.path, f.subject) for f in findings if f.rule == "ledger/due"}
-    return [f for f in findings if f.rule != "ledger/overdue" or (f.path, f.subject) not in due]
+    due = {(f.path, f.subject) for f in findings if f.is_(Kind.DUE)}
+    return [f for f in findings if not f.is_(Kind.OVERDUE) or (f.path, f.subject) not in due]
 
 
 def _headline(audit: Audited, findings: Sequence[Finding]) -> str:
-    counts = Counter(finding.rule for finding in findings)
-    errors = sum(finding.severity == "error" and finding.rule != "ledger/due" for finding in findings)
+    due, overdue = (sum(finding.is_(kind) for finding in findings) for kind in (Kind.DUE, Kind.OVERDUE))
+    errors = sum(finding.severity == "error" and not finding.is_(Kind.DUE) for finding in findings)
     parts = [
-        f"{counts['ledger/due']:,} due",
-        f"{counts['ledger/overdue']:,} overdue",
+        f"{due:,} due",
+        f"{overdue:,} overdue",
         plural(errors, "error"),
     ]
     fresh = sum(finding in audit.new for finding in findings)

@@ -9,7 +9,7 @@ from skillsmith.evolving.replies import Answer
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Judgement:
     yes: bool
     reason: str = ""
 
@@ -29,16 +29,16 @@ class _Grades(Answer):
     grades: list[_Grade]
 
 
-def verdict(answer: Any) -> Verdict:
+def judgement(answer: Any) -> Judgement:
     review = _Review.model_validate(answer)
-    return Verdict(
+    return Judgement(
         review.approve, review.reasons if isinstance(review.reasons, str) else "\n".join(review.reasons)
     )
 
 
-def grades(answer: Any, count: int) -> list[Verdict]:
+def grades(answer: Any, count: int) -> list[Judgement]:
     """One for each of `count` expectations, in their order."""
     rows = sorted(_Grades.model_validate(answer).grades, key=lambda row: row.number)
     if [row.number for row in rows] != [*range(1, count + 1)]:
         raise ValueError(f"`grades` must have each number from 1 to {count} once")
-    return [Verdict(row.met, row.reason) for row in rows]
+    return [Judgement(row.met, row.reason) for row in rows]

@@ -12,7 +12,7 @@ from typing import Protocol
 
 from skillsmith.evolving import instructions, replies
 from skillsmith.evolving.instructions import Offer
-from skillsmith.evolving.judgements import Verdict, verdict
+from skillsmith.evolving.judgements import Judgement, judgement
 from skillsmith.evolving.replies import Talk, Unavailable
 from skillsmith.findings import Finding, Refused, SkillsmithError, errors, failure
 from skillsmith.gate import prompt_cases, script_cases
@@ -111,7 +111,7 @@ def _claim(draft: Draft, due: Sequence[views.ShownObservation]) -> bool:
             return False
         if broken := errors(examine.broken_guardrails(baseline)):
             raise Refused(*broken)
-        draft.open(baseline.files, baseline.files.seal)
+        draft.open(baseline.files, baseline.files.digest)
         Suggestions(draft.skill).save("unfinished", closes=[row.id for row in due])
     return True
 
@@ -127,9 +127,9 @@ def _release_if_untouched(draft: Draft, baseline: Baseline) -> bool:
     return True
 
 
-def _no_clear_yes(said: str) -> Verdict:
+def _no_clear_yes(said: str) -> Judgement:
     """Such words are most often a request for changes, so the author gets them."""
-    return Verdict(False, f"{said}\n(That is no clear yes.)")
+    return Judgement(False, f"{said}\n(That is no clear yes.)")
 
 
 class _Workshop:
@@ -167,19 +167,19 @@ class _Workshop:
         """The gate goes first: it costs nothing, and no reviewer can overrule it."""
         answer = self._gate(offer)
         found, holds = (answer.findings, any) if isinstance(answer, Proposal) else (answer, all)
-        if holds(f.subject == prompt_cases.UNTESTED for f in found):
+        if holds(isinstance(f, prompt_cases.NotRun) for f in found):
             new = script_cases.Version(candidate(self.baseline).files)
             prompt_cases.run(self.skill, script_cases.sealed_versions(self.baseline), new, self.crew.examiner)
             answer = self._gate(offer)
         if not isinstance(answer, Proposal):
-            faults = [fault for fault in answer if fault.subject != prompt_cases.UNTESTED] or answer
+            faults = [fault for fault in answer if not isinstance(fault, prompt_cases.NotRun)] or answer
             self.crew.tell(f"The gate sends it back: {faults[0].message}")
             return False, instructions.refusal(faults, self.skill.shown(self.draft))
         self.crew.tell("The gate passes it. Now the reviewer")
         with self.crew.reviewer(self.draft) as reviewer:
             request = instructions.for_reviewer(self.baseline, self.due, answer)
             review = replies.ask(
-                reviewer, request, instructions.REVIEW_FORM, verdict, who="reviewer", otherwise=_no_clear_yes
+                reviewer, request, instructions.REVIEW_FORM, judgement, who="reviewer", otherwise=_no_clear_yes
             )
         return review.yes, f"The reviewer: {redact(review.reason) or ('yes' if review.yes else 'no')}"
 

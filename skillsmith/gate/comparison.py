@@ -86,7 +86,7 @@ class Comparison:
     def digest(self) -> str:
         """Of the changed code. A yes holds for that code alone."""
         planner = self.planner
-        code = planner.new.files.only(planner.changed.__contains__).seal
+        code = planner.new.files.only(planner.changed.__contains__).digest
         return hashlib.sha256(ascii((code, planner.new.policy.to_json())).encode()).hexdigest()
 
     def _is_expected(self, doubt: Doubt) -> bool:

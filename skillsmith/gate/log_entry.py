@@ -109,11 +109,11 @@ def changelog(baseline: Baseline, proposal: Proposal) -> str:
         skill=new_lineage() if succeeds else baseline.newest.skill,
         succeeds=baseline.newest.skill if succeeds else None,
         version=proposal.version,
-        digest=sealed.seal,
+        digest=sealed.digest,
         lists=SkillMd.of(sealed).policy.lists,
         after=tuple(tip.digest for tip in baseline.tips),
         closes=tuple(proposal.closes),
-        stored=baseline.skill.stored_seal(sealed),
+        stored=baseline.skill.stored_digest(sealed),
         lessons=proposal.basis.lessons.sealed or None,
         origin=base.origin_of(baseline, sealed, _authors_version(proposal)),
     )

@@ -111,7 +111,7 @@ def _shows_nothing(old: Ending | None, new: Ending) -> bool:
 
 
 def _untested(new: Version, path: str, obstacle: str) -> Question:
-    change = Change(path, new=redact(obstacle), unshown=new.files.digest(path))
+    change = Change(path, new=redact(obstacle), unshown=new.files.digest_of(path))
     message = "this changes a script that can't be started here, so nothing has tested the change"
     hint = "install what it needs, or add a case with `stubs` in its place"
     return Question("ask/untested", message, hint=hint, changes=(change,))

@@ -63,7 +63,7 @@ def hollowed(old: Snapshot, new: Snapshot) -> Iterator[Question]:
         for files in (old, new)
     )
     if now < was:
-        change = Change(changed[0], old=f"{was} assertions", new=f"{now} assertions", unshown=new.seal)
+        change = Change(changed[0], old=f"{was} assertions", new=f"{now} assertions", unshown=new.digest)
         message = "this takes checks out of the skill's own tests"
         yield Question("ask/case", message, hint="put them back", changes=(change,))
 
@@ -102,7 +102,7 @@ class _Suite:
         elif lost := sorted(_failed(held) - _failed(then)):
             changes = tuple(
                 Change(
-                    path, old=redact(f"{some_of(lost)} passed"), new="it would fail", unshown=new.files.seal
+                    path, old=redact(f"{some_of(lost)} passed"), new="it would fail", unshown=new.files.digest
                 )
                 for path in [*filter(_is_code, rewritten)][:1]
             )

@@ -17,8 +17,10 @@ from skillsmith.logs.ledger import Ledger
 from skillsmith.snapshot import Snapshot
 from skillsmith.store.skill import Skill
 
-UNTESTED = "prompt cases"
-"""The subject of the finding that says that no agent has run them."""
+
+
+class NotRun(Finding):
+    """Prompt cases that the change needs, and that no agent has run on these files."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ It raises if it cannot: a failure is never a score.
 
 
 @dataclass(frozen=True)
-class _Verdict:
+class _Marks:
     missed_before: list[str] | None
     missed: list[str]
     worse: list[str]
@@ -52,22 +54,22 @@ class _Verdict:
 
 
 def run(skill: Skill, olds: Sequence[Version], new: Version, runner: PromptRunner) -> None:
-    """Run each prompt case, and keep the verdicts for these very files."""
-    verdicts = {}
+    """Run each prompt case, and keep its marks for these very files."""
+    marked = {}
     for key, (case, owner) in _wanted(olds, new).items():
-        verdicts[key] = asdict(_verdict(case, owner, olds, new, runner))
-    if verdicts:
+        marked[key] = asdict(_marks_for(case, owner, olds, new, runner))
+    if marked:
         skill.home.made_scratch()
         write_atomically(
-            _path(skill), json.dumps({"for": _subject(olds, new), "verdicts": verdicts}).encode()
+            _path(skill), json.dumps({"for": _subject(olds, new), "marked": marked}).encode()
         )
 
 
-def _verdict(
+def _marks_for(
     case: Case, owner: Version, olds: Sequence[Version], new: Version, runner: PromptRunner
-) -> _Verdict:
+) -> _Marks:
     before = None
-    if olds and olds[0].files.seal != new.files.seal:
+    if olds and olds[0].files.digest != new.files.digest:
         before = runner(case, olds[0].under_tests_of(owner), olds[0].policy, "baseline")
     # A new case has to pass. An old one only has to hold what the baseline held.
     excused = before.missed if before and any(case in old.cases for old in olds) else ()
@@ -76,7 +78,7 @@ def _verdict(
         if not (worse := [check for check in now.missed if check not in excused]):
             break  # Otherwise once more: agents vary, so one bad run proves nothing.
     missed_before = None if before is None else list(before.missed)
-    return _Verdict(missed_before, list(now.missed), worse, now.seconds, now.detail, attempt == "draft")
+    return _Marks(missed_before, list(now.missed), worse, now.seconds, now.detail, attempt == "draft")
 
 
 def results(
@@ -84,26 +86,26 @@ def results(
 ) -> Tested:
     """What `run` found for these very files.
 
-    A case with no verdict is only noted, unless one covers an observation or the settings name a test agent.
+    A case with no marks is only noted, unless one covers an observation or the settings name a test agent.
     """
-    verdicts = _stored(skill, _subject(olds, new))
+    marked = _stored(skill, _subject(olds, new))
     tested = Tested()
     waiting = []
     for key, (case, owner) in _wanted(olds, new).items():
         if owner is not new and case.name in retired:
             continue
-        verdict = verdicts.get(key)
-        if verdict is None:
+        marks = marked.get(key)
+        if marks is None:
             waiting.append(case)
             continue
-        passed_before = None if verdict.missed_before is None else not verdict.missed_before
+        passed_before = None if marks.missed_before is None else not marks.missed_before
         tested.reports.append(
             CaseReport(
-                case.name, not verdict.missed, verdict.seconds, "prompt", owner is not new, passed_before
+                case.name, not marks.missed, marks.seconds, "prompt", owner is not new, passed_before
             )
         )
-        if verdict.worse:
-            message = f"the case `{case.name}` failed twice: {'; '.join(verdict.worse)}"
+        if marks.worse:
+            message = f"the case `{case.name}` failed twice: {'; '.join(marks.worse)}"
             hint = "mend the draft, then `skillsmith test {skill} --agent NAME` again"
             tested.findings.append(
                 Finding(
@@ -113,15 +115,15 @@ def results(
                     line=case.line,
                     hint=hint,
                     subject=case.name,
-                    detail=verdict.detail or None,
+                    detail=marks.detail or None,
                 )
             )
-        elif verdict.missed:
-            message = f"the case `{case.name}` fails as it did before: {'; '.join(verdict.missed)}"
+        elif marks.missed:
+            message = f"the case `{case.name}` fails as it did before: {'; '.join(marks.missed)}"
             tested.findings.append(
                 Finding("cases/no-worse", message, "note", path=case.path, line=case.line, subject=case.name)
             )
-        elif passed_before is False and verdict.at_once:
+        elif passed_before is False and marks.at_once:
             tested.proven |= covered(case, ledger)
     if waiting:
         tested.findings.append(_not_run(skill, waiting))
@@ -132,14 +134,14 @@ def results(
 def _not_run(skill: Skill, waiting: Sequence[Case]) -> Finding:
     agent = skill.home.settings.test_agent
     blocks = agent is not None or any(case.covers for case in waiting)
-    return Finding(
+    return NotRun(
         "guard/sandbox" if blocks else "cases/not-run",
         f"no agent has run these files on: {', '.join(case.name for case in waiting)}",
         "error" if blocks else "note",
         path=waiting[0].path,
         line=waiting[0].line,
         hint=f"run the prompt cases with `skillsmith test {{skill}} --agent {agent or 'NAME'}`",
-        subject=UNTESTED,
+        subject="prompt cases",
     )
 
 
@@ -150,22 +152,22 @@ def _wanted(olds: Sequence[Version], new: Version) -> dict[str, tuple[Case, Vers
         for case in version.cases:
             if case.prompt is not None:
                 used = [*case.fixture_files(version.files).values(), *case.inputs]
-                said = {**asdict(case), "line": version.files.only(used.__contains__).seal}
+                said = {**asdict(case), "line": version.files.only(used.__contains__).digest}
                 wanted.setdefault(hashlib.sha256(json.dumps(said).encode()).hexdigest(), (case, version))
     return wanted
 
 
 def _subject(olds: Sequence[Version], new: Version) -> list[str]:
-    return [version.files.seal for version in (new, *olds)]
+    return [version.files.digest for version in (new, *olds)]
 
 
 def _path(skill: Skill) -> Path:
-    return skill.home.scratch / "verdicts" / skill.slot
+    return skill.home.scratch / "marks" / skill.slot
 
 
-def _stored(skill: Skill, subject: list[str]) -> dict[str, _Verdict]:
+def _stored(skill: Skill, subject: list[str]) -> dict[str, _Marks]:
     try:
         data = json.loads(_path(skill).read_bytes())
-        return {key: _Verdict(**value) for key, value in data["verdicts"].items() if data["for"] == subject}
+        return {key: _Marks(**value) for key, value in data["marked"].items() if data["for"] == subject}
     except (OSError, ValueError, KeyError, TypeError):
         return {}

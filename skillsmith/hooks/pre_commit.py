@@ -8,6 +8,7 @@ import shlex
 from dataclasses import replace
 from pathlib import Path
 
+from skillsmith.kinds import Kind
 from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.folders import write_atomically
 from skillsmith.loop.git_setup import find_root
@@ -100,7 +101,9 @@ def check(library: Library) -> Result:
 
 def _for_a_merge(finding: Finding) -> Finding:
     """An ungated change is a mere warning only in a merge, which `apply` has to wait for."""
-    if (finding.rule, finding.severity) != ("guard/trace", "warning"):
+    from skillsmith.rules.guardrails.trace import Ungated
+
+    if not isinstance(finding, Ungated) or finding.severity != "warning":
         return finding
     hint = f"after this commit, seal it again with `skillsmith apply {finding.skill} --planned -m TEXT`"
     return replace(finding, hint=hint)

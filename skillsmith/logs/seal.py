@@ -27,7 +27,7 @@ class Seal:
     """A random id that all versions of one skill share, whatever its name or place."""
     version: str
     digest: str
-    """The files' `Snapshot.seal`."""
+    """The files' `Snapshot.digest`."""
     lists: Lists
     after: tuple[str, ...] = ()
     """The digests of the versions that it follows."""

@@ -107,7 +107,7 @@ def through_gate(
         diff=diff(gate.before, stamped),
         findings=findings,
         basis=Basis(
-            skill, baseline.seals, baseline.files.seal, baseline.logs, change, intent, stamped, lessons
+            skill, baseline.seals, baseline.files.digest, baseline.logs, change, intent, stamped, lessons
         ),
     )
     again = [question.key for question in proposal.questions if question.key in gate.accepted_before]
@@ -200,7 +200,7 @@ def _unchanged(gate: Gate) -> Finding:
 
 
 def _require_unmoved(baseline: Baseline, basis: Basis) -> None:
-    moved = baseline.seals != basis.seals or baseline.files.seal != basis.live
+    moved = baseline.seals != basis.seals or baseline.files.digest != basis.live
     if not moved and basis.change.taken_from is not None:
         moved = bool(candidate(baseline).files.changes_from(basis.change.taken_from))
     if moved or (basis.intent.amends and amendment.of(baseline) != basis.intent.amends):
@@ -236,7 +236,7 @@ def _redraft(baseline: Baseline, basis: Basis, error: transaction.Reformatted) -
     if not rewritten.modes or basis.intent.departure:
         return finding
     earlier = Draft(basis.skill).open(
-        basis.files.overlaid(rewritten), baseline.files.seal, basis.change.authors
+        basis.files.overlaid(rewritten), baseline.files.digest, basis.change.authors
     )
     intent = basis.intent
     options = [word for id in intent.closes for word in ("--for", id)] or ["--planned"]

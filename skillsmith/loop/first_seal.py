@@ -104,6 +104,6 @@ def _logs(start: FirstSeal, templates: Templates) -> Snapshot:
 
     lists = SkillMd.of(files).policy.lists if start.binds_lists else Lists()
     origin = Origin(is_authors=True) if start.has_author else None
-    seal = Seal(new_lineage(), start.version, files.seal, lists, closes=closed, origin=origin)
+    seal = Seal(new_lineage(), start.version, files.digest, lists, closes=closed, origin=origin)
     entry = Entry(seal, today, start.message, start.all_notes, kind="Added")
     return logs.replacing({**ledgers.as_files(ledger), CHANGELOG: Changelog.of(logs).with_entry(entry).text})

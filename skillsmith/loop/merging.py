@@ -62,7 +62,7 @@ def merge_into_draft(
     if not merged.files.changes_from(live):
         return
     draft = Draft(skill)
-    if earlier := draft.open(merged.files, live.seal, authors=theirs if new.is_certain else None):
+    if earlier := draft.open(merged.files, live.digest, authors=theirs if new.is_certain else None):
         result.set_aside.append(earlier)
     result.draft, result.conflicts = draft.folder, merged.conflicts
     at_stake = _lessons_at_stake(baseline, ours, conflicts.settled_for_author(merged.files))

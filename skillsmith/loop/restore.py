@@ -56,7 +56,7 @@ def put_back(library: Library, baseline: Baseline, result: Drafted, new: Release
             merge_into_draft(baseline, ours, sealed, new, result)
         elif found.modes and found.changes_from(sealed):
             draft = Draft(skill)
-            result.set_aside += filter(None, [draft.open(found, sealed.seal)])
+            result.set_aside += filter(None, [draft.open(found, sealed.digest)])
             result.draft = draft.folder
         changed = sealed.changes_from(found)
         writes = writes.overlaid(sealed.only(set(changed).__contains__))

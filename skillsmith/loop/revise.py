@@ -35,7 +35,7 @@ def revise(library: Library, name: str, *, discard: bool = False) -> Revising:
         findings = []
         if not draft.exists:
             start = baseline.files if baseline.sealed else skill.committable()[0]
-            draft.open(start, baseline.files.seal)
+            draft.open(start, baseline.files.digest)
         elif draft.is_stale(baseline.files):
             findings.append(stale_draft(draft, "warning"))
     suggestion, findings = Suggestions(skill).load(), skill.place(findings)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from skillsmith.kinds import Kind
 from skillsmith.findings import Finding, Refused, Unusable, some_of
 from skillsmith.formats.case_text import excerpt
 from skillsmith.formats.cases import Case
@@ -66,7 +67,7 @@ def propose_rollback(
         try:
             return through_gate(baseline, Candidate(files.frozen()), intent, accept=accept)
         except Refused as error:
-            if any(f.rule not in ("gate/no-change", "gate/unknown-key") for f in refusals(error.findings)):
+            if any(not f.is_(Kind.REQUEST) for f in refusals(error.findings)):
                 hint = "undo what can be undone in a draft: `skillsmith revise {skill}`"
                 message = f"these are faults of {target.version}, held to today's lists and cases"
                 error.findings.append(Finding("gate/rollback", message, "note", hint=hint))

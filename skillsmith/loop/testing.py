@@ -32,7 +32,7 @@ def run_cases(library: Library, name: str, runner: prompt_cases.PromptRunner | N
         olds = script_cases.sealed_versions(baseline)
     with skill.placing(change.draft):
         new = Version(change.files)
-        changed = bool(olds) and olds[0].files.seal != new.files.seal
+        changed = bool(olds) and olds[0].files.digest != new.files.digest
         watched = {row.id for row in ledger.observations if changed and row.status == "watching"}
         scripts = script_cases.run_scripts(baseline, ledger, olds, new, prove=watched)
         if runner:
@@ -43,7 +43,7 @@ def run_cases(library: Library, name: str, runner: prompt_cases.PromptRunner | N
         *scripts.findings,
         *map(_foretold, let_go),
         *(
-            replace(f, severity="warning") if f.subject == prompt_cases.UNTESTED else f
+            replace(f, severity="warning") if isinstance(f, prompt_cases.NotRun) else f
             for f in prompted.findings
         ),
     ]

@@ -64,7 +64,7 @@ def update(
             ours = (baseline.files if baseline.sealed else skill.committable()[0]).without_logs().frozen()
             merge_into_draft(baseline, ours, baseline.files.without_logs(), new, result)
         _take_release_notes(Baseline(skill), theirs, result)
-        result.links = [path for path, copy in copies.items() if not source or copy.seal == theirs.seal]
+        result.links = [path for path, copy in copies.items() if not source or copy.digest == theirs.digest]
         result.set_aside += installed.link_again(skill, result.links)
         result.handle = library.skill_at(skill.folder).handle
     return result
@@ -96,7 +96,7 @@ def _read(skill: Skill, folder: Path, result: Updated | None = None) -> Snapshot
 
 
 def _left_behind(library: Library, baseline: Baseline, copies: dict[Path, Snapshot]) -> Snapshot:
-    if len({copy.seal for copy in copies.values()}) == 1:
+    if len({copy.digest for copy in copies.values()}) == 1:
         return next(iter(copies.values()))
     hint = "name the author's version with `skillsmith update {skill} --from DIR`"
     if copies:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from skillsmith.kinds import Kind
 from skillsmith.findings import Finding
 from skillsmith.secrets import redact
 from skillsmith.survey.dossiers import Dossier
@@ -17,7 +18,7 @@ from skillsmith.survey.views import ShownObservation
 from skillsmith.survey.waiting import Waiting
 
 CLOSED_SHOWN = 50
-ABOUT_ROWS = ("ledger/due", "ledger/open-red", "ledger/overdue")
+ABOUT_ROWS = Kind.DUE | Kind.BLOCKS_RUNS | Kind.OVERDUE
 """The page shows such a finding as its observation. Of a row's findings, the first here has its command."""
 COLOURS = {"error": "red", "warning": "yellow", "note": ""}
 """What the signal filter takes a finding for."""
@@ -74,12 +75,12 @@ def cards(dossiers: Sequence[Dossier], drafts: Sequence[Waiting]) -> list[Card]:
 
     def card(dossier: Dossier) -> Card:
         skill, rows = dossier.skill, dossier.shown.observations if dossier.shown else []
-        about_rows = [f for rule in ABOUT_ROWS for f in dossier.findings if f.rule == rule and dossier.shown]
+        about_rows = [f for kind in (Kind.DUE, Kind.BLOCKS_RUNS, Kind.OVERDUE) for f in dossier.findings if f.is_(kind) and dossier.shown]
         return Card(
             label=skill.name if names[skill.name] == 1 else skill.shown("."),
             folder=skill.shown("."),
             shown=dossier.shown,
-            findings=[f for f in dossier.findings if f.rule not in ABOUT_ROWS or not dossier.shown],
+            findings=[f for f in dossier.findings if not f.is_(ABOUT_ROWS) or not dossier.shown],
             calls={finding.subject or "": finding for finding in reversed(about_rows)},
             open=[row for row in rows if row.is_open],
             closed=[row for row in reversed(rows) if not row.is_open],

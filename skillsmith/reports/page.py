@@ -72,7 +72,7 @@ def _others(findings: Iterable[Finding], skills: Iterable[Card]) -> Iterator[Own
     owners = {finding: card for card in skills for finding in card.findings}
     for finding in findings:
         card = owners.get(finding)
-        if not (card.is_refused_for(finding) if card else finding.rule in ABOUT_ROWS):
+        if not (card.is_refused_for(finding) if card else finding.is_(ABOUT_ROWS)):
             yield card, finding
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
+from skillsmith.kinds import Kind
 from skillsmith.findings import Finding
 from skillsmith.formats.skill_md import SEMANTIC_VERSION, SkillMd
 from skillsmith.rules import drift
@@ -20,7 +21,7 @@ def faults(
     yield from debris.left_behind(before, after)
     now = lint(after, new_name, nearby)
     for finding in brought_in(lint(before, name, nearby) if now else (), now):
-        yield replace(finding, severity="error") if finding.rule.startswith("drift/") else finding
+        yield replace(finding, severity="error") if finding.is_(Kind.DRIFT) else finding
     yield from drift.undocumented(before, after)
     yield from lost_section(SkillMd.of(before), SkillMd.of(after))
 

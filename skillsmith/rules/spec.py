@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
+from skillsmith.findings import Severity
 from skillsmith.findings import Finding, Severity, Unusable
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.formats.yaml_text import Document
@@ -163,8 +164,10 @@ def _unknown_keys(head: Document) -> Iterator[Finding]:
         if key not in _KEYS:
             meant = _meant(key)
             hint = f"did you mean `{meant}`?" if meant else "move it under `metadata`, as text"
+            # Hosts pass over a key that they don't know, so only a misspelt one loses anything.
+            severity: Severity = "error" if meant else "warning"
             message = f"neither the specification nor a main host defines the key `{key}`"
-            yield replace(_finding(head, key, key, message, hint), rule="spec/unknown-key")
+            yield replace(_finding(head, key, key, message, hint), rule="spec/unknown-key", severity=severity)
 
 
 @lru_cache(maxsize=256)

@@ -71,7 +71,11 @@ def shared_failures(library: Mapping[Path, Activity]) -> dict[Path, list[Finding
 
 def is_shared(finding: Finding) -> bool:
     """Whether it takes the whole library to find this."""
-    return finding.rule == "ledger/pattern" and (finding.subject or "").startswith(_SHARED)
+    return (finding.subject or "").startswith(_SHARED)
+
+
+def is_first_run(finding: Finding) -> bool:
+    return finding.subject == FIRST_RUN
 
 
 def how_to_fix(row: Observation) -> str:

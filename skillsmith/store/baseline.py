@@ -183,10 +183,10 @@ class Baseline:
     def _covers(self, seal: Seal, files: Snapshot) -> bool:
         """Whether these are the sealed files, in the form that this checkout or any other gives them."""
         digests = {seal.digest, seal.stored or seal.digest}
-        if files.seal in digests:
+        if files.digest in digests:
             return True
         try:
-            stored = self.skill.stored_seal(files)
+            stored = self.skill.stored_digest(files)
         except Unusable:  # Git won't take one of the files, so it is not what was committed.
             return False
         return stored is not None and (stored in digests or stored in self._vouched_for(seal, files))
@@ -199,7 +199,7 @@ class Baseline:
             # Where a shallow history ends, every seal looks new.
             if first and first.commit.encode() not in git.horizon:
                 tree = git.tree(first.commit, first.prefix, stored=True)
-                yield tree.only(set(self.skill.own(tree.modes)).__contains__).seal
+                yield tree.only(set(self.skill.own(tree.modes)).__contains__).digest
 
     @property
     def head(self) -> str | None:

@@ -19,7 +19,7 @@ class Draft:
         self.skill = skill
         self.folder = skill.home.unseen / "drafts" / skill.slot
         self.note = skill.home.unseen / "draft-origins" / skill.slot
-        """Holds the seal of the live files at the moment when the draft was opened."""
+        """Holds the digest of the live files at the moment when the draft was opened."""
         self._authors = skill.home.unseen / "draft-sources" / skill.slot
         self._way_back = skill.home.unseen / DRAFT_OWNERS / skill.slot
 
@@ -40,9 +40,9 @@ class Draft:
         return read(self._authors, walk(self._authors)).frozen()
 
     def is_stale(self, live: Snapshot) -> bool:
-        return not self.note.is_file() or self.note.read_text() != live.seal
+        return not self.note.is_file() or self.note.read_text() != live.digest
 
-    def open(self, files: Snapshot, live_seal: str, authors: Snapshot | None = None) -> Path | None:
+    def open(self, files: Snapshot, live_digest: str, authors: Snapshot | None = None) -> Path | None:
         """Make the draft hold `files`. Returns where an earlier draft was set aside."""
         staging = self.skill.home.aside(self.skill.name)
         try:
@@ -50,7 +50,7 @@ class Draft:
             earlier = self.set_aside()
             if authors is not None:
                 authors.write_to(self._authors)
-            write_atomically(self.note, live_seal.encode())
+            write_atomically(self.note, live_digest.encode())
             write_atomically(self._way_back, os.fsencode(os.path.relpath(self.skill.folder, self.folder)))
         except OSError:
             shutil.rmtree(staging, ignore_errors=True)

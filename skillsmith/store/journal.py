@@ -34,7 +34,7 @@ class Plan:
     users_work: list[str] = field(default_factory=list)
     """Uncommitted files, and folders with their slash, that must stay out of the commit."""
     spent: dict[str, str] = field(default_factory=dict)
-    """Folders, such as an applied draft, that go once the change stands: absolute paths, and their seals."""
+    """Folders, such as an applied draft, that go once the change stands: absolute paths, and their digests."""
 
     @property
     def paths(self) -> list[str]:
@@ -72,7 +72,7 @@ class Journal:
 
     def prepare(self, new: Snapshot, removed: Iterable[str]) -> Plan:
         """Take all the disk space that the change needs. Doing or undoing it is then only renames."""
-        plan = Plan({path: new.digest(path) for path in new}, sorted(removed))
+        plan = Plan({path: new.digest_of(path) for path in new}, sorted(removed))
         if blockers := self._blockers(plan):
             message = "this is in the way of the change, and git doesn't have it"
             hint = "move or delete it, then run the command again"
@@ -130,7 +130,7 @@ class Journal:
         """Set aside files that hold neither their old content nor their new."""
 
         def is_strange(path: str) -> bool:
-            return now.digest(path) not in (plan.written.get(path), path in before and before.digest(path))
+            return now.digest_of(path) not in (plan.written.get(path), path in before and before.digest_of(path))
 
         now = files.read(self.home.root, paths)
         if (strangers := now.only(is_strange)).modes:

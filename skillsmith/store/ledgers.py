@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
+from skillsmith.kinds import Kind
 from skillsmith.findings import Finding, Refused, SkillsmithError
 from skillsmith.folders import key_of, state_folder, write_atomically
 from skillsmith.logs import ids
@@ -132,7 +133,7 @@ class LedgerEdit:
         except SkillsmithError as error:
             cause = error.findings[0]
             message = f"the ledger is written but not committed: {cause.message}"
-            hint = "it goes in with the next commit" if cause.rule.startswith("git/") else cause.hint
+            hint = "it goes in with the next commit" if cause.is_(Kind.GIT) else cause.hint
             self.findings += self.skill.place(
                 [replace(cause, message=message, severity="warning", hint=hint)]
             )

@@ -111,11 +111,11 @@ class Skill:
         kept = {path: mode for path, mode in live.items() if not self._can_check_out(tree.modes[path], mode)}
         return Snapshot({**tree.modes, **kept}, tree.read)
 
-    def stored_seal(self, contents: Snapshot) -> str | None:
-        """The seal of these files as git stores them. None where it converts none of them."""
+    def stored_digest(self, contents: Snapshot) -> str | None:
+        """The digest of these files as git stores them. None where it converts none of them."""
         repository = self.home.repository
         stored = filters.as_stored(repository, self.prefix, contents.without_logs()) if repository else None
-        return stored.seal if stored else None
+        return stored.digest if stored else None
 
     def from_root(self, contents: Snapshot) -> Snapshot:
         """The same files under the paths that they have from the top of the home."""

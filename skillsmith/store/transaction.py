@@ -77,7 +77,7 @@ def _commit(
         plan.commits, plan.parent = True, home.git.commit_of("HEAD")
         if amend:
             plan.replaces, plan.parent = plan.parent, home.git.commit_of("HEAD^")
-        plan.spent = {str(folder): _seal_of(folder) for folder in spent}
+        plan.spent = {str(folder): _digest_of(folder) for folder in spent}
         journal.save(plan)
         journal.roll_forward(plan)
         home.forget()  # The change may hold a .gitattributes.
@@ -97,7 +97,7 @@ def _commit(
     finally:  # Also after Ctrl-C.
         added = git.differences(plan.tree, "HEAD") if landed else set()
         now = files.read(home.root, plan.own([*new, *added]))
-        rewritten = now.only(lambda path: now.digest(path) != plan.written.get(path)).frozen()
+        rewritten = now.only(lambda path: now.digest_of(path) != plan.written.get(path)).frozen()
         made = _conclude(journal, plan, landed=landed, spoilt=bool(rewritten.modes))
     if made:
         return made
@@ -134,8 +134,8 @@ def _same_log(path: str, ours: Snapshot, theirs: Snapshot) -> bool:
     return old == new and not history.rewritten(before, after)
 
 
-def _seal_of(folder: Path) -> str:
-    return files.read(folder, files.walk(folder)).seal
+def _digest_of(folder: Path) -> str:
+    return files.read(folder, files.walk(folder)).digest
 
 
 @contextmanager
@@ -204,5 +204,5 @@ def _conclude(journal: Journal, plan: Plan, *, landed: bool = False, spoilt: boo
 def _clear(home: Home, spent: dict[str, str]) -> None:
     """A folder that was edited meanwhile stays. One that goes is never seen half gone."""
     for path, seal in spent.items():
-        if (folder := Path(path)).is_dir() and _seal_of(folder) == seal:
+        if (folder := Path(path)).is_dir() and _digest_of(folder) == seal:
             shutil.rmtree(folder.rename(home.aside(folder.name)), ignore_errors=True)

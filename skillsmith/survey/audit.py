@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from skillsmith.kinds import Kind
 from skillsmith.findings import Finding
 from skillsmith.logs.rows import Activity
 from skillsmith.result import Progress, Result
@@ -53,7 +54,7 @@ class Audited(Result):
     def news(self) -> list[Finding]:
         """All that cron should hear of: what is new, and calls for action or concerns a skill's trace."""
         new = (finding for finding in self.findings if finding in self.new)
-        return [finding for finding in new if calls_for_action(finding) or finding.rule == "guard/trace"]
+        return [finding for finding in new if calls_for_action(finding) or finding.is_(Kind.TRACE)]
 
     def to_json(self) -> dict[str, Any]:
         findings = [{**finding.to_json(), "new": finding in self.new} for finding in self.findings]
@@ -125,21 +126,21 @@ def audit(
 
 
 def calls_for_action(finding: Finding) -> bool:
-    return finding.severity == "error" or finding.rule in ("ledger/due", "ledger/overdue")
+    return finding.severity == "error" or finding.is_(Kind.DUE | Kind.OVERDUE)
 
 
 def urgency(finding: Finding) -> tuple[int, int]:
     """Reds, broken guardrails, what is due or overdue, and then the rest by severity, ledgers first."""
     severity = _SEVERITIES.index(finding.severity)
-    if finding.rule in ("ledger/due", "ledger/open-red"):
+    if finding.is_(Kind.DUE | Kind.BLOCKS_RUNS):
         return severity, 0
-    if finding.severity == "error" and finding.rule.startswith(("guard/", "policy/")):
+    if finding.severity == "error" and finding.is_(Kind.GUARDRAIL):
         return 0, 1
-    if finding.rule == "ledger/overdue":
+    if finding.is_(Kind.OVERDUE):
         return 1, 1
-    if finding.subject == stale.FIRST_RUN:
+    if stale.is_first_run(finding):
         return 2 + severity, 1
-    return 2 + severity, 0 if finding.rule.startswith("ledger/") else 2
+    return 2 + severity, 0 if finding.is_(Kind.LEDGER) else 2
 
 
 class _Examined(NamedTuple):
@@ -173,7 +174,7 @@ def _examine(
     uses = {folder: one.use for folder, one in results.items() if one.use}
     for folder, finding in unused.check(uses).items():
         if results[folder].entry.offer:  # One that only a person starts takes no room in the listing.
-            found[folder] = [*(other for other in found[folder] if other.rule != "ledger/idle"), finding]
+            found[folder] = [*(other for other in found[folder] if not other.is_(Kind.IDLE)), finding]
     return found, [one.entry for one in results.values()]
 
 
@@ -216,7 +217,7 @@ def _beyond(
 
 def _takes_other_skills(finding: Finding) -> bool:
     """Whether an audit of its skill alone would miss this finding."""
-    return stale.is_shared(finding) or finding.rule in ("library/twin", "library/unused", "size/listing")
+    return stale.is_shared(finding) or finding.is_(Kind.ACROSS_SKILLS)
 
 
 def _lacking(findings: Sequence[Finding], others: Iterable[Finding], any_severity: bool = False) -> list[int]:

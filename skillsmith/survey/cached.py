@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from skillsmith.kinds import Kind
 from skillsmith.findings import SkillsmithError, errors
 from skillsmith.logs.rows import Activity
 from skillsmith.snapshot import CHANGELOG, LOGS
@@ -36,7 +37,7 @@ def with_uses(skill: Skill, standing: Standing) -> Activity | None:
 
 
 def _still_true(skill: Skill, text: Text) -> bool:
-    unreadable = any(fault.rule == "file/unusable" for fault in text.faults)
+    unreadable = any(fault.is_(Kind.SYSTEM) for fault in text.faults)
     return not unreadable and all(skill.nearby(path) == exists for path, exists in text.nearby.items())
 
 

@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from skillsmith.kinds import Kind
 from skillsmith.findings import Finding, SkillsmithError, Unusable, errors, failure
 from skillsmith.logs.changelog import Changelog, Seal
 from skillsmith.ownership import innermost
@@ -68,7 +69,7 @@ def check_staged(library: Library, index: str | None = None) -> list[Finding]:
     skills = library.skills_at(Path(folder) for folder in owners if folder)
     findings = [f for skill in skills for f in _new_in(skill, repository.head, skill.in_commit(tree))]
     if repository.under_way:  # `apply` waits for a merge to end, so the merge can't wait for `apply`.
-        return [replace(f, severity="warning") if f.rule == "guard/trace" else f for f in findings]
+        return [replace(f, severity="warning") if f.is_(Kind.TRACE) else f for f in findings]
     return findings
 
 

@@ -6,6 +6,7 @@ import datetime
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from skillsmith.kinds import Kind
 from skillsmith.findings import Finding
 from skillsmith.logs import tallies
 from skillsmith.logs.rows import PENDING, PLANNED, Activity
@@ -20,7 +21,6 @@ from skillsmith.survey.check import settings_faults
 from skillsmith.survey.versions import one_version
 from skillsmith.survey.workers import in_parallel
 
-_UNREADABLE = ("file/", "git/")
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def list_skills(library: Library, *, progress: Progress = iter) -> Listed:
 
 def _summary(skill: Skill) -> tuple[Summary | None, list[Finding]]:
     reading = read(skill)
-    if unreadable := [fault for fault in reading.faults if fault.rule.startswith(_UNREADABLE)]:
+    if unreadable := [fault for fault in reading.faults if fault.is_(Kind.FILE | Kind.GIT)]:
         return None, skill.place(unreadable)
     standing, draft, today = reading.standing, Draft(skill), datetime.date.today()
     activity = with_uses(skill, standing) or Activity((), ())
@@ -98,4 +98,4 @@ def _summary(skill: Skill) -> tuple[Summary | None, list[Finding]]:
         repeated=counts.repeated,
         blocking=len(triage.blocking(still_open)),
     )
-    return summary, skill.place(fault for fault in standing.faults if fault.rule.startswith("ledger/"))
+    return summary, skill.place(fault for fault in standing.faults if fault.is_(Kind.LEDGER))

@@ -6,6 +6,7 @@ import datetime
 from contextlib import suppress
 from pathlib import Path
 
+from skillsmith.kinds import Kind
 from skillsmith.findings import SkillsmithError
 from skillsmith.logs.rows import Activity, Observation
 from skillsmith.rules import stale, triage
@@ -14,9 +15,6 @@ from skillsmith.store.governed import looks_governed
 from skillsmith.store.library import Library
 from skillsmith.store.skill import Skill
 from skillsmith.survey.workers import in_parallel
-
-_KINDS = (("ledger/due", "error"), ("ledger/due", "warning"), ("ledger/overdue", "warning"))
-"""Most urgent first."""
 
 
 def pressing(library: Library, folders: list[str]) -> list[tuple[str, list[str]]]:
@@ -30,16 +28,17 @@ def pressing(library: Library, folders: list[str]) -> list[tuple[str, list[str]]
 
 
 def _items(skill: Skill) -> list[tuple[int, str]]:
-    """For each open observation that calls for something, its place in _KINDS and a message."""
+    """For each open observation that calls for something, its rank (red, due, overdue) and a message."""
     rows: list[Observation] = []
     with suppress(SkillsmithError, OSError):  # `audit` reports a log that can't be read.
         if looks_governed(skill):
-            with Cache(skill) as memo:
-                rows = memo.get("observations", lambda: _observations(skill))
+            with Cache(skill) as cache:
+                rows = cache.get("observations", lambda: _observations(skill))
     items: dict[str | None, tuple[int, str]] = {}
     for finding in stale.check(Activity((), rows), datetime.date.today()) if rows else ():
-        if (kind := (finding.rule, finding.severity)) in _KINDS:
-            items.setdefault(finding.subject, (_KINDS.index(kind), finding.message))
+        if finding.is_(Kind.DUE | Kind.OVERDUE):
+            rank = 0 if finding.severity == "error" else 1 if finding.is_(Kind.DUE) else 2
+            items.setdefault(finding.subject, (rank, finding.message))
     return list(items.values())
 
 

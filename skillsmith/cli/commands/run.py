@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from skillsmith.kinds import Kind
 from skillsmith.cli import render, terminal
 from skillsmith.cli.agent_options import Debug, agent_option, require_agent
 from skillsmith.cli.options import Name, Skills, usage
@@ -73,7 +74,7 @@ def command(
     except (SkillsmithError, OSError) as error:
         findings = failure(error).findings
         terminal.print_findings(findings, err=True)
-        raise typer.Exit(TIMED_OUT if findings[0].rule == "agent/timeout" else REFUSED) from None
+        raise typer.Exit(TIMED_OUT if findings[0].is_(Kind.TIMED_OUT) else REFUSED) from None
     terminal.print_findings(ran.findings, err=True)
     if agent and ran.run:
         result = f"{ran.run.result}; net: {ran.net}; reflection: {ran.run.reflection}"

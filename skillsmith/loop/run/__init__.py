@@ -83,7 +83,7 @@ class Preview:
     skill: str
     version: str
     argv: Sequence[str]
-    seal: str
+    digest: str
 
 
 def preview(library: Library, name: str, script: Script) -> Preview:
@@ -92,7 +92,7 @@ def preview(library: Library, name: str, script: Script) -> Preview:
         if reasons := refusals(baseline):
             raise Refused(*reasons)
         argv = script.command(baseline.skill, SkillMd.of(baseline.files).policy)
-        return Preview(baseline.skill.name, baseline.newest.version, argv, baseline.files.seal)
+        return Preview(baseline.skill.name, baseline.newest.version, argv, baseline.files.digest)
 
 
 class _Report:

@@ -5,11 +5,7 @@ These are advice. They are warnings on a governed skill, and notes on one that i
 
 from __future__ import annotations
 
-from skillsmith.findings import Finding, Severity
-
-
-def is_about_growth(finding: Finding) -> bool:
-    return finding.rule.startswith("size/") or finding.rule in ("library/twin", "library/unused")
+from skillsmith.findings import Severity
 
 
 def severity(governed: bool) -> Severity:

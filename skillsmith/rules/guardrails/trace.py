@@ -18,12 +18,12 @@ def ungated(newest: Seal, sealed: Snapshot | None, now: Snapshot) -> Finding:
     keep = "keep them with `skillsmith apply {skill} --planned -m TEXT`"
     if sealed is None:
         message = f"the files don't match the seal of {newest.version}, whose own files are not in git"
-        return Ungated("guard/trace", message, path=now.main, hint=keep, subject=now.seal)
+        return Ungated("guard/trace", message, path=now.main, hint=keep, subject=now.digest)
     changed = now.without_logs().changes_from(sealed)
     message = f"ungated changes since {newest.version}: {some_of(changed)}"
     hint = f"{keep}, or undo them with `skillsmith restore {{skill}}`"
     path = next((path for path in changed if path in now), now.main)
-    return Ungated("guard/trace", message, path=path, hint=hint, subject=now.seal)
+    return Ungated("guard/trace", message, path=path, hint=hint, subject=now.digest)
 
 
 def escaping_links(before: Snapshot, after: Snapshot) -> list[Finding]:

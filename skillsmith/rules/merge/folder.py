@@ -65,7 +65,7 @@ class _Merge:
         """Merge one file, unless both sides changed it and it is prose. Returns whether it is."""
         sides = (self.base, self.ours, self.theirs)
         old, mine, new = (
-            (side.modes[path] == "link", side.digest(path)) if path in side else None for side in sides
+            (side.modes[path] == "link", side.digest_of(path)) if path in side else None for side in sides
         )
         texts = (
             [Text.of(side, path) if path in side else None for side in sides] if old != new != mine else []
@@ -181,8 +181,8 @@ def _renames(base: Snapshot, side: Snapshot, *, wanted: set[str], taken: Snapsho
     found = {base.main: side.main} if base.main in gone and side.main in new else {}
     if not gone:
         return found
-    by_digest = {side.digest(path): path for path in reversed(new)}
-    scores = [(101.0, old, by_digest[base.digest(old)]) for old in gone if base.digest(old) in by_digest]
+    by_digest = {side.digest_of(path): path for path in reversed(new)}
+    scores = [(101.0, old, by_digest[base.digest_of(old)]) for old in gone if base.digest_of(old) in by_digest]
     if len(gone) * len(new) <= MAX_RENAME_PAIRS:
         was, now = ({p: _filled(files, p) for p in paths} for files, paths in ((base, gone), (side, new)))
         scores += [(fuzz.ratio(was[old], now[path]), old, path) for old in gone for path in new if was[old]]

@@ -136,4 +136,4 @@ def _digest(line: str) -> str:
 def _file_digest(files: Snapshot, path: str) -> str:
     if (data := files.read(path)).startswith(mark := _UNKNOWN.encode()) and data.count(b"\n") == 1:
         return data.removeprefix(mark).decode().strip()
-    return files.digest(path)[:16]
+    return files.digest_of(path)[:16]

@@ -6,6 +6,7 @@ import os
 import shutil
 from pathlib import Path
 
+from skillsmith.kinds import Kind
 from skillsmith import hosts
 from skillsmith.findings import Unusable
 from skillsmith.formats.skill_md import SkillMd
@@ -25,7 +26,7 @@ def governed(library: Library, name: str) -> Skill:
     try:
         found = library.find(name)
     except Unusable as error:
-        if error.findings[0].rule not in ("skill/not-found", "skill/ambiguous"):
+        if not error.findings[0].is_(Kind.NOT_FOUND | Kind.AMBIGUOUS):
             raise
         failure = error
     if found and Baseline(found).entries:
@@ -34,7 +35,7 @@ def governed(library: Library, name: str) -> Skill:
     sealings = home.seals(home.repository.head if home.repository else None).named(Path(name).name)
     typed = [Path(os.path.abspath(top / name)) for top in (library.folder, library.cwd)]
     places = [*typed, *(home.root / sealing.prefix for sealing in sealings)]
-    is_ambiguous = failure is not None and failure.findings[0].rule == "skill/ambiguous"
+    is_ambiguous = failure is not None and failure.findings[0].is_(Kind.AMBIGUOUS)
     if is_ambiguous:
         places = library.surroundings().meanings(name)
     # A link that an installer put in the folder's place is not followed.
