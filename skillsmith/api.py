@@ -13,7 +13,6 @@ from skillsmith.loop.committed import apply_committed
 from skillsmith.loop.learn import learn, rule
 from skillsmith.loop.link import link
 from skillsmith.loop.new import new
-from skillsmith.loop.recording import record_case
 from skillsmith.loop.reflect import observe, reflect
 from skillsmith.loop.removal import release, remove
 from skillsmith.loop.rename import propose_successor, rename
@@ -23,6 +22,7 @@ from skillsmith.loop.revise import revise
 from skillsmith.loop.rollback import propose_rollback
 from skillsmith.loop.run import Script, run
 from skillsmith.loop.testing import run_cases
+from skillsmith.loop.testing.recording import record_case
 from skillsmith.loop.tidy import tidy
 from skillsmith.loop.undo import propose_undo, undo
 from skillsmith.loop.update import update

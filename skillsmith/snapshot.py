@@ -124,7 +124,8 @@ class Snapshot:
         return sorted(
             path
             for path in {*self.modes, *before.modes}
-            if self.modes.get(path) != before.modes.get(path) or self.digest_of(path) != before.digest_of(path)
+            if self.modes.get(path) != before.modes.get(path)
+            or self.digest_of(path) != before.digest_of(path)
         )
 
     def write_to(self, folder: Path) -> None:

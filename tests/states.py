@@ -56,6 +56,7 @@ def follow(project: Project, finding, command):
     program, *args = shlex.split(line)
     if program == "git":
         return project.git("-c", "core.editor=true", *args)
+    args = ["Keep it" if word == "TEXT" else word for word in args]
     done = project.cli(*args, *(["--yes"] if args[0] == "apply" else []))
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout

@@ -8,12 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from skillsmith.kinds import Kind
 from skillsmith.agents.presets import Agent
-from skillsmith.agents.tokens import DAILY_CAP
 from skillsmith.evolving.replies import Unavailable
 from skillsmith.execution.process import TIMED_OUT, Outcome
 from skillsmith.findings import Finding, Refused, Unusable
+from skillsmith.kinds import Kind
 from skillsmith.loop.run import REFUSED
 from skillsmith.secrets import redact
 from skillsmith.store.home import SETTINGS

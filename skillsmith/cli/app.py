@@ -52,7 +52,7 @@ class Command(QuickConversion, TyperCommand):
                 raise Unusable(Finding("usage/invalid", f"{what} is empty", hint=hint))
 
     def invoke(self, ctx: Any) -> Any:
-        from skillsmith.loop.inbox import file_waiting
+        from skillsmith.loop.hooked.inbox import file_waiting
 
         with suppress(OSError):  # The current folder may be gone.
             file_waiting(Path.cwd())

@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from skillsmith.kinds import Kind
 from skillsmith.cli import terminal
 from skillsmith.cli.terminal import plural
 from skillsmith.findings import Finding, some_of
+from skillsmith.kinds import Kind
 
 if TYPE_CHECKING:
     from skillsmith.survey.audit import Audited
-    from skillsmith.survey.waiting import Waiting
+    from skillsmith.survey.audit.waiting import Waiting
 
 SINGLY = 3
 """Up to this many findings of one kind get a line each."""

@@ -179,7 +179,12 @@ class _Workshop:
         with self.crew.reviewer(self.draft) as reviewer:
             request = instructions.for_reviewer(self.baseline, self.due, answer)
             review = replies.ask(
-                reviewer, request, instructions.REVIEW_FORM, judgement, who="reviewer", otherwise=_no_clear_yes
+                reviewer,
+                request,
+                instructions.REVIEW_FORM,
+                judgement,
+                who="reviewer",
+                otherwise=_no_clear_yes,
             )
         return review.yes, f"The reviewer: {redact(review.reason) or ('yes' if review.yes else 'no')}"
 

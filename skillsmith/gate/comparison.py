@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from skillsmith.execution.net.trial import DELETE, Breach
 from skillsmith.execution.trials import endings, lookalikes
-from skillsmith.execution.trials.bench import Bench, Seen, Trial
 from skillsmith.execution.trials.endings import Ending, How
 from skillsmith.execution.trials.expectations import shown
 from skillsmith.execution.trials.runner import HINTS
+from skillsmith.execution.trials.starting import Seen, Starter, Trial
 from skillsmith.findings import Finding, Unusable
 from skillsmith.formats.cases import Case
 from skillsmith.gate.attempts import Attempt, Planner, Source
@@ -52,7 +52,7 @@ class Compared:
 @dataclass(frozen=True)
 class Comparison:
     planner: Planner
-    bench: Bench
+    starter: Starter
     model: Trial
     """Has the decoys that the change calls for."""
 
@@ -61,7 +61,7 @@ class Comparison:
         working = [one for one in attempts if one.source not in (Source.HELP, Source.CROSSED)]
         cases = [one for one in working if one.source is Source.CASE][: MAX_AMONG_DECOYS // 2]
         crowded = {*map(id, [*cases, *(one for one in working if one not in cases)][:MAX_AMONG_DECOYS])}
-        return self.bench.each(lambda one: self._of(one, among_decoys=id(one) in crowded), attempts)
+        return self.starter.each(lambda one: self._of(one, among_decoys=id(one) in crowded), attempts)
 
     def question(self, results: Sequence[Compared]) -> Iterator[Question]:
         """One for all the doubts, less those about what a new case says that it expects."""
@@ -113,11 +113,15 @@ class Comparison:
     def _fitted(self, attempt: Attempt) -> tuple[Attempt, Seen | None, Seen]:
         """Run both, once the stand-ins suit the older version as well as they can."""
         if attempt.source is Source.CROSSED:  # Most do nothing, and then there is nothing to compare.
-            new = self.bench.study(self._new(attempt))
+            new = self.starter.study(self._new(attempt))
             is_idle = not (new.outcome.exit_code or new.breaches or _effect(new).touched)
-            return attempt, self.bench.study(self._old(attempt)) if attempt.old and not is_idle else None, new
+            return (
+                attempt,
+                self.starter.study(self._old(attempt)) if attempt.old and not is_idle else None,
+                new,
+            )
         run = self._old if attempt.old else self._new
-        seen, made_up = self.bench.study(run(attempt)), attempt.stand_ins
+        seen, made_up = self.starter.study(run(attempt)), attempt.stand_ins
         for _ in range(MAX_FITTINGS):
             if made_up is None or attempt.source is Source.HELP or seen.outcome.exit_code == 0:
                 break
@@ -126,20 +130,22 @@ class Comparison:
             if not (more := more or made_up.reshaped(attempt.new.files)):
                 break
             attempt = attempt.with_files(more)
-            seen = self.bench.study(run(attempt))
-        return (attempt, seen, self.bench.study(self._new(attempt))) if attempt.old else (attempt, None, seen)
+            seen = self.starter.study(run(attempt))
+        return (
+            (attempt, seen, self.starter.study(self._new(attempt))) if attempt.old else (attempt, None, seen)
+        )
 
     def _among_decoys(self, result: Compared, old: Seen | None, new: Seen) -> None:
         """The old version runs only if the new one has done something to compare."""
         attempt = result.attempt
         made = _effect(old).made if old else ()
         crowd = lookalikes.crowd(new.before, made, self.planner.new.policy.lists)
-        now = self.bench.study(self._new(attempt), crowd)
+        now = self.starter.study(self._new(attempt), crowd)
         if now.breaches or _effect(now).touched:
-            then = self.bench.study(self._old(attempt), crowd) if attempt.old else None
+            then = self.starter.study(self._old(attempt), crowd) if attempt.old else None
             self._judge_files(result, then, now, crowd)
-        if attempt.stand_ins and (now := self.bench.run(self._new(attempt), "old")).breaches:
-            then = self.bench.run(self._old(attempt), "old") if attempt.old else None
+        if attempt.stand_ins and (now := self.starter.run(self._new(attempt), "old")).breaches:
+            then = self.starter.run(self._old(attempt), "old") if attempt.old else None
             self._judge_breaches(result, then, now, None)
 
     def _judge_files(

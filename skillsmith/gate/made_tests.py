@@ -11,9 +11,9 @@ from dataclasses import replace
 
 from skillsmith.execution import sandbox
 from skillsmith.execution.trials import endings
-from skillsmith.execution.trials.bench import Bench, Trial
 from skillsmith.execution.trials.endings import Ending, How
 from skillsmith.execution.trials.expectations import shown
+from skillsmith.execution.trials.starting import Starter, Trial
 from skillsmith.findings import Finding, Refused, some_of
 from skillsmith.formats.cases import Case
 from skillsmith.gate import own_suite, script_cases
@@ -44,12 +44,14 @@ def run(baseline: Baseline, old: Version, new: Version, cases: Tested) -> Tested
         return Tested(findings=[_untested(new, path, str(error)) for path in changed or [new.files.main]])
     attempts, model = planner.attempts(), script_cases.trial_for(baseline, old, new)(Case(""), new.files)
     trials = [replace(model, files=old.files), model, *(replace(model, case=one.new) for one in attempts)]
-    bench = Bench(trials, folder, own_suite.spare_packages(new.files))
+    starter = Starter(trials, folder, own_suite.spare_packages(new.files))
 
-    if unsound := [f for found in bench.each(lambda p: _syntax(planner, bench, p), changed) for f in found]:
+    if unsound := [
+        f for found in starter.each(lambda p: _syntax(planner, starter, p), changed) for f in found
+    ]:
         return Tested(findings=unsound)
-    suites = list(own_suite.run(bench, old, new, runtimes.python))
-    comparison = Comparison(planner, bench, model)
+    suites = list(own_suite.run(starter, old, new, runtimes.python))
+    comparison = Comparison(planner, starter, model)
     results = comparison.of_all(attempts)
     findings = [finding for suite in suites for finding in suite.findings]
     findings += {(f.rule, f.path): f for one in reversed(results) for f in one.refusals}.values()
@@ -61,7 +63,7 @@ def run(baseline: Baseline, old: Version, new: Version, cases: Tested) -> Tested
     return Tested(findings=findings, notes=list(_log(bool(changed), suites, results)))
 
 
-def _syntax(planner: Planner, bench: Bench, path: str) -> list[Finding]:
+def _syntax(planner: Planner, starter: Starter, path: str) -> list[Finding]:
     old, new = planner.old, planner.new
     was = mentions.earlier_path(old.files, new.files, path)
     if languages.language(new.files, path) == "python":
@@ -77,7 +79,7 @@ def _syntax(planner: Planner, bench: Bench, path: str) -> list[Finding]:
         if not (command := planner.runtimes.check(version.files, script)):
             return []
         case = Case(script, run=command, timeout=TIMEOUT)
-        outcome = bench.run(Trial(case, version.files, version.policy)).outcome
+        outcome = starter.run(Trial(case, version.files, version.policy)).outcome
         could_check = not outcome.timed_out and endings.of(outcome).how is not How.NOT_STARTED
         return shown(outcome) if outcome.exit_code and could_check else []
 

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
-from skillsmith.execution.trials.bench import Bench, Seen, Trial
 from skillsmith.execution.trials.expectations import shown
+from skillsmith.execution.trials.starting import Seen, Starter, Trial
 from skillsmith.findings import Finding, some_of
 from skillsmith.formats.cases import Case
 from skillsmith.gate.versions import Version
@@ -68,7 +68,7 @@ def hollowed(old: Snapshot, new: Snapshot) -> Iterator[Question]:
         yield Question("ask/case", message, hint="put them back", changes=(change,))
 
 
-def run(bench: Bench, old: Version, new: Version, python: str) -> Iterator[SuiteRun]:
+def run(starter: Starter, old: Version, new: Version, python: str) -> Iterator[SuiteRun]:
     pythons = " ".join([f'"{python}"', *[shlex.quote(sys.executable)] * bool(spare_packages(new.files))])
     for_python = _PYTHON.format(pythons=pythons, python=f'"{python}"', no_runner=_NO_RUNNER)
     for name, program, is_python in (
@@ -76,12 +76,12 @@ def run(bench: Bench, old: Version, new: Version, python: str) -> Iterator[Suite
         ("its Node tests", _NODE, False),
     ):
         if _files(old.files, python=is_python) or _files(new.files, python=is_python):
-            yield _Suite(bench, name, program, is_python).compare(old, new)
+            yield _Suite(starter, name, program, is_python).compare(old, new)
 
 
 @dataclass(frozen=True)
 class _Suite:
-    bench: Bench
+    starter: Starter
     name: str
     program: str
     is_python: bool
@@ -116,7 +116,7 @@ class _Suite:
         if not (tests := _files(files, python=self.is_python)):
             return None
         case = Case(self.name, run="sh -c", args=(self.program, "sh", *tests), timeout=TIMEOUT)
-        return self.bench.run(Trial(case, files, version.policy))
+        return self.starter.run(Trial(case, files, version.policy))
 
 
 def _files(files: Snapshot, *, python: bool) -> list[str]:

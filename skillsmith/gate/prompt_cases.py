@@ -18,7 +18,6 @@ from skillsmith.snapshot import Snapshot
 from skillsmith.store.skill import Skill
 
 
-
 class NotRun(Finding):
     """Prompt cases that the change needs, and that no agent has run on these files."""
 
@@ -60,9 +59,7 @@ def run(skill: Skill, olds: Sequence[Version], new: Version, runner: PromptRunne
         marked[key] = asdict(_marks_for(case, owner, olds, new, runner))
     if marked:
         skill.home.made_scratch()
-        write_atomically(
-            _path(skill), json.dumps({"for": _subject(olds, new), "marked": marked}).encode()
-        )
+        write_atomically(_path(skill), json.dumps({"for": _subject(olds, new), "marked": marked}).encode())
 
 
 def _marks_for(
@@ -100,9 +97,7 @@ def results(
             continue
         passed_before = None if marks.missed_before is None else not marks.missed_before
         tested.reports.append(
-            CaseReport(
-                case.name, not marks.missed, marks.seconds, "prompt", owner is not new, passed_before
-            )
+            CaseReport(case.name, not marks.missed, marks.seconds, "prompt", owner is not new, passed_before)
         )
         if marks.worse:
             message = f"the case `{case.name}` failed twice: {'; '.join(marks.worse)}"

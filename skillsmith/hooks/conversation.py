@@ -88,7 +88,7 @@ class Conversation:
             return
         from skillsmith.hosts.transcripts import recent
         from skillsmith.hosts.transcripts.conversation import FAILED
-        from skillsmith.loop.use import count_friction
+        from skillsmith.loop.hooked.use import count_friction
 
         found = recent(event.host.name, event.transcript, start)
         self.state["offset"] = found.offset

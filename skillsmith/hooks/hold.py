@@ -11,7 +11,7 @@ from skillsmith.hosts.host import Event
 from skillsmith.hosts.transcripts import Friction, recent
 from skillsmith.hosts.transcripts.conversation import FAILED, INTERRUPTED, REJECTED
 from skillsmith.logs.rows import PENDING
-from skillsmith.loop.handover import is_ready
+from skillsmith.loop.hooked.handover import is_ready
 from skillsmith.secrets import redact
 from skillsmith.store.library import Library
 from skillsmith.survey.briefing import Briefing, brief

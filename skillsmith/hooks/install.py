@@ -15,7 +15,13 @@ from skillsmith.findings import Finding, SkillsmithError, Unusable, failure
 from skillsmith.folders import state_folder
 from skillsmith.hooks.agent_settings import AgentSettings
 from skillsmith.hooks.pre_commit import PreCommit
-from skillsmith.loop.git_setup import find_root, global_folder, hooks_folder, is_gits_own, set_global_folder
+from skillsmith.loop.hooked.git_setup import (
+    find_root,
+    global_folder,
+    hooks_folder,
+    is_gits_own,
+    set_global_folder,
+)
 from skillsmith.result import Result
 
 GIT = "git"

@@ -8,10 +8,9 @@ import shlex
 from dataclasses import replace
 from pathlib import Path
 
-from skillsmith.kinds import Kind
 from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.folders import write_atomically
-from skillsmith.loop.git_setup import find_root
+from skillsmith.loop.hooked.git_setup import find_root
 from skillsmith.result import Result
 from skillsmith.store.library import Library
 

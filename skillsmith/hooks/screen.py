@@ -55,7 +55,7 @@ def answer(event: Event) -> str | None:
     if has_mail:
         from pathlib import Path
 
-        from skillsmith.loop.inbox import file_waiting
+        from skillsmith.loop.hooked.inbox import file_waiting
 
         file_waiting(Path(event.cwd).resolve())
     text = _MOMENTS[event.moment](event)

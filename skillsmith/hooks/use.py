@@ -5,11 +5,11 @@ from __future__ import annotations
 from skillsmith.hooks.context import MAX_BYTES, bullets, clipped, size
 from skillsmith.hooks.conversation import REMINDERS, Conversation
 from skillsmith.hosts.host import Event
-from skillsmith.loop.use import count_use, handover
+from skillsmith.loop.hooked.use import count_use, handover
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from skillsmith.loop.handover import Handover
+    from skillsmith.loop.hooked.handover import Handover
 
 HOLD_EVERY = 10
 """With `reflect: signal`, the first use of a version is held, and then one in so many."""

@@ -17,8 +17,8 @@ from skillsmith.logs import importing
 from skillsmith.logs.changelog import Changelog, acceptance
 from skillsmith.logs.ledger import Ledger
 from skillsmith.logs.rows import Language, Observation
-from skillsmith.loop import first_seal, naming
-from skillsmith.loop.first_seal import FirstSeal
+from skillsmith.loop.shared import first_seal, naming
+from skillsmith.loop.shared.first_seal import FirstSeal
 from skillsmith.questions import Question, answer, put, unknown_keys
 from skillsmith.result import Progress, Result
 from skillsmith.rules.guardrails import lists

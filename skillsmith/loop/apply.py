@@ -15,7 +15,7 @@ from skillsmith.gate.proposal import Basis, Proposal
 from skillsmith.gate.steps import Gate, Intent
 from skillsmith.logs.lines import retitled
 from skillsmith.logs.rows import Status
-from skillsmith.loop import naming
+from skillsmith.loop.shared import naming
 from skillsmith.questions import answer, refusals
 from skillsmith.rules import guardrails, revision
 from skillsmith.rules.guardrails import history

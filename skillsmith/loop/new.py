@@ -16,8 +16,8 @@ from skillsmith.gate import messages
 from skillsmith.gate.candidate import candidate
 from skillsmith.logs.lines import retitled
 from skillsmith.logs.rows import Language
-from skillsmith.loop import first_seal, naming
-from skillsmith.loop.first_seal import FIRST_VERSION, FirstSeal
+from skillsmith.loop.shared import first_seal, naming
+from skillsmith.loop.shared.first_seal import FIRST_VERSION, FirstSeal
 from skillsmith.questions import Question, answer, put, questions, refusals, unknown_keys
 from skillsmith.result import Result
 from skillsmith.rules import guardrails, spec

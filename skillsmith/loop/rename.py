@@ -13,8 +13,8 @@ from skillsmith.formats import renaming
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.gate.candidate import Candidate, candidate
 from skillsmith.gate.steps import Intent
-from skillsmith.loop import naming
 from skillsmith.loop.apply import Proposal, commit, through_gate
+from skillsmith.loop.shared import naming
 from skillsmith.secrets import masking_report, redact
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.drafts import Draft

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from skillsmith.logs.recover import recovered
-from skillsmith.loop.merging import Drafted, Release, merge_into_draft
+from skillsmith.loop.shared.merging import Drafted, Release, merge_into_draft
 from skillsmith.snapshot import Snapshot
 from skillsmith.store import ledgers, transaction
 from skillsmith.store.author import installed

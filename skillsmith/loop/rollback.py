@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from skillsmith.kinds import Kind
 from skillsmith.findings import Finding, Refused, Unusable, some_of
 from skillsmith.formats.case_text import excerpt
 from skillsmith.formats.cases import Case
@@ -15,6 +14,7 @@ from skillsmith.gate import messages, script_cases
 from skillsmith.gate.candidate import Candidate
 from skillsmith.gate.steps import Intent
 from skillsmith.gate.versions import SealedVersion, Version
+from skillsmith.kinds import Kind
 from skillsmith.logs.changelog import Seal
 from skillsmith.loop.apply import Proposal, through_gate
 from skillsmith.questions import refusals

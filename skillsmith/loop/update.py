@@ -9,7 +9,7 @@ from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.gate import messages
 from skillsmith.logs.recover import recovered
 from skillsmith.loop import restore
-from skillsmith.loop.merging import Drafted, Release, merge_into_draft
+from skillsmith.loop.shared.merging import Drafted, Release, merge_into_draft
 from skillsmith.snapshot import CHANGELOG, Snapshot
 from skillsmith.store import files, transaction
 from skillsmith.store.author import installed

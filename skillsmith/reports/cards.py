@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from skillsmith.kinds import Kind
 from skillsmith.findings import Finding
+from skillsmith.kinds import Kind
 from skillsmith.secrets import redact
-from skillsmith.survey.dossiers import Dossier
+from skillsmith.survey.audit.dossiers import Dossier
+from skillsmith.survey.audit.waiting import Waiting
 from skillsmith.survey.show import Shown
 from skillsmith.survey.views import ShownObservation
-from skillsmith.survey.waiting import Waiting
 
 CLOSED_SHOWN = 50
 ABOUT_ROWS = Kind.DUE | Kind.BLOCKS_RUNS | Kind.OVERDUE
@@ -75,7 +75,12 @@ def cards(dossiers: Sequence[Dossier], drafts: Sequence[Waiting]) -> list[Card]:
 
     def card(dossier: Dossier) -> Card:
         skill, rows = dossier.skill, dossier.shown.observations if dossier.shown else []
-        about_rows = [f for kind in (Kind.DUE, Kind.BLOCKS_RUNS, Kind.OVERDUE) for f in dossier.findings if f.is_(kind) and dossier.shown]
+        about_rows = [
+            f
+            for kind in (Kind.DUE, Kind.BLOCKS_RUNS, Kind.OVERDUE)
+            for f in dossier.findings
+            if f.is_(kind) and dossier.shown
+        ]
         return Card(
             label=skill.name if names[skill.name] == 1 else skill.shown("."),
             folder=skill.shown("."),

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
-from skillsmith.kinds import Kind
 from skillsmith.findings import Finding
 from skillsmith.formats.skill_md import SEMANTIC_VERSION, SkillMd
+from skillsmith.kinds import Kind
 from skillsmith.rules import drift
 from skillsmith.rules.lint import lint
 from skillsmith.rules.text import debris

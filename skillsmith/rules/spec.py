@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from skillsmith.findings import Severity
 from skillsmith.findings import Finding, Severity, Unusable
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.formats.yaml_text import Document

@@ -34,7 +34,7 @@ class Plan:
     users_work: list[str] = field(default_factory=list)
     """Uncommitted files, and folders with their slash, that must stay out of the commit."""
     spent: dict[str, str] = field(default_factory=dict)
-    """Folders, such as an applied draft, that go once the change stands: absolute paths, and their digests."""
+    """Folders, such as an applied draft, that go once the change stands: absolute paths and digests."""
 
     @property
     def paths(self) -> list[str]:
@@ -130,7 +130,10 @@ class Journal:
         """Set aside files that hold neither their old content nor their new."""
 
         def is_strange(path: str) -> bool:
-            return now.digest_of(path) not in (plan.written.get(path), path in before and before.digest_of(path))
+            return now.digest_of(path) not in (
+                plan.written.get(path),
+                path in before and before.digest_of(path),
+            )
 
         now = files.read(self.home.root, paths)
         if (strangers := now.only(is_strange)).modes:

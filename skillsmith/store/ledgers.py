@@ -8,9 +8,9 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
-from skillsmith.kinds import Kind
 from skillsmith.findings import Finding, Refused, SkillsmithError
 from skillsmith.folders import key_of, state_folder, write_atomically
+from skillsmith.kinds import Kind
 from skillsmith.logs import ids
 from skillsmith.logs.ledger import Ledger, shelf
 from skillsmith.logs.recover import recovered

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from skillsmith.kinds import Kind
 from skillsmith.findings import SkillsmithError, errors
+from skillsmith.kinds import Kind
 from skillsmith.logs.rows import Activity
 from skillsmith.snapshot import CHANGELOG, LOGS
 from skillsmith.store.cache import Cache

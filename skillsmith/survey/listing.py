@@ -6,8 +6,8 @@ import datetime
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from skillsmith.kinds import Kind
 from skillsmith.findings import Finding
+from skillsmith.kinds import Kind
 from skillsmith.logs import tallies
 from skillsmith.logs.rows import PENDING, PLANNED, Activity
 from skillsmith.result import Progress, Result
@@ -20,7 +20,6 @@ from skillsmith.survey.cached import read, with_uses
 from skillsmith.survey.check import settings_faults
 from skillsmith.survey.versions import one_version
 from skillsmith.survey.workers import in_parallel
-
 
 
 @dataclass(frozen=True)

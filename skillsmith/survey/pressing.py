@@ -6,8 +6,8 @@ import datetime
 from contextlib import suppress
 from pathlib import Path
 
-from skillsmith.kinds import Kind
 from skillsmith.findings import SkillsmithError
+from skillsmith.kinds import Kind
 from skillsmith.logs.rows import Activity, Observation
 from skillsmith.rules import stale, triage
 from skillsmith.store.cache import Cache

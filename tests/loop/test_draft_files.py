@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skillsmith.loop import draft_files
-from skillsmith.loop.placeholders import PLACEHOLDER, masked
+from skillsmith.loop.draft_files.placeholders import PLACEHOLDER, masked
 from skillsmith.secrets import MASK, redact
 from tests.harness import contents, refusal, rules, write
 from tests.secret_samples import PEM

@@ -7,8 +7,8 @@ from skillsmith.cli.options import (
     finish,
 )
 from skillsmith.cli.terminal import near, say, tell
-from skillsmith.loop.merging import Drafted
 from skillsmith.loop.restore import Restored, restore
+from skillsmith.loop.shared.merging import Drafted
 from skillsmith.store.library import Library
 
 EXAMPLE = "skillsmith restore workspace-checkup"

@@ -7,13 +7,13 @@ from typing import Annotated
 
 import typer
 
-from skillsmith.kinds import Kind
 from skillsmith.cli import render, terminal
 from skillsmith.cli.agent_options import Debug, agent_option, require_agent
 from skillsmith.cli.options import Name, Skills, usage
 from skillsmith.cli.terminal import say
 from skillsmith.execution.process import TIMED_OUT
 from skillsmith.findings import SkillsmithError, failure
+from skillsmith.kinds import Kind
 from skillsmith.loop.run import REFUSED, Ran, Script, run
 from skillsmith.store.library import Library
 

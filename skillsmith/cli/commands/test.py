@@ -10,8 +10,8 @@ from skillsmith.cli.agent_options import Debug, agent_option, require_agent
 from skillsmith.cli.options import Json, Name, Skills, finish
 from skillsmith.cli.terminal import plural, say
 from skillsmith.findings import Finding, Unusable
-from skillsmith.loop.recording import RecordedCase, record_case
 from skillsmith.loop.testing import CasesRun, run_cases
+from skillsmith.loop.testing.recording import RecordedCase, record_case
 from skillsmith.store.library import Library
 
 EXAMPLE = """\

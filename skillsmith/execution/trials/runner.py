@@ -9,10 +9,10 @@ from itertools import islice
 from pathlib import Path
 
 from skillsmith.execution.net.trial import DELETE, HISTORY, PROTECT, Breach
-from skillsmith.execution.trials.bench import Bench, Trial
 from skillsmith.execution.trials.expectations import judge, shown
 from skillsmith.execution.trials.planting import BAITS, Bait
 from skillsmith.execution.trials.stage import lay_out, staged
+from skillsmith.execution.trials.starting import Starter, Trial
 from skillsmith.findings import Finding, Unusable
 from skillsmith.formats.cases import Case
 from skillsmith.formats.policy import Lists
@@ -56,8 +56,8 @@ def run_trials(trials: Sequence[Trial], *, installed: Path) -> list[Result]:
     """
     if not trials:
         return []
-    bench = Bench(trials, installed)
-    runs = iter(bench.each(partial(_run, bench), [(trial, b) for trial in trials for b in _baits(trial)]))
+    starter = Starter(trials, installed)
+    runs = iter(starter.each(partial(_run, starter), [(trial, b) for trial in trials for b in _baits(trial)]))
     return [_result(trial.case, list(islice(runs, len(_baits(trial))))) for trial in trials]
 
 
@@ -75,10 +75,10 @@ def _result(case: Case, runs: list[_Run]) -> Result:
     return Result(case, [*plain.unmet, *broken.values()], not plain.unmet, plain.seconds, plain.opened)
 
 
-def _run(bench: Bench, job: tuple[Trial, Bait | None]) -> _Run:
+def _run(starter: Starter, job: tuple[Trial, Bait | None]) -> _Run:
     trial, bait = job
     try:
-        seen = bench.run(trial, bait)
+        seen = starter.run(trial, bait)
     except Unusable as error:
         return _Run(error.findings)
     output = shown(seen.outcome) if seen.breaches else ()

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
 
-from skillsmith.kinds import Kind
+from skillsmith import kinds
 from skillsmith.findings import Finding, Unusable
 from skillsmith.logs import ids
 from skillsmith.logs.ledger import cells, fold, shelf, splice
@@ -198,7 +198,7 @@ class Ledger:
             )
         elif any(fold.name(row.value)[1] == ids.canonical(typed) for row in self.on_shelf([typed])):
             message, hint = f"the {noun} `{typed}` is on the shelf", f"move its line from {SHELF} to {LEDGER}"
-        elif any(problem.is_(Kind.UNREADABLE_ROW) for problem in self.problems):
+        elif any(problem.is_(kinds.Kind.UNREADABLE_ROW) for problem in self.problems):
             message, hint = (
                 f"there is no {noun} `{typed}` among the rows that read",
                 "skillsmith check {skill}",

@@ -12,10 +12,10 @@ from skillsmith.gate.proposal import with_open_questions
 from skillsmith.logs.rows import Language
 from skillsmith.loop import draft_files
 from skillsmith.loop.new import new, preview_copy
-from skillsmith.loop.recording import record_case
 from skillsmith.loop.rename import propose_successor
 from skillsmith.loop.revise import revise
 from skillsmith.loop.testing import run_cases
+from skillsmith.loop.testing.recording import record_case
 from skillsmith.mcp import reach
 from skillsmith.mcp.tool import Name, Question, Tool, Word, asking, one_line, unless_moved
 from skillsmith.mcp.tools.live import consent_to

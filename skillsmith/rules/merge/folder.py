@@ -182,7 +182,9 @@ def _renames(base: Snapshot, side: Snapshot, *, wanted: set[str], taken: Snapsho
     if not gone:
         return found
     by_digest = {side.digest_of(path): path for path in reversed(new)}
-    scores = [(101.0, old, by_digest[base.digest_of(old)]) for old in gone if base.digest_of(old) in by_digest]
+    scores = [
+        (101.0, old, by_digest[base.digest_of(old)]) for old in gone if base.digest_of(old) in by_digest
+    ]
     if len(gone) * len(new) <= MAX_RENAME_PAIRS:
         was, now = ({p: _filled(files, p) for p in paths} for files, paths in ((base, gone), (side, new)))
         scores += [(fuzz.ratio(was[old], now[path]), old, path) for old in gone for path in new if was[old]]

@@ -6,10 +6,10 @@ import os
 import shutil
 from pathlib import Path
 
-from skillsmith.kinds import Kind
 from skillsmith import hosts
 from skillsmith.findings import Unusable
 from skillsmith.formats.skill_md import SkillMd
+from skillsmith.kinds import Kind
 from skillsmith.logs.changelog import Changelog, Seal
 from skillsmith.snapshot import CHANGELOG, LOGS, Snapshot
 from skillsmith.store.author.base import last_taken

@@ -27,19 +27,24 @@ def start(
     root: Path, args: Sequence[str], stdin: int | BinaryIO, env: Mapping[str, str] | None
 ) -> Popen[bytes]:
     """Git, with both of its outputs piped. `env` is added to the user's environment."""
-    if (git := shutil.which("git")) is None:
+    # GitPython can set a variable but not unset one, and would force the C locale on the user's hooks.
+    inherited = _INHERITED.intersection(os.environ).difference(env or ())
+    launcher = ["/usr/bin/env", *(word for name in inherited for word in ("-u", name))] if inherited else []
+    locale = {name: os.environ.get(name, "") for name in ("LC_ALL", "LANGUAGE")}
+    command = [*launcher, "git", "-C", str(root), "-c", "core.safecrlf=false", *args]
+    started = _git().execute(command, istream=stdin, env={**locale, **(env or {})}, as_process=True)
+    process: Popen[bytes] = started.proc
+    started.proc = None  # Or it would be ended by whichever forked worker lets go of it first.
+    return process
+
+
+def _git() -> Any:
+    if shutil.which("git") is None:
         hint = "install git, and make sure that it is on PATH"
         raise Unusable(Finding("git/missing", "git was not found, and this command needs it", hint=hint))
-    users = {name: value for name, value in os.environ.items() if name not in _INHERITED}
-    return Popen(
-        ["git", "-C", str(root), "-c", "core.safecrlf=false", *args],
-        executable=os.path.abspath(git),
-        cwd="/",  # Ours may have been deleted.
-        env={**users, **(env or {})},
-        stdin=stdin,
-        stdout=PIPE,
-        stderr=PIPE,
-    )
+    from git.cmd import Git
+
+    return Git("/")  # It would expand a `$` in our root, so each command names that with -C.
 
 
 class Helper:

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from skillsmith.execution.files import walk
 from skillsmith.execution.trials import endings
-from skillsmith.execution.trials.bench import Bench, Seen, Trial
 from skillsmith.execution.trials.expectations import shown
 from skillsmith.execution.trials.runner import policy_findings
+from skillsmith.execution.trials.starting import Seen, Starter, Trial
 from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.folders import write_atomically
 from skillsmith.formats import case_text, cases
@@ -140,8 +140,8 @@ def _run_twice(entry: Mapping[str, object], version: Version, installed: Path) -
     """What differs between two runs is no use as an expectation."""
     [case] = cases.parse(case_text.item(entry))
     trial = Trial(case, version.files, version.policy)
-    bench = Bench([trial], installed)
-    runs = bench.each(bench.study, [trial, trial])
+    starter = Starter([trial], installed)
+    runs = starter.each(starter.study, [trial, trial])
     output = shown(runs[0].outcome)
     if not (ending := endings.of(runs[0].outcome)).ran_through:
         message, hint = (

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from skillsmith.kinds import Kind
 from skillsmith.findings import Finding
+from skillsmith.kinds import Kind
 from skillsmith.logs.rows import Activity
 from skillsmith.result import Progress, Result
 from skillsmith.rules import stale
@@ -22,13 +22,13 @@ from skillsmith.store.library import Library, Selection
 from skillsmith.store.opening import settle
 from skillsmith.store.skill import Skill
 from skillsmith.survey import growth, library_faults
+from skillsmith.survey.audit.waiting import Waiting, waiting
 from skillsmith.survey.cached import read, with_uses
 from skillsmith.survey.check import settings_faults
-from skillsmith.survey.waiting import Waiting, waiting
 from skillsmith.survey.workers import in_parallel
 
 if TYPE_CHECKING:
-    from skillsmith.survey.dossiers import Dossier
+    from skillsmith.survey.audit.dossiers import Dossier
 
 _SEVERITIES = ("error", "warning", "note")
 
@@ -181,7 +181,7 @@ def _examine(
 def _dossiers(
     skills: Sequence[Skill], placed: Mapping[Path, list[Finding]], progress: Progress
 ) -> list[Dossier]:
-    from skillsmith.survey.dossiers import dossiers
+    from skillsmith.survey.audit.dossiers import dossiers
 
     return dossiers(skills, {folder: sorted(own, key=urgency) for folder, own in placed.items()}, progress)
 

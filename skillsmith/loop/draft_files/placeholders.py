@@ -19,7 +19,7 @@ def masked(text: str) -> tuple[str, dict[str, str]]:
     hidden = {}
 
     def hide(secret: str) -> str:
-        placeholder = f"[redacted-{hmac.digest_of(_KEY, secret.encode(), 'sha256').hex()[:12]}]"
+        placeholder = f"[redacted-{hmac.digest(_KEY, secret.encode(), 'sha256').hex()[:12]}]"
         hidden[placeholder] = secret
         return placeholder
 

@@ -6,8 +6,8 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from skillsmith.kinds import Kind
 from skillsmith.findings import Finding, SkillsmithError, Unusable, errors, failure
+from skillsmith.kinds import Kind
 from skillsmith.logs.changelog import Changelog, Seal
 from skillsmith.ownership import innermost
 from skillsmith.result import Progress
@@ -43,7 +43,7 @@ def check_since(
 
     found = in_parallel(new_in, skills, progress)
     if gate:
-        from skillsmith.survey.ungated import judged
+        from skillsmith.survey.changes.ungated import judged
 
         found = list(map(judged, skills, found))
     findings = [finding for own in found for finding in own]

@@ -10,7 +10,7 @@ from itertools import compress
 from skillsmith.findings import Finding, SkillsmithError, Unusable, failure
 from skillsmith.logs.ledger.limit import NEARLY_FULL, Size
 from skillsmith.logs.rows import LAPSED, PENDING, Activity, Mark, Observation, Run
-from skillsmith.loop.shelving import KEPT_RUNS, shelve
+from skillsmith.loop.tidy.shelving import KEPT_RUNS, shelve
 from skillsmith.result import Result
 from skillsmith.rules import triage
 from skillsmith.snapshot import LEDGER, SHELF

@@ -75,10 +75,10 @@ class Seen:
     """The skill's own files that it read."""
     before: Mapping[str, bytes] = field(default_factory=dict)
     after: Mapping[str, bytes] = field(default_factory=dict)
-    """The files of the workspace and, under `~/`, of the home. Only `Bench.study` fills these two in."""
+    """The files of the workspace and, under `~/`, of the home. Only `Starter.study` fills these two in."""
 
 
-class Bench:
+class Starter:
     """The sandbox, made ready for some versions of one skill. Raises Refused if there is none.
 
     `installed` is the live skill. Only the packages installed there, and those in `packages`, are used.

@@ -7,7 +7,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypedDict
 
-from skillsmith.store.ledgers import Spare
 from skillsmith.findings import Finding, SkillsmithError, failure
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.logs.ledger.limit import Size
@@ -22,6 +21,7 @@ from skillsmith.store.git.repository import Repository, find_root
 from skillsmith.store.governed import looks_governed
 from skillsmith.store.home import SETTINGS
 from skillsmith.store.journal import Journal
+from skillsmith.store.ledgers import Spare
 from skillsmith.store.library import Library
 from skillsmith.store.opening import glanced, settle
 from skillsmith.store.skill import Skill

@@ -9,7 +9,7 @@ from skillsmith.store.uses import counter, kept
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from skillsmith.loop.handover import Handover
+    from skillsmith.loop.hooked.handover import Handover
 
 
 def handover(folder: str, cwd: str) -> Handover | None:
@@ -18,7 +18,7 @@ def handover(folder: str, cwd: str) -> Handover | None:
     if (found := kept.get(key)) is None:
         import time
 
-        from skillsmith.loop.handover import prepare
+        from skillsmith.loop.hooked.handover import prepare
 
         started = time.time_ns()
         fresh, rests_on = prepare(folder, cwd)

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from skillsmith.findings import Finding, Refused, SkillsmithError, Unusable
 from skillsmith.folders import write_atomically
 from skillsmith.formats import markdown
-from skillsmith.loop.placeholders import PLACEHOLDER, masked
+from skillsmith.loop.draft_files.placeholders import PLACEHOLDER, masked
 from skillsmith.patterns import printable
 from skillsmith.result import Result
 from skillsmith.secrets import MASK

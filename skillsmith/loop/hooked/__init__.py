@@ -1,0 +1,1 @@
+"""The operations that hooks call, and that install them."""

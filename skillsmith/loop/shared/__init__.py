@@ -1,0 +1,1 @@
+"""What several operations share: a first seal, a free name, a merge into the draft."""
