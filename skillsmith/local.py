@@ -31,6 +31,26 @@ def file_name(text: str) -> str:
     return f"{number * 0x9E3779B97F4A7C15 % (2**64 - 59):016x}"
 
 
+def git_folder(root: str) -> str:
+    """Git's own folder for the work tree at `root`, found without starting git."""
+    return _followed(f"{root}/.git") or os.path.realpath(f"{root}/.git")
+
+
+def shared_git_folder(root: str) -> str:
+    """Git's folder for what all of the repository's work trees share."""
+    own = git_folder(root)
+    return _followed(f"{own}/commondir") or own
+
+
+def _followed(pointer: str) -> str | None:
+    """Where one of git's pointer files leads, if there is one."""
+    if not os.path.isfile(pointer):
+        return None
+    with open(pointer, "rb") as file:
+        target = os.fsdecode(file.read()).rstrip("\r\n").removeprefix("gitdir: ")
+    return os.path.realpath(os.path.join(os.path.dirname(pointer), target))
+
+
 def read(path: str) -> Any:
     """None if the file is missing or damaged."""
     import json

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 
 _SUFFIXES = (".txt", ".yaml", ".yml", ".json", ".toml")
+_ANOTHER_PART = re.compile(r"\w\.")
+_PUNCTUATION = re.compile(r"[\W_]")
 
 
 def resembles(path: str, wanted: str) -> bool:
@@ -12,10 +14,9 @@ def resembles(path: str, wanted: str) -> bool:
 
     A name with another part, such as `.bak` or `.example`, is a copy that was put aside on purpose.
     """
-    ours, theirs = _stem(wanted), _stem(path)
-    if re.search(r"\w\.", theirs):
+    if _ANOTHER_PART.search(stem := _stem(path)):
         return False
-    ours, theirs = (re.sub(r"[\W_]", "", stem) for stem in (ours, theirs))
+    ours, theirs = _PUNCTUATION.sub("", _stem(wanted)), _PUNCTUATION.sub("", stem)
     if abs(len(ours) - len(theirs)) > 2 or len(set(ours) ^ set(theirs)) > 2:
         return False
     from difflib import SequenceMatcher

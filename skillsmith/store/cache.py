@@ -44,8 +44,8 @@ class Cache:
             self._path = (
                 f"{_folder(os.environ.get('XDG_CACHE_HOME'), os.environ.get('HOME'))}/{key_of(skill.folder)}"
             )
-            with suppress(Exception), open(self._path, "rb") as file:  # A damaged entry is no entry.
-                stamps, parts = pickle.load(file)
+            with suppress(Exception), open(self._path, "rb", 0) as file:  # A damaged entry is no entry.
+                stamps, parts = pickle.loads(file.read())
                 self._parts = parts if stamps == self._stamps else {}
 
     def __enter__(self) -> Cache:
@@ -53,11 +53,8 @@ class Cache:
 
     def __exit__(self, *_: object) -> None:
         if self._changed and self._stamps is not None:
-            draft = f"{self._path}.{os.urandom(4).hex()}"
             with suppress(OSError):
-                with open(draft, "wb") as file:
-                    pickle.dump((self._stamps, self._parts), file)
-                os.replace(draft, self._path)
+                _store(self._path, pickle.dumps((self._stamps, self._parts)))
 
     def has_stamped(self, path: str) -> bool:
         return self._stamps is not None and path in self._stamps
@@ -74,6 +71,15 @@ class Cache:
 def is_settled(changed: int, now: int) -> bool:
     """Whether a change time, in nanoseconds, is old enough that the next change will get another."""
     return now - changed >= (_TICK_NS if changed % 10**7 else _COARSE_TICK_NS)
+
+
+def _store(path: str, data: bytes) -> None:
+    """A new entry needs no draft: half of one does not load. One that was overwritten by half might."""
+    target = f"{path}.{os.urandom(4).hex()}" if os.path.exists(path) else path
+    with open(target, "xb", buffering=0) as file:
+        file.write(data)
+    if target != path:
+        os.replace(target, path)
 
 
 def _stamps(folder: Path) -> dict[str, tuple[int, ...]] | None:

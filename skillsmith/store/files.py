@@ -94,7 +94,7 @@ def read(folder: Path, paths: Iterable[str]) -> Snapshot:
     def load(path: str) -> bytes:
         if modes[path] == "link":
             return os.fsencode(os.readlink(f"{folder}/{path}"))
-        with open(f"{folder}/{path}", "rb") as file:
+        with open(f"{folder}/{path}", "rb", buffering=0) as file:
             if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
                 message = f"a skill's file is limited to {MAX_FILE_BYTES >> 20} MB"
                 raise Unusable(

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from skillsmith import local
 from skillsmith.findings import Finding, Unusable
 from skillsmith.folders import key_of, state_folder, write_atomically
 from skillsmith.hosts import host_folder_around
@@ -58,6 +59,11 @@ class Home:
             hint = "start one with `skillsmith adopt --all`, which keeps the logs as they are"
             raise Unusable(Finding("git/no-repository", f"{self.root} is in no git repository", hint=hint))
         return self.repository
+
+    @cached_property
+    def shared(self) -> str:
+        """What stands for this home in each of its work trees."""
+        return local.shared_git_folder(str(self.root))
 
     @cached_property
     def unseen(self) -> Path:

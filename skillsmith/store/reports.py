@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import datetime
 import json
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 
 from skillsmith.findings import Finding
@@ -50,13 +52,15 @@ def save(home: Home, report: Report) -> None:
     keep_newest(folder, KEPT)
 
 
-def storable(findings: Sequence[Finding]) -> list[Finding]:
+def storable(found: Mapping[Path, Sequence[Finding]]) -> dict[Path, list[Finding]]:
     """What a report keeps of findings. They quote skills and ledgers, where a secret may have been typed."""
-    masked = {text: redact(text) for text in {t for f in findings for t in (f.message, f.subject or "")}}
-    return [
-        replace(f, message=masked[f.message], subject=f.subject and masked[f.subject], hint=None, detail=None)
-        for f in findings
-    ]
+    masked = cache(partial(redact, environ=dict(os.environ)))
+
+    def kept(f: Finding) -> Finding:
+        subject = f.subject and masked(f.subject)
+        return replace(f, message=masked(f.message), subject=subject, hint=None, detail=None)
+
+    return {path: list(map(kept, own)) for path, own in found.items()}
 
 
 def _stored(home: Home) -> list[Path]:

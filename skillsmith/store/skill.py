@@ -165,8 +165,10 @@ class Skill:
         """A downloaded copy has no git to say where it starts, so all below the user's home folder counts."""
         if self.home.repository:
             return self.up_to_home()
-        outside = {Path.home(), *Path.home().parents}
-        return [str(self.folder), *(str(above) for above in self.folder.parents if above not in outside)]
+        folders, outside = [str(self.folder)], os.path.abspath(os.path.expanduser("~")) + "/"
+        while not outside.startswith(f"{(above := os.path.dirname(folders[-1])).rstrip('/')}/"):
+            folders.append(above)
+        return folders
 
     def _read(self, paths: Collection[str]) -> Snapshot:
         """These files from the disk or, where a sparse checkout leaves them out, from git's index."""

@@ -44,25 +44,32 @@ def _still_true(skill: Skill, text: Text) -> bool:
 def _kept_standing(skill: Skill, cache: Cache) -> Standing:
     if not may_be_governed(skill):
         return Standing([])
-    past = _past(skill, cache)
+    past = _past(skill)
 
     def holds(kept: tuple[object, Standing]) -> bool:
         # A fault's wording and hint depend on more of git's state than `past` has.
-        return past is not None and kept[0] == past and not errors(kept[1].faults)
+        if past is None or kept[0] != past or errors(kept[1].faults):
+            return False
+        return kept[1].version is None or _are_files_known(skill, cache)
 
     return cache.get("standing", lambda: (past, _standing(skill)), holds=holds)[1]
 
 
-def _past(skill: Skill, cache: Cache) -> object:
+def _are_files_known(skill: Skill, cache: Cache) -> bool:
+    """With no tracked file, ignore rules decide what a seal covers. A file in a junk folder has no stamp."""
+    if (repository := skill.home.repository) is None:
+        return True
+    tracked = skill.own(repository.tracked(skill.prefix))
+    return not set(tracked) <= set(LOGS) and all(map(cache.has_stamped, tracked))
+
+
+def _past(skill: Skill) -> object:
     """The git state that a cached result depends on. None means that it can't be cached."""
     repository = skill.home.repository
     if repository is None:
         return ()
     try:
-        tracked = skill.own(repository.tracked(skill.prefix))
-        # With no tracked file, ignore rules decide what counts. A file in a junk folder has no stamp.
-        if set(tracked) <= set(LOGS) or not all(map(cache.has_stamped, tracked)):
-            return None
+        tracked = repository.tracked(skill.prefix)
         head = repository.head
         tree = head and repository.tree_id(head, skill.prefix)
         sealings = skill.home.seals(head).commits(skill.prefix.rpartition("/")[2])
@@ -77,9 +84,9 @@ def _past(skill: Skill, cache: Cache) -> object:
 
 
 def _text(skill: Skill) -> Text:
-    from skillsmith.survey import examine
+    from skillsmith.survey import text_facts
 
-    return examine.text(skill)
+    return text_facts.of(skill)
 
 
 def _standing(skill: Skill) -> Standing:

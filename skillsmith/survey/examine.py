@@ -1,4 +1,4 @@
-"""Work out a skill's facts without running it: what its files say, and how it stands against its past."""
+"""Work out how a governed skill stands against its past, without running it."""
 
 from __future__ import annotations
 
@@ -6,40 +6,15 @@ from dataclasses import replace
 
 from skillsmith.findings import Finding, SkillsmithError, Unusable, failure
 from skillsmith.formats import cases
-from skillsmith.formats.skill_md import SkillMd
 from skillsmith.logs.changelog import Changelog
 from skillsmith.logs.rows import Activity
 from skillsmith.rules import guardrails
 from skillsmith.rules.growth import size
 from skillsmith.rules.guardrails import trace
 from skillsmith.rules.guardrails.lists import Loosened
-from skillsmith.rules.lint import lint
-from skillsmith.snapshot import Snapshot
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.governed import looks_governed
-from skillsmith.store.skill import Skill
-from skillsmith.survey.facts import Standing, Text
-
-
-def text(skill: Skill, files: Snapshot | None = None) -> Text:
-    """On disk, or as `files` has it. It never raises: what can't be read is a fault."""
-    asked: dict[str, bool] = {}
-
-    def nearby(path: str) -> bool:
-        return asked.setdefault(path, skill.nearby(path))
-
-    faults: list[Finding] = []
-    main, description, offer, version = "SKILL.md", "", "", None
-    try:
-        files = skill.on_disk() if files is None else files
-        main = files.main
-        faults = lint(files, skill.name, nearby)
-        skill_md = SkillMd.of(files)
-        description, offer, version = skill_md.description, skill_md.offer, skill_md.version
-        skill_md.policy  # noqa: B018 (it raises its own faults)
-    except (SkillsmithError, OSError) as error:
-        faults += failure(error).findings
-    return Text(faults, main, description, offer, version, asked)
+from skillsmith.survey.facts import Standing
 
 
 def standing(baseline: Baseline) -> Standing:

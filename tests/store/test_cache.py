@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import skillsmith
-from skillsmith.survey import examine
+from skillsmith.survey import examine, text_facts
 from tests.harness import contents, edit, rules, write
 
 TOOL = {
@@ -29,7 +29,7 @@ def warm(project, monkeypatch):
         time.sleep(0.06)
         first = rules(project.check())
         with monkeypatch.context() as patch:
-            patch.delattr(examine, "text")
+            patch.delattr(text_facts, "of")
             patch.delattr(examine, "standing")
             assert rules(project.check()) == first
         return first
@@ -113,6 +113,12 @@ def test_a_commit_elsewhere_costs_nothing(project, warm, monkeypatch):
     project.commit_all()
     monkeypatch.delattr(examine, "standing")
     assert project.check() == []
+
+
+def test_a_skill_that_git_does_not_track_is_not_examined_again(project, warm):
+    project.prose()
+    write(project.folder("wild"), {"SKILL.md": "---\nname: wild\ndescription: Roams about.\n---\nRoam.\n"})
+    assert warm() == []
 
 
 def test_the_date_is_no_part_of_it(project, warm):

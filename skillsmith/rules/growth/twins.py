@@ -55,17 +55,21 @@ class _Offer(NamedTuple):
     description: str
     words: frozenset[str]
     """Those of the description."""
+    counts: Counter[str]
+    """How often it has each."""
+    name_words: frozenset[str]
     letters: str
     """Those of the name, run together."""
 
     @classmethod
     def of(cls, name: str, description: str) -> _Offer:
         text = description[:ENTRY_CHARACTERS]
-        return cls(name, text, _words(text), re.sub(r"[\W_]", "", name.casefold()))
+        counts, letters = Counter(_in_order(text)), re.sub(r"[\W_]", "", name.casefold())
+        return cls(name, text, frozenset(counts), counts, frozenset(_in_order(name)), letters)
 
     def is_named(self, word: str) -> bool:
         """`maps` is in the name `googlemaps`. A short word may be inside another by chance."""
-        return word in _words(self.name) or (len(word) > 2 and word in self.letters)
+        return word in self.name_words or (len(word) > 2 and word in self.letters)
 
 
 def find(skills: Sequence[tuple[str, str]]) -> list[Twin]:
@@ -138,7 +142,7 @@ def _are_told_apart(one: _Offer, other: _Offer) -> bool:
 
 def _dwells_on_its_name(one: _Offer, other: _Offer) -> bool:
     """Whether a word that only its name has is also one that its description uses more."""
-    more = Counter(_in_order(one.description)) - Counter(_in_order(other.description))
+    more = (word for word, count in one.counts.items() if count > other.counts.get(word, 0))
     return any(one.is_named(word) and not other.is_named(word) for word in more)
 
 
@@ -161,10 +165,6 @@ def _points_to(one: _Offer, other: _Offer) -> bool:
     named = rf"(?<![\w-]){re.escape(other.name)}(?![\w-])"
     is_new = "-" in other.name and other.name not in other.description  # A copy names its original too.
     return is_new and re.search(named, one.description, re.A) is not None
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(_in_order(text))
 
 
 def _in_order(text: str) -> Iterator[str]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from subprocess import PIPE
 from typing import Any, BinaryIO, NamedTuple, NoReturn
 
+from skillsmith import local
 from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.secrets import redact
 from skillsmith.snapshot import Mode, Snapshot
@@ -58,11 +59,6 @@ def joined(prefix: str, path: str) -> str:
 
 def nul_separated(paths: Iterable[str]) -> bytes:
     return b"".join(os.fsencode(path) + b"\0" for path in paths)
-
-
-def _named_in(file: Path) -> Path:
-    """The folder that one of git's pointer files leads to."""
-    return file.parent / os.fsdecode(file.read_bytes()).removeprefix("gitdir: ").rstrip("\r\n")
 
 
 def _may_be_sparse(folder: Path) -> bool:
@@ -158,14 +154,12 @@ class Repository:
     @cached_property
     def folder(self) -> Path:
         """Git's own folder for this work tree."""
-        marker = self.root / ".git"
-        return (_named_in(marker) if marker.is_file() else marker).resolve()
+        return Path(local.git_folder(str(self.root)))
 
     @property
     def common_folder(self) -> Path:
         """Git's folder for what all work trees share."""
-        pointer = self.folder / "commondir"
-        return _named_in(pointer).resolve() if pointer.is_file() else self.folder
+        return Path(local.shared_git_folder(str(self.root)))
 
     @property
     def under_way(self) -> str | None:

@@ -112,7 +112,7 @@ class Scanner:
             entries = list(os.scandir(folder))
         except OSError as error:
             return _Listing(error=error)
-        main = next((entry for entry in entries if files.is_main(entry.name) and os.path.isfile(entry)), None)
+        main = next((entry for entry in entries if files.is_main(entry.name) and _is_file(entry)), None)
         listing = _Listing(main and Path(_holder(main)))
         for entry in entries:
             if entry.name in files.JUNK or (main and is_fixture(entry.name)):
@@ -135,10 +135,14 @@ class Scanner:
         return os.path.realpath(link) if os.path.isdir(link) else None
 
 
+def _is_file(entry: os.DirEntry[str]) -> bool:
+    return entry.is_file(follow_symlinks=False) or os.path.isfile(entry)
+
+
 def _holder(main: os.DirEntry[str]) -> str:
     """The folder that a SKILL.md belongs to. A link to another SKILL.md stands for that skill."""
-    target = os.path.realpath(main) if main.is_symlink() else main.path
-    return os.path.dirname(target if files.is_main(os.path.basename(target)) else main.path)
+    is_alias = main.is_symlink() and files.is_main(os.path.basename(target := os.path.realpath(main)))
+    return os.path.dirname(target if is_alias else main.path)
 
 
 def _problems(folder: str, listing: _Listing, *, is_top: bool) -> list[Finding]:

@@ -36,9 +36,9 @@ if TYPE_CHECKING:
         """The newest last."""
 
 
-def path_of(root: str, lineage: str) -> str:
-    """`root` is the top of the skill's home, and `lineage` what its seals call the skill."""
-    return local.state("uses", f"{local.file_name(f'{_shared_folder(root)} {lineage}')}.json")
+def path_of(shared: str, lineage: str) -> str:
+    """`shared` is the skill's `Home.shared`, and `lineage` what its seals call the skill."""
+    return local.state("uses", f"{local.file_name(f'{shared} {lineage}')}.json")
 
 
 def read(path: str) -> Counter:
@@ -71,14 +71,3 @@ def add_friction(path: str, id: str) -> None:
                 use["friction"] = True
                 counter["versions"][use["version"]]["friction"] += 1
                 local.write(path, counter)
-
-
-def _shared_folder(root: str) -> str:
-    """Git's folder for all of a repository's worktrees, found without starting git."""
-    folder = f"{root}/.git"
-    for pointer in (".", "commondir"):
-        if os.path.isfile(file := os.path.normpath(f"{folder}/{pointer}")):
-            with open(file, "rb") as lines:
-                target = os.fsdecode(lines.readline()).rstrip("\r\n").removeprefix("gitdir: ")
-            folder = os.path.join(os.path.dirname(file), target)
-    return os.path.realpath(folder)

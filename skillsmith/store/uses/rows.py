@@ -27,7 +27,7 @@ class Uses:
     """Nothing here writes to the counter: the ledger itself shows how much of it is filed."""
 
     def __init__(self, skill: Skill, lineage: str, runs: Sequence[Run]) -> None:
-        self.path = counter.path_of(str(skill.home.root), lineage)
+        self.path = counter.path_of(skill.home.shared, lineage)
         self._counter = counter.read(self.path)
         self._runs = runs
 

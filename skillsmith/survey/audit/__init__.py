@@ -94,7 +94,7 @@ def audit(
     home = _home(library, selection, named=bool(names))
     last = reports.newest(home)
     earlier = last.findings if last else {}
-    current = {path: reports.storable(own) for path, own in found.items()}
+    current = reports.storable(found)
     beyond = _beyond(earlier, current, selection.folders)
     new = {
         placed[path][index] for path, own in current.items() for index in _lacking(own, earlier.get(path, ()))

@@ -19,7 +19,7 @@ from skillsmith.store.baseline import Baseline
 from skillsmith.store.git.repository import Repository, find_root
 from skillsmith.store.library import Library
 from skillsmith.store.skill import Skill
-from skillsmith.survey import examine, library_faults
+from skillsmith.survey import examine, library_faults, text_facts
 from skillsmith.survey.cached import standing
 from skillsmith.survey.facts import once
 from skillsmith.survey.workers import in_parallel
@@ -131,7 +131,7 @@ def _since_then(baseline: Baseline, seals: list[Seal], before: Snapshot, start: 
 
 
 def _examine(baseline: Baseline, files: Snapshot | None) -> list[Finding]:
-    return once([*examine.text(baseline.skill, files).faults, *examine.standing(baseline).faults])
+    return once([*text_facts.of(baseline.skill, files).faults, *examine.standing(baseline).faults])
 
 
 def _accepted(baseline: Baseline, earlier: Container[Seal]) -> Iterator[Finding]:

@@ -1,0 +1,31 @@
+"""What a skill's own files say. A skill that is not governed needs no more, nor the imports of `examine`."""
+
+from __future__ import annotations
+
+from skillsmith.findings import Finding, SkillsmithError, failure
+from skillsmith.formats.skill_md import SkillMd
+from skillsmith.rules.lint import lint
+from skillsmith.snapshot import Snapshot
+from skillsmith.store.skill import Skill
+from skillsmith.survey.facts import Text
+
+
+def of(skill: Skill, files: Snapshot | None = None) -> Text:
+    """On disk, or as `files` has it. It never raises: what can't be read is a fault."""
+    asked: dict[str, bool] = {}
+
+    def nearby(path: str) -> bool:
+        return asked.setdefault(path, skill.nearby(path))
+
+    faults: list[Finding] = []
+    main, description, offer, version = "SKILL.md", "", "", None
+    try:
+        files = skill.on_disk() if files is None else files
+        main = files.main
+        faults = lint(files, skill.name, nearby)
+        skill_md = SkillMd.of(files)
+        description, offer, version = skill_md.description, skill_md.offer, skill_md.version
+        skill_md.policy  # noqa: B018 (it raises its own faults)
+    except (SkillsmithError, OSError) as error:
+        faults += failure(error).findings
+    return Text(faults, main, description, offer, version, asked)
