@@ -7,8 +7,8 @@ import pytest
 from skillsmith.cli import render
 from skillsmith.questions import Change, Question
 from tests.cli.test_interview import converse
+from tests.gate.test_questions import DOUBTFUL, PASSWORD, SURE, accepted, in_git, skill
 from tests.harness import write
-from tests.loop.test_questions import DOUBTFUL, PASSWORD, SURE, accepted, in_git, skill
 
 APPLY = ["apply", "notes", "--planned", "-m", "Add settings"]
 

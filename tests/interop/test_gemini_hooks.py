@@ -7,11 +7,11 @@ import shlex
 import pytest
 
 import skillsmith
+from tests.gate.test_questions import DOUBTFUL
 from tests.harness import CLEAR, edit, write
 from tests.hooks.hosts import answer, use
 from tests.hooks.test_story import PULL_REQUESTS, RULE, SAID, learning
 from tests.interop.gemini import Gemini, call
-from tests.loop.test_questions import DOUBTFUL
 
 pytestmark = pytest.mark.interop
 

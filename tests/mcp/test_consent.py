@@ -4,8 +4,8 @@ from mcp import types
 
 import skillsmith
 from skillsmith.mcp.consent import MAX_CHARACTERS
+from tests.gate.test_questions import DOUBTFUL, accepted
 from tests.harness import KEEPS_CORE_MD, edit, write
-from tests.loop.test_questions import DOUBTFUL, accepted
 from tests.mcp.clients import ERAS, NO, YES, Person, in_process
 
 PLANNED = {"name": "sweeper", "message": "Reword it", "planned": True}

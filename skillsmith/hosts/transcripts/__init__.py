@@ -31,6 +31,8 @@ def recent(host: str, path: str, offset: int = 0) -> Conversation:
     and so does all but the last `RECENT_BYTES`, or what is not reached in `RECENT_SECONDS`.
     """
     found = Conversation(offset, follows_load=True)
+    if host not in READERS:
+        return found
     try:
         with opened(path) as file:
             size = os.fstat(file.fileno()).st_size

@@ -59,7 +59,7 @@ def test_deleting_and_making_a_skill_again_launders_nothing(project, notes):
     shutil.rmtree(notes)
     project.commit_all()
     project.prose()
-    assert rules(faults(project, since="main")) == ["guard/history", "guard/protect"]
+    assert rules(faults(project, since="main")) == ["guard/history"]  # Its lists came back with its name.
 
 
 def test_a_moved_library_is_compared_with_its_old_place(project, notes):

@@ -9,8 +9,8 @@ import skillsmith
 from skillsmith.evolving.replies import Unavailable
 from skillsmith.evolving.rounds import evolve
 from skillsmith.gate.prompt_cases import Grade
+from tests.gate.test_questions import DOUBTFUL
 from tests.harness import KEEPS_CORE_MD, SWEEPER, contents, edit, rules, write
-from tests.loop.test_questions import DOUBTFUL
 
 OFFER = json.dumps({"message": "Match only numbered dumps", "closes": ["O001"]})
 YES, NO = (json.dumps({"approve": approve, "reasons": "Say so in the text."}) for approve in (True, False))
