@@ -146,10 +146,10 @@ def test_a_review_closes_no_red_unasked(project, draft):
         seen = {"name": "sweeper", "note": "looked again"}
         assert agent.stopped_by("review", id="O001", verdict="fixed", **seen) == ["confirm/declined"]
         assert agent.stopped_by("review", id="o2", verdict="drop", **seen) == ["confirm/declined"]
-        assert agent.stopped_by("review", id="O002", verdict="fixed", **seen) == ["ledger/no-revision"]
+        assert agent.stopped_by("review", id="O002", verdict="fixed", **seen) == ["confirm/declined"]
         agent.call("review", id="O002", verdict="extend", until="2099-01-01", **seen)
         agent.call("review", id="O003", verdict="drop", **seen)
-        assert len(person.asked) == 2
+        assert len(person.asked) == 3
         assert [row.status for row in project.show("sweeper").observations] == [
             "to-verify",
             "watching",

@@ -8,6 +8,7 @@ NEEDS = {
     "observe": {"text": "it is loud", "category": "noise", "evidence": "line 7"},
     "review": {"id": "O001", "verdict": "holds", "note": "seen"},
     "rule": {"text": "Be brief."},
+    "learn": {"text": "Be brief."},
     "draft_read": {"path": "SKILL.md"},
     "draft_remove": {"path": "SKILL.md"},
     "draft_write": {"path": "SKILL.md", "text": "x"},

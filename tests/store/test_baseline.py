@@ -117,7 +117,7 @@ def test_a_renamed_skill_still_has_to_pass_its_old_cases(project):
     edit(project.folder("broom") / "SKILL.md", "name: sweeper", "name: broom")
     project.git("rm", "-rqf", "skills/broom/tests")
     project.commit_all()
-    assert rules(refusal(project.apply, "broom")) == ["guard/sandbox"]
+    assert rules(refusal(project.apply, "broom")) == ["ask/case", "guard/sandbox"]
     project.git("checkout", "HEAD^", "--", "skills/sweeper/tests")
     project.git("mv", "skills/sweeper/tests", "skills/broom")
     assert project.apply("broom").changed == ["SKILL.md"]

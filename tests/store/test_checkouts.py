@@ -52,7 +52,15 @@ def clone(project, config=(), *options):
 
 def revise(project, files=()):
     write(project.draft("notes"), {"other/b.md": "Better.\n", **dict(files)})
-    return project.apply("notes")
+    return apply_with_a_yes(project)
+
+
+def apply_with_a_yes(project):
+    """Replacing all of a cited file is a question."""
+    try:
+        return project.apply("notes")
+    except skillsmith.Unanswered as asked:
+        return project.apply("notes", accept=[question.key for question in asked.proposal.questions])
 
 
 def assert_revisable(project, mate):
@@ -139,7 +147,7 @@ def test_a_file_that_is_not_checked_out_can_be_revised_and_removed(project):
     mate.git("sparse-checkout", "reapply")
     (mate.draft("notes") / "data/deep/a.txt").unlink()
     edit(mate.draft("notes") / "SKILL.md", "[this](data/deep/a.txt)", "the user")
-    mate.apply("notes")
+    apply_with_a_yes(mate)
     assert (mate.git("ls-files", DATA), mate.check()) == ("", [])
 
 
