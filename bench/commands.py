@@ -9,6 +9,7 @@ import statistics
 import time
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -33,9 +34,13 @@ def measure(bench: Bench) -> None:
     times: dict[str, dict[Path, list[float]]] = defaultdict(lambda: defaultdict(list))
     for root in (small, large):
         libraries.counter(root)
+        libraries.open_change(root)  # This adds a case, which a rollback would ask about.
+        ours(root, "apply", "counter", "--planned", "-m", "Add a case", "--yes")
         for round in range(ROUNDS):
             for work, timing in (
                 *_commands(root, round),
+                *_life_of_a_skill(root, round),
+                _undo(root, round),
                 *_hooks(root, round),
                 *asyncio.run(_tools(root, round)),
             ):
@@ -45,11 +50,12 @@ def measure(bench: Bench) -> None:
         row(work, *(ms(Timing(statistics.median(seconds))) for seconds in by_root.values()))
 
 
-def _commands(root: Path, round: int) -> Samples:
-    def one(*args: str, stdin: str = "", label: str = "") -> tuple[str, Timing]:
-        return f"`{label or args[0]}`", ours(root, *args, stdin=stdin)
+def _one(root: Path, *args: str, stdin: str = "", label: str = "") -> tuple[str, Timing]:
+    return f"`{label or args[0]}`", ours(root, *args, stdin=stdin)
 
-    yield one("new", f"made-{round}", "--description", "Take notes.")
+
+def _commands(root: Path, round: int) -> Samples:
+    one = partial(_one, root)
     yield one("link", "counter")
     yield one("run", "counter")
     yield one("reflect", "counter", "--answers", "-", stdin=json.dumps(ANSWERS))
@@ -67,8 +73,44 @@ def _commands(root: Path, round: int) -> Samples:
     yield one("audit", "--html", str(root.with_suffix(".html")), label="audit --html")
     yield one("list")
     yield one("check", "--since", "HEAD~2", label="check --since")
+    yield one("check", "--since", "HEAD~2", "--gate", label="check --since --gate")
     yield one("tidy")
+    yield one("mine", label="mine (no transcripts)")
+    yield one("init", "--dry-run", label="init --dry-run")
     yield one("evolve", "--author", "gemini", "--reviewer", "gemini", label="evolve (nothing due)")
+
+
+def _life_of_a_skill(root: Path, round: int) -> Samples:
+    """Someone else's skill of prose, from its adoption to its release; and one that is made and removed."""
+    one, name, made = partial(_one, root), f"theirs-{round}", f"made-{round}"
+    text = f"---\nname: {name}\ndescription: Open pull request {round}.\n---\n\nRead the diff first.\n"
+    live, newer = root / "skills" / name, root.with_suffix(".upstream") / name
+    for folder, content in ((live, text), (newer, f"{text}\nThen write a title.\n")):
+        folder.mkdir(parents=True)
+        (folder / "SKILL.md").write_text(content)
+    yield one("adopt", name)
+    yield one("learn", name, "Target the branch develop.")
+    yield one("update", name, "--from", str(newer))
+    yield one("apply", name, "--planned", "-m", "Update", "--yes", label="apply (text alone)")
+    yield one("release", name, "--yes")
+    yield one("new", made, "--description", "Take notes.", "--script")
+    ours(root, "revise", made)
+    yield one("test", made, "--record", "lists", "--", "--list", label="test --record")
+    ours(root, "revise", made, "--discard")
+    yield one("rename", made, f"re{made}")
+    yield one("remove", f"re{made}", "--yes")
+
+
+def _undo(root: Path, round: int) -> tuple[str, Timing]:
+    name = f"sweeper-{round}"
+    script = root / "skills" / name / "sweep.sh"
+    script.parent.mkdir()
+    script.write_text("rm junk.txt\n")
+    script.with_name("SKILL.md").write_text(f"---\nname: {name}\ndescription: Sweep {round}.\n---\nSweep.\n")
+    ours(root, "adopt", name)
+    (root / "junk.txt").write_text("junk")
+    ours(root, "run", name, "--script", script.name)
+    return _one(root, "undo", name, "--yes")
 
 
 def _hooks(root: Path, round: int) -> Samples:
@@ -81,6 +123,12 @@ def _hooks(root: Path, round: int) -> Samples:
             "tool_input": {"skill": "counter"},
         },
         "an edit is denied": {"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": skill_md},
+        "an answer to the gate is confirmed": {
+            "hook_event_name": "PreToolUse",
+            "tool_name": "Bash",
+            "tool_input": {"command": "skillsmith apply counter --planned -m Change --accept 1a2b3c4d"},
+        },
+        "rules are given again after a compaction": {"hook_event_name": "SessionStart", "source": "compact"},
         "a stop is held": {"hook_event_name": "Stop", "stop_hook_active": False},
     }
     for work, event in events.items():
@@ -104,8 +152,13 @@ async def _tools(root: Path, round: int) -> list[tuple[str, Timing]]:
         ("observe", {**skill, "text": "it is slow", "category": "slow", "evidence": "3 s"}),
         ("review", {**skill, "id": f"O{2 * round + 2}", "verdict": "drop", "note": "by design"}),
         ("rule", {**skill, "text": f"Served rule {round}."}),
+        ("learn", {"name": f"served-{round}", "text": "Date each note."}),
         ("revise", skill),
+        ("draft_list", skill),
+        ("draft_write", {**skill, "path": "spare.md", "text": "Spare.\n"}),
+        ("draft_remove", {**skill, "path": "spare.md"}),
         ("draft_write", {**skill, **note, "text": "Notes.\n"}),
+        ("draft_edit", {**skill, **note, "old": "Notes", "new": "More notes"}),
         ("draft_read", {**skill, **note}),
         ("test", skill),
         ("apply", {**skill, "message": "Add notes", "planned": True}),

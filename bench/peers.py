@@ -41,10 +41,10 @@ def measure(bench: Bench) -> None:
             "warm": partial(ours, plain, "check"),
         },
     )
-    report(f"`check`, {count} skills, nothing changed", times, "warm", "agnix", 0.5)
-    report(f"`check`, {count} skills, no cache", times, "cold", "agnix", 2)
+    report(f"`check`, {count} skills, nothing changed", times, "warm", "agnix", 0.25)
+    report(f"`check`, {count} skills, no cache", times, "cold", "agnix", 1)
     times = race(7, {"agnix": partial(agnix, governed), "warm": partial(ours, governed, "audit")})
-    report(f"`audit`, {count} governed skills, warm", times, "warm", "agnix", 1)
+    report(f"`audit`, {count} governed skills, warm", times, "warm", "agnix", 0.5)
 
     # The median, by the size of SKILL.md, of the skills that have scripts.
     scripted = [skill.folder for skill in skills if (skill.folder / "scripts").is_dir()]
