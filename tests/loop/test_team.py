@@ -155,3 +155,13 @@ def test_a_version_within_a_squash_is_not_blamed_on_the_clone(team):
     team.merge("steps", "--squash")
     (finding,) = refusal(skillsmith.propose_rollback, team.host.library, "release", "Back", to="0.1.1")
     assert ("0.1.0" in finding.hint, "unshallow" in finding.hint) == (True, False)
+
+
+@pytest.mark.parametrize("form", ["text", "github"])
+def test_a_reviewer_sees_a_questions_words_once(project, form):
+    head = "---\nname: notes\ndescription: Takes notes. Use when asked.\n---\n\nWrite it down.\n\n"
+    folder = project.adopt("notes", {"SKILL.md": f"{head}Never delete the old notes.\n"})
+    edit(folder / "SKILL.md", "Never delete the old notes.", "")
+    project.commit_all()
+    shown = project.cli("check", "--since", "HEAD~", "--gate", "--format", form).stdout
+    assert shown.count("Never delete the old notes.") == 1

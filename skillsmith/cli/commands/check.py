@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import shlex
 from collections import Counter
+from dataclasses import replace
 from typing import Annotated, Literal
 
 import typer
@@ -10,6 +11,8 @@ from skillsmith.cli import terminal
 from skillsmith.cli.digest import print_check
 from skillsmith.cli.options import Json, Names, Skills, UsersOwn
 from skillsmith.cli.terminal import plural, say
+from skillsmith.findings import Finding
+from skillsmith.questions import Question
 from skillsmith.reports import github, sarif
 from skillsmith.store.library import Library
 from skillsmith.survey.check import Checked, check
@@ -43,10 +46,10 @@ def command(
     if as_json or form == "json":
         terminal.print_json(result.to_json())
     elif form == "sarif":
-        print(sarif.log(result.findings, cwd=library.cwd, root=result.root))
+        print(sarif.log(_spelt_out(result.findings), cwd=library.cwd, root=result.root))
     else:
         if form == "github":
-            for line in github.commands(result.findings, cwd=library.cwd, root=result.root):
+            for line in github.commands(_spelt_out(result.findings), cwd=library.cwd, root=result.root):
                 say(line)
         elif notes:
             terminal.print_findings(result.findings)
@@ -57,6 +60,11 @@ def command(
             )
         say(_summary(result), bold=True)
     raise typer.Exit(0 if result.ok else 1)
+
+
+def _spelt_out(findings: list[Finding]) -> list[Finding]:
+    """A code host shows only a finding's text, so a question's old and new words go into that."""
+    return [replace(one, detail=one.listing(5)) if isinstance(one, Question) else one for one in findings]
 
 
 def _summary(result: Checked) -> str:

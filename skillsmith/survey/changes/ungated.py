@@ -29,7 +29,12 @@ def judged(skill: Skill, findings: list[Finding]) -> list[Finding]:
     if not errors(found):
         hint = "`skillsmith apply --committed` seals them"
         found.append(
-            Finding("gate/unsealed", "its edits pass the gate, and have no seal yet", "note", hint=hint)
+            Finding(
+                "gate/unsealed",
+                f"the edits to {skill.name} pass the gate, and have no seal yet",
+                "note",
+                hint=hint,
+            )
         )
     from_gate = skill.place(found)
     said = {finding.identity for finding in from_gate}
@@ -43,6 +48,6 @@ def _for_a_reviewer(findings: Iterable[Finding]) -> Iterator[Finding]:
                 "only the skill's owner may answer this. After a yes, run on this branch, and push: "
                 f"`skillsmith apply {{skill}} --committed --accept {finding.key}`"
             )
-            yield replace(finding, hint=hint, detail=finding.listing(5))
+            yield replace(finding, hint=hint)
         else:
             yield finding
