@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from skillsmith.gate.candidate import stale_draft
@@ -20,6 +20,8 @@ class Revising(Result):
     draft: Path | None
     set_aside: Path | None = None
     due: list[views.ShownObservation]
+    foldable: list[views.ShownObservation] = field(default_factory=list)
+    """The corrections that are not due, and that are rules still: `apply --for` takes them at any time."""
     suggestion: Suggestion | None = None
     """What `evolve` proposes, if the draft is its work."""
 
@@ -32,6 +34,12 @@ def revise(library: Library, name: str, *, discard: bool = False) -> Revising:
         due = views.due_now(baseline)
         if discard:
             return Revising(skill=skill.name, draft=None, set_aside=draft.set_aside(), due=due)
+        rows = baseline.observations
+        general = {rule.source for rule in baseline.ledger.rules if not (rule.archived or rule.project)}
+        waiting = (
+            row for row in rows if row.is_correction and row.status == "watching" and row.id in general
+        )
+        foldable = [row for row in views.shown(waiting, rows) if not row.due]
         findings = []
         if not draft.exists:
             start = baseline.files if baseline.sealed else skill.committable()[0]
@@ -39,4 +47,11 @@ def revise(library: Library, name: str, *, discard: bool = False) -> Revising:
         elif draft.is_stale(baseline.files):
             findings.append(stale_draft(draft, "warning"))
     suggestion, findings = Suggestions(skill).load(), skill.place(findings)
-    return Revising(skill=skill.name, draft=draft.folder, due=due, suggestion=suggestion, findings=findings)
+    return Revising(
+        skill=skill.name,
+        draft=draft.folder,
+        due=due,
+        foldable=foldable,
+        suggestion=suggestion,
+        findings=findings,
+    )

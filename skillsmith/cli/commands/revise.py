@@ -42,9 +42,12 @@ def _show(result: Revising, handle: str) -> None:
         say(f"The draft is set aside in {near(aside)}" if aside else "There is no draft.")
         return
     say(str(result.draft))
-    render.observations(result.due, err=True)
+    render.observations([*result.due, *result.foldable], err=True)
     if waiting := result.suggestion:
         say(f"`evolve` left this draft, {waiting.state}. To apply it: {waiting.apply}", err=True)
-    else:
-        why = f"--for {' '.join(row.id for row in result.due)}" if result.due else "--planned"
-        say(f"Edit it there, then: skillsmith apply {handle} {why} -m TEXT", err=True, dim=True)
+        return
+    ids = [row.id for row in result.due or result.foldable[-1:]]
+    why = f"--for {' '.join(ids)}" if ids else "--planned"
+    say(f"Edit it there, then: skillsmith apply {handle} {why} -m TEXT", err=True, dim=True)
+    if ids and not result.due:
+        say("For a change that folds in no correction, give --planned instead.", err=True, dim=True)
