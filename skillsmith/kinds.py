@@ -57,6 +57,7 @@ _KINDS = {
     "git/": Kind.GIT,
     "skill/dangling-link": Kind.LINK,
     "skill/not-found": Kind.NOT_FOUND,
+    "skill/in-plugin": Kind.NOT_FOUND,
     "skill/ambiguous": Kind.AMBIGUOUS,
     "gate/no-change": Kind.REQUEST,
     "gate/unknown-key": Kind.REQUEST,

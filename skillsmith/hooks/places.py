@@ -3,6 +3,7 @@
 import os
 
 from skillsmith import local
+from skillsmith.hosts import LIBRARY_FOLDERS
 from skillsmith.hosts.host import Event, Host, project_around, upwards
 from skillsmith.ownership import innermost
 
@@ -66,10 +67,11 @@ def _in_package(name: str, event: Event) -> str | None:
 
 
 def _wiped(folder: str) -> str | None:
-    """The real folder of a skill with no seal, among governed ones: an installer may have reset it."""
+    """The real folder of a skill with no seal, near governed ones: it may be an installer's copy of one."""
     real = os.path.realpath(folder)
     around = project_around(real) if _main(real) and "/.skillsmith/" not in real else []
-    return real if any(_holds(f"{top}/.gitattributes", b"# skillsmith:") for top in around) else None
+    tops = (f"{top}/{library}" for top in around for library in ("", *LIBRARY_FOLDERS))
+    return real if any(_holds(f"{top}/.gitattributes", b"# skillsmith:") for top in tops) else None
 
 
 def ending_in(ending: str, event: Event) -> list[str]:

@@ -2,7 +2,7 @@
 
 import os
 
-from skillsmith.hosts.host import Event, Hook, Host, Task, project_around
+from skillsmith.hosts.host import Event, Hook, Host, Task, absolute, project_around
 
 _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _UNASKING_MODES = ("auto", "bypassPermissions", "dontAsk")
@@ -93,6 +93,10 @@ class Claude(Host):
 
     def user_skill_folders(self) -> list[str]:
         return [f"{self.user_folder()}/skills"]
+
+    def plugin_folders(self) -> list[str]:
+        top = absolute(os.environ.get("CLAUDE_CODE_PLUGIN_CACHE_DIR") or f"{self.user_folder()}/plugins")
+        return [f"{top}/cache"]
 
     def search_order(self, project: list[str]) -> list[str]:
         return [*self.user_skill_folders(), *self.folders_in(project)]

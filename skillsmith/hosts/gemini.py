@@ -62,6 +62,9 @@ class Gemini(Host):
     def home(self) -> str:
         return absolute(os.environ.get("GEMINI_CLI_HOME") or "~")
 
+    def plugin_folders(self) -> list[str]:
+        return [f"{self.user_folder()}/extensions"]
+
     def handler(self, command: str, seconds: int) -> dict[str, object]:
         """It counts milliseconds."""
         return {"name": "skillsmith", **super().handler(command, seconds * 1000)}

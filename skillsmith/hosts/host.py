@@ -168,6 +168,10 @@ class Host:
     def bundled_folders(self) -> list[str]:
         return []
 
+    def plugin_folders(self) -> list[str]:
+        """Where it keeps the plugins that it has installed."""
+        return [f"{self.user_folder()}/plugins/cache"]
+
     def search_order(self, project: list[str]) -> list[str]:
         """The folders that it reads skills from, the preferred first. They need not exist.
 

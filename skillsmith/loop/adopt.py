@@ -24,8 +24,9 @@ from skillsmith.result import Progress, Result
 from skillsmith.rules.guardrails import lists
 from skillsmith.secrets import masking_report
 from skillsmith.snapshot import LEDGER, LOGS, Snapshot, decode
-from skillsmith.store import git_copy, new_rows, transaction
+from skillsmith.store import git_copy, new_rows, plugins, transaction
 from skillsmith.store.baseline import Baseline
+from skillsmith.store.governed import looks_governed, may_be_governed
 from skillsmith.store.library import Library, setup
 from skillsmith.store.opening import editing, locked
 from skillsmith.store.skill import Skill
@@ -33,6 +34,13 @@ from skillsmith.store.templates import Templates
 
 BATCH_SKILLS = 1000
 BATCH_BYTES = 32 * 2**20
+_LEFT_ALONE = Finding(
+    "ledger/left-alone",
+    "not adopted, as a skill of this name was released or renamed",
+    "note",
+    path=".",
+    hint="to govern it all the same, name it: `skillsmith adopt {skill}`",
+)
 
 
 @dataclass(kw_only=True)
@@ -69,6 +77,8 @@ def adopt(
     `accept` has the keys of the questions that the owner says yes to; a skill with an open one is left out.
     """
     selection = library.select(names, nested=False)
+    for skill in selection.skills:
+        plugins.require_outside(skill)
     result = Adopted(findings=selection.problems)
     entries = _entries(library, import_from, selection.skills, result) if import_from else []
     with ExitStack() as stack:
@@ -76,6 +86,10 @@ def adopt(
         folders = sorted({setup.place_for(skill, library.folder) for skill in bare})
         started = {folder: stack.enter_context(setup.starting(folder)) for folder in folders}
         skills = library.select(names, nested=False).skills if bare else selection.skills
+        if not names:
+            passed_over = list(filter(is_left_alone, skills))
+            result.findings += (note for skill in passed_over for note in skill.place([_LEFT_ALONE]))
+            skills = [skill for skill in skills if skill not in passed_over]
         groups = _by_home(skills)
         for group in groups:
             try:
@@ -88,9 +102,17 @@ def adopt(
     # A repository that got no commit has been taken away again.
     result.findings += [note for folder, note in started.items() if (folder / ".git").exists()]
     result.findings += unknown_keys(accept, result.accepted)
-    if entries and result.ok:
+    if entries and skills and result.ok:
         result.imported = _import(library.skill_at(skills[0].folder), entries, result)
     return result
+
+
+def is_left_alone(skill: Skill) -> bool:
+    """Whether adopting it would undo a `release` or a `rename`, and so is done only by name."""
+    if not may_be_governed(skill) or looks_governed(skill):
+        return False
+    baseline = Baseline(skill)
+    return baseline.released or baseline.successor is not None
 
 
 def _by_home(skills: Iterable[Skill]) -> list[list[Skill]]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from skillsmith.logs.recover import recovered
 from skillsmith.loop.shared.merging import Drafted, Release, merge_into_draft
@@ -23,6 +24,11 @@ from skillsmith.survey import examine
 class Restored(Drafted):
     """Its findings are what is still wrong, in the skill or in its draft."""
 
+    was_removed: bool = False
+    """Whether HEAD lacks the skill, so that its return is still to be committed."""
+    links: list[Path] = field(default_factory=list)
+    """Those that came back with a removed skill."""
+
 
 def restore(library: Library, name: str) -> Restored:
     """An installer's copy is merged with ours on its way into the draft, as `update` does it."""
@@ -30,10 +36,13 @@ def restore(library: Library, name: str) -> Restored:
     with opened(skill, to_write=True) as baseline:
         result = Restored(skill=skill.name, version=baseline.newest.version)
         new, behind = None, installed.behind_link(skill)
+        if not skill.folder.exists() and baseline.head:
+            result.was_removed = not skill.in_commit(baseline.head).modes
+            result.links = [link for link in installed.lost_links(library, skill) if link != skill.folder]
         if installed.is_overwritten(baseline):
             new = Release(installed.written_over(baseline), is_certain=installed.lost_its_logs(baseline))
         put_back(library, baseline, result, new)
-        result.set_aside += installed.link_again(skill, behind)
+        result.set_aside += installed.link_again(skill, [*behind, *result.links])
         result.handle = library.skill_at(skill.folder).handle
         result.findings += skill.place(examine.broken_guardrails(Baseline(skill)))
     return result

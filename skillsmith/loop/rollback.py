@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from skillsmith.findings import Finding, Refused, Unusable, some_of
+from skillsmith.formats import renaming
 from skillsmith.formats.case_text import excerpt
 from skillsmith.formats.cases import Case
 from skillsmith.formats.policy import policy_block
@@ -20,6 +21,7 @@ from skillsmith.loop.apply import Proposal, through_gate
 from skillsmith.questions import refusals
 from skillsmith.secrets import masking_report
 from skillsmith.snapshot import CASES, Snapshot
+from skillsmith.store.author.installed import former_names
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.library import Library
 from skillsmith.store.opening import opened
@@ -44,6 +46,8 @@ def propose_rollback(
         old_files = baseline.files_of(target)
         if old_files is None:
             raise Refused(_not_in_git(baseline, target))
+        if (was := str(SkillMd.of(old_files).fields.get("name"))) in former_names(baseline):
+            old_files = renaming.renamed(old_files, was, skill.name)
         ledger = baseline.ledger
         now, old = SealedVersion(baseline.files.without_logs()), SealedVersion(old_files)
         reds = {row.id for row in ledger.observations if row.signal == "red"}

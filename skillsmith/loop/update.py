@@ -43,18 +43,22 @@ def update(
             hint = f"finish it with `git {work} --continue`, or give it up with `git {work} --abort`"
             raise Refused(Finding("git/busy", f"the repository is in the middle of a {work}", hint=hint))
         result = Updated(skill=skill.name, version=baseline.newest.version)
-        copies = {path: _read(skill, path.resolve(), result) for path in installed.copies(library, skill)}
+        strays = installed.under_former_names(library, baseline)
+        copies = {
+            path: _read(skill, path.resolve(), result)
+            for path in (*installed.copies(library, skill), *strays)
+        }
         is_gone = baseline.files.main not in baseline.files
         is_overwritten = not is_gone and (
             installed.lost_its_logs(baseline) or installed.is_overwritten(baseline)
         )
-        theirs = _read(skill, _named(library, skill, source), result) if source else None
+        theirs = _read(skill, _named(library, baseline, source), result) if source else None
         if theirs is None and is_overwritten:
             theirs = installed.written_over(baseline)
         if theirs is None and base and not copies:  # The same version again, from another base.
             theirs = Draft(skill).authors
         theirs = theirs or _left_behind(library, baseline, copies)
-        new = Release(theirs, _read(skill, _named(library, skill, base)) if base else None)
+        new = Release(theirs, _read(skill, _named(library, baseline, base)) if base else None)
         if is_overwritten or is_gone:
             if source and is_overwritten:
                 result.set_aside.append(skill.home.aside(f"{skill.name}-installed"))
@@ -64,18 +68,21 @@ def update(
             ours = (baseline.files if baseline.sealed else skill.committable()[0]).without_logs().frozen()
             merge_into_draft(baseline, ours, baseline.files.without_logs(), new, result)
         _take_release_notes(Baseline(skill), theirs, result)
-        result.links = [path for path, copy in copies.items() if not source or copy.digest == theirs.digest]
+        merged = [path for path, copy in copies.items() if not source or copy.digest == theirs.digest]
+        result.links = [path for path in merged if path not in strays]
+        result.set_aside += installed.take_away(skill, [path for path in merged if path in strays])
         result.set_aside += installed.link_again(skill, result.links)
         result.handle = library.skill_at(skill.folder).handle
     return result
 
 
-def _named(library: Library, skill: Skill, folder: str | Path) -> Path:
+def _named(library: Library, baseline: Baseline, folder: str | Path) -> Path:
     """The skill in a folder, which may be a whole checkout of the author's repository."""
     top = (library.cwd / Path(folder).expanduser()).resolve()
     top = top.parent if files.is_main(top.name) and top.is_file() else top
-    scanner = Scanner()
-    found = [own] if (own := scanner.skill_in(top)) else scanner.named(top, skill.name)
+    skill, scanner = baseline.skill, Scanner()
+    by_name = (scanner.named(top, name) for name in (skill.name, *installed.former_names(baseline)))
+    found = [own] if (own := scanner.skill_in(top)) else next(filter(None, by_name), [])
     if found in ([skill.folder], [Draft(skill).folder]):
         hint = "give the author's copy, or no option to take what an installer wrote here"
         raise Unusable(Finding("usage/options", f"{folder} is the skill itself, or its draft", hint=hint))

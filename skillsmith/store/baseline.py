@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 
 from skillsmith.findings import Finding, Refused, Unusable
@@ -14,11 +15,12 @@ from skillsmith.logs.rows import Observation
 from skillsmith.logs.seal import RELEASE_MARK
 from skillsmith.rules import triage
 from skillsmith.snapshot import CHANGELOG, LOGS, Snapshot
-from skillsmith.store import inbox
+from skillsmith.store import inbox, plugins
 from skillsmith.store.git import filters
 from skillsmith.store.git.repository import joined
 from skillsmith.store.git.seals import Sealing
 from skillsmith.store.governed import SEAL_MARK, may_be_governed
+from skillsmith.store.library import successors
 from skillsmith.store.skill import Skill
 
 
@@ -39,8 +41,11 @@ class Baseline:
 
     @classmethod
     def required(cls, skill: Skill) -> Baseline:
+        plugins.require_outside(skill)
         baseline = cls(skill)
         if not baseline.entries:
+            if later := baseline.successor:
+                raise Refused(*skill.place([replace(successors.reinstalled(skill, later), severity="error")]))
             unreadable = Changelog.of(baseline.logs).problems
             hint = "govern it with `skillsmith adopt {skill}`"
             ungoverned = Finding("ledger/ungoverned", f"{skill.name} is not governed yet", hint=hint)
@@ -61,10 +66,15 @@ class Baseline:
     @cached_property
     def entries(self) -> list[Entry]:
         """The changelog's sealed entries, newest first, with any that an uncommitted edit has lost."""
-        if not may_be_governed(self.skill) or self.released:
+        if not may_be_governed(self.skill) or self.released or self.successor:
             return []
         logs = self.logs.only(CHANGELOG.__eq__)
         return Changelog.of(logs.replacing(recovered(logs, self._committed.only(CHANGELOG.__eq__)))).entries
+
+    @cached_property
+    def successor(self) -> Skill | None:
+        """The skill that gave up this one's name, and took the seals along."""
+        return None if _has_seal(self.logs) else successors.successor(self.skill)
 
     @cached_property
     def released(self) -> bool:

@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from skillsmith.findings import Finding, Refused, SkillsmithError
-from skillsmith.store import mail, transaction
+from skillsmith.store import mail, plugins, transaction
 from skillsmith.store.git.commits import ORPHAN_SECONDS
 from skillsmith.store.governed import may_be_governed
 from skillsmith.store.home import Home
@@ -129,6 +129,7 @@ def settle(*homes: Home, orphan_seconds: float = ORPHAN_SECONDS) -> None:
 
 def _refuse_early(skill: Skill, governed: bool) -> None:
     """Taking the lock makes a folder, which a refusal should not leave behind."""
+    plugins.require_outside(skill)
     if governed and not may_be_governed(skill):
         current(skill)
 

@@ -16,7 +16,7 @@ from skillsmith.findings import Finding, SkillsmithError
 from skillsmith.store.git.repository import find_root
 from skillsmith.store.governed import has_our_attributes
 from skillsmith.store.home import Home
-from skillsmith.store.library import Library, Selection, links, removals
+from skillsmith.store.library import Library, Selection, links, removals, successors
 from skillsmith.store.library.names import Surroundings, package_of
 from skillsmith.store.library.removals import Removal
 from skillsmith.store.skill import Skill
@@ -57,7 +57,7 @@ def removed_since(library: Library, home: Home, start: str, present: Sequence[Sk
 
 
 def clashes(library: Library, selection: Selection) -> BySkill:
-    """The selected skills that share their name with a skill in another folder, or have lost a link."""
+    """The selected skills whose name another has or has given up, and those that have lost a link."""
     around = selection.around
     selected = {str(skill.folder): skill for skill in selection.skills}
     near = [*around.above, *around.users]
@@ -74,6 +74,10 @@ def clashes(library: Library, selection: Selection) -> BySkill:
             ):
                 found[skill].append(_replaced(library, top / name))
                 replaced.add(around.scanner.entry(top, name))
+    for skill in selection.skills:
+        with suppress(SkillsmithError):  # What ails git is reported with each governed skill.
+            if later := successors.successor(skill):
+                found[skill].append(successors.reinstalled(skill, later))
     for tops in (near, *(list(own) for _, own in groupby(further, package_of))):
         for name, skills in around.namesakes(tops).items():
             rivals = [skill for skill in skills if skill not in replaced]

@@ -29,6 +29,10 @@ def command(name: Name, skills: Skills = None, as_json: Json = False) -> None:
                 if not result.ok
                 else f"{result.skill} is as {result.version} sealed it."
             )
+        for link in result.links:
+            say(f"{near(link.parent)}/{link.name} leads to it again.")
+        if result.was_removed:
+            say("Its removal is in git, so add and commit it again.")
         show_draft(result)
 
     finish(restore(Library(skills), name), as_json, show)

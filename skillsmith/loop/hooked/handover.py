@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 from typing import TypedDict
 
-from skillsmith.findings import Finding, SkillsmithError, failure
+from skillsmith.findings import Finding, SkillsmithError, failure, some_of
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.logs.ledger.limit import Size
 from skillsmith.logs.recover import recovered
@@ -15,14 +16,15 @@ from skillsmith.rules import stale
 from skillsmith.secrets import redact
 from skillsmith.settings import Reflect, Settings
 from skillsmith.snapshot import LOGS
-from skillsmith.store import files, mail
+from skillsmith.store import files, mail, plugins
+from skillsmith.store.author import installed
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.git.repository import Repository, find_root
 from skillsmith.store.governed import looks_governed
 from skillsmith.store.home import SETTINGS
 from skillsmith.store.journal import Journal
 from skillsmith.store.ledgers import Spare
-from skillsmith.store.library import Library
+from skillsmith.store.library import Library, successors
 from skillsmith.store.opening import glanced, settle
 from skillsmith.store.skill import Skill
 from skillsmith.store.uses.rows import Uses
@@ -53,6 +55,8 @@ def prepare(folder: str, cwd: str) -> tuple[Handover | None, list[str]]:
     """Also returns the paths that it rests on, or none if it must not be kept."""
     library = Library(cwd=cwd)
     skill = library.as_typed(folder)[0]
+    if plugins.owner(skill.folder):
+        return None, [folder]
     baseline = glanced(skill)
     found = Handover(
         name=skill.name,
@@ -67,13 +71,30 @@ def prepare(folder: str, cwd: str) -> tuple[Handover | None, list[str]]:
         uses_elsewhere=0,
     )
     try:
+        if later := baseline.successor:
+            return _in_place_of(later, successors.reinstalled(skill, later)), []
         if not (baseline.entries or looks_governed(skill)):
+            if ours := installed.displaced_by(library, skill):
+                return _in_place_of(ours, _replaced_link(skill, ours)), []
             return None, [folder, *(f"{folder}/{name}" for name in LOGS)]
         _fill(found, baseline if baseline.entries else Baseline.required(skill))
         return found, [*_own_paths(library, skill), *_git_paths(baseline, is_sound=not found["warnings"])]
     except (SkillsmithError, OSError) as error:
         found["warnings"] += _sentences(skill, failure(error).findings)
         return found, []
+
+
+def _in_place_of(ours: Skill, why: Finding) -> Handover | None:
+    """An installer's copy gets what the owner has taught the skill. Its use is not counted as ours."""
+    if found := prepare(str(ours.folder), str(ours.cwd))[0]:
+        found["warnings"][:0] = _sentences(ours, [why])
+        found["counter"] = ""
+    return found
+
+
+def _replaced_link(copy: Skill, ours: Skill) -> Finding:
+    message = f"{copy.shown('.')} is an installer's copy, loaded in place of {ours.shown('.')}"
+    return Finding("link/replaced", message, hint="`skillsmith update {skill}` merges it with yours")
 
 
 def is_ready(library: Library, folder: str) -> bool:
@@ -115,7 +136,12 @@ def _warnings(baseline: Baseline) -> Iterator[Finding]:
 
 
 def _sentences(skill: Skill, findings: Iterable[Finding]) -> list[str]:
-    return [redact(f"{f.message} ({f.hint})" if f.hint else f.message) for f in skill.place(findings)]
+    """Neighbours with one remedy make one sentence."""
+    sentences = []
+    for hint, group in groupby(skill.place(findings), lambda finding: finding.hint):
+        messages = [finding.message for finding in group]
+        sentences += [f"{some_of(messages)} ({hint})"] if hint else messages
+    return list(map(redact, sentences))
 
 
 def _own_paths(library: Library, skill: Skill) -> set[str]:

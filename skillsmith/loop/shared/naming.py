@@ -9,6 +9,7 @@ from skillsmith.formats.skill_md import SkillMd
 from skillsmith.logs.changelog import Seal
 from skillsmith.rules import guardrails, spec
 from skillsmith.snapshot import Snapshot
+from skillsmith.store import plugins
 from skillsmith.store.home import SETTINGS
 from skillsmith.store.opening import settle
 from skillsmith.store.skill import Skill
@@ -21,6 +22,7 @@ def require_valid(name: str) -> None:
 
 
 def require_free(skill: Skill) -> None:
+    plugins.require_outside(skill)
     settle(skill.home)
     held = {path.name for path in skill.folder.glob("*")} - {".git", ".skillsmith", SETTINGS}
     if held or skill.folder.is_file():

@@ -150,12 +150,67 @@ def copies(library: Library, skill: Skill) -> list[Path]:
     for top in dict.fromkeys(Path(os.path.realpath(top)) for top in (*around.above, *around.users)):
         path = top / skill.name
         if path != skill.folder and around.scanner.entry(top, skill.name) not in (None, skill.folder):
-            was = links.made_in(top).get(skill.name)
-            if was is None and repository and repository.head and path.is_relative_to(skill.home.root):
-                target = repository.read(f"{repository.head}:{path.relative_to(skill.home.root)}")
-                was = os.path.normpath(top / os.fsdecode(target)) if target else None
-            found += [path] if was == str(skill.folder) else []
+            found += [path] if _was_linked(skill, path, repository.head if repository else None) else []
     return list(dict.fromkeys([*found, *behind_link(skill)]))
+
+
+def displaced_by(library: Library, copy: Skill) -> Skill | None:
+    """The governed skill that has lost a link to this one. The reverse of `copies`."""
+    around = library.surroundings()
+    folders = [one for one in around.named([*around.above, *around.users], copy.name) if one != copy.folder]
+    ours = filter(looks_governed, library.skills_at(folders))
+    return next((one for one in ours if copy.folder in map(Path.resolve, copies(library, one))), None)
+
+
+def lost_links(library: Library, skill: Skill) -> list[Path]:
+    """The links that a removed skill had: those made on this machine, and those that git had beside it."""
+    repository, around = skill.home.git, library.surroundings()
+    removal = repository.run("rev-list", "-1", "HEAD", "--", f":(literal){skill.prefix or '.'}/").strip()
+    project = package_of(skill.folder.parent)
+    tops = (*around.above, *around.users, *(project / top for top in hosts.HOST_FOLDERS))
+    paths = dict.fromkeys(top.resolve() / skill.name for top in tops)
+    return [
+        path
+        for path in paths
+        if not os.path.lexists(path) and _was_linked(skill, path, f"{removal}^" if removal else None)
+    ]
+
+
+def _was_linked(skill: Skill, path: Path, commit: str | None) -> bool:
+    """Whether `link` made this path on this machine, or else the commit has it, as a link to the skill."""
+    was = links.made_in(path.parent).get(skill.name)
+    if was is None and commit and path.is_relative_to(skill.home.root):
+        target = skill.home.git.read(f"{commit}:{path.relative_to(skill.home.root)}")
+        was = os.path.normpath(path.parent / os.fsdecode(target)) if target else None
+    return was == str(skill.folder)
+
+
+def former_names(baseline: Baseline) -> list[str]:
+    names = dict.fromkeys(Path(prefix).name for prefix in baseline.earlier_prefixes)
+    return [name for name in names if name and name != baseline.skill.name]
+
+
+def under_former_names(library: Library, baseline: Baseline) -> list[Path]:
+    """The copies, and the links to them, that an installer has put under a name which the skill gave up."""
+    skill, around = baseline.skill, library.surroundings()
+    tops = dict.fromkeys(top.resolve() for top in (skill.folder.parent, *around.above, *around.users))
+    paths = (top / name for name in former_names(baseline) for top in tops if around.scanner.entry(top, name))
+    return [
+        path
+        for path in paths
+        if (later := Baseline(library.skill_at(path.resolve())).successor) and later.folder == skill.folder
+    ]
+
+
+def take_away(skill: Skill, paths: list[Path]) -> list[Path]:
+    """Remove an installer's folders and links. Returns where the folders are kept."""
+    kept = []
+    for path in paths:
+        if path.is_symlink():
+            path.unlink()
+        elif path.exists():
+            kept.append(Path(shutil.move(path, skill.home.aside(f"{skill.name}-installed"))))
+    return kept
 
 
 def behind_link(skill: Skill) -> list[Path]:
@@ -168,12 +223,9 @@ def behind_link(skill: Skill) -> list[Path]:
 
 def link_again(skill: Skill, paths: list[Path]) -> list[Path]:
     """Make these lead to the skill. Returns where the folders that stood there are kept."""
-    kept = []
+    kept = take_away(skill, paths)
     for path in paths:
-        if path.is_symlink():
-            path.unlink()
-        else:
-            kept.append(Path(shutil.move(path, skill.home.aside(f"{skill.name}-installed"))))
+        path.parent.mkdir(parents=True, exist_ok=True)
         is_near = path.is_relative_to(skill.home.root)
         path.symlink_to(os.path.relpath(skill.folder, path.parent) if is_near else skill.folder)
     links.remember(dict.fromkeys(paths, skill.folder))

@@ -15,6 +15,7 @@ from skillsmith import hosts
 from skillsmith.findings import Finding, SkillsmithError, Unusable
 from skillsmith.store import files
 from skillsmith.store.git.repository import find_root, is_root
+from skillsmith.store.governed import may_be_governed
 from skillsmith.store.home import Home
 from skillsmith.store.library.discovery import Scanner
 from skillsmith.store.library.names import Surroundings
@@ -191,13 +192,34 @@ class Library:
     def _missing(self, name: str, known: list[str]) -> Finding:
         from difflib import get_close_matches
 
+        from skillsmith.store import plugins
+
         if _is_path(name):
             hint = "give a folder that holds a SKILL.md, or a skill's name"
             return Finding("skill/not-found", f"there is no skill at {name}", hint=hint)
+        fate = self._fate(name)
+        if not fate and (installed := plugins.named(name)):
+            return installed
         close = get_close_matches(name, known, n=1)
-        hint = f"did you mean `{close[0]}`?" if close else "see the names with `skillsmith list`"
+        hint = fate or (f"did you mean `{close[0]}`?" if close else "see the names with `skillsmith list`")
         where = self.folder if self.is_narrowed else "the library"
         return Finding("skill/not-found", f"there is no skill `{name}` in {where}", hint=hint)
+
+    def _fate(self, name: str) -> str | None:
+        """What became of a governed skill that had this name."""
+        from skillsmith.store.library.successors import successor
+
+        home = self.home
+        if home.repository is None or not may_be_governed(Skill(self.folder / name, home, self.cwd)):
+            return None
+        history = home.seals(home.git.head)
+        for last in history.named(name)[:1]:
+            former = Skill(home.root / last.prefix, home, self.cwd)
+            if later := successor(former):
+                return f"it is now called `{later.name}`"
+            if not (former.folder.exists() or history.is_released(last.prefix)):
+                return f"it was removed; `skillsmith restore {former.handle}` brings it back"
+        return None
 
     def _skills(self, folders: Iterable[Path], around: Surroundings, *, by_name: bool) -> list[Skill]:
         """`by_name` says that the library finds these by name. A bare command line may still find others."""

@@ -51,9 +51,8 @@ class Surroundings:
         own = next(filter(None, (self.scanner.named(top, name) for top in self.above)), [])
         loaded = [skill for skills in self.loaded(name).values() for skill in skills]
         found = loaded if hosts_only and loaded else [*own, *loaded]
-        found = (
-            found or self._in_package(name) or self.named(self.users, name) or self.named(self.below, name)
-        )
+        found = found or self._in_package(name) or self._in_own_plugin(name)
+        found = found or self.named(self.users, name) or self.named(self.below, name)
         return list(dict.fromkeys(found))
 
     def named(self, tops: list[Path], name: str) -> list[Path]:
@@ -87,6 +86,12 @@ class Surroundings:
         package, colon, own = name.rpartition(":")
         places = (base / package for base in (self._start, self.root) if colon and base)
         return next(filter(None, (self.named(skill_folders_in(place), own) for place in places)), [])
+
+    def _in_own_plugin(self, name: str) -> list[Path]:
+        """`plugin:skill`, where the project is that plugin's source."""
+        project = list(map(str, self._project)) if ":" in name else []
+        folders = filter(None, (host.plugin_skill(name, project) for host in hosts.HOSTS.values()))
+        return list(filter(None, (self.scanner.skill_in(Path(folder)) for folder in folders)))
 
     @cached_property
     def _search_orders(self) -> dict[str, list[Path]]:
