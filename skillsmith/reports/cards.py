@@ -7,6 +7,7 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from urllib.parse import quote
 
 from skillsmith.findings import Finding
@@ -40,7 +41,7 @@ class Card:
     refusals: list[Finding]
     draft: Waiting | None
 
-    @property
+    @cached_property
     def anchor(self) -> str:
         """It stays the same from one audit to the next, so a link to it can be kept."""
         return f"skill-{quote(os.fsencode(redact(self.label)))}"

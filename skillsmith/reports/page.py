@@ -5,10 +5,11 @@ from __future__ import annotations
 import base64
 import datetime
 import hashlib
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import PurePosixPath
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -101,7 +102,7 @@ def _policy(style: str, script: str) -> str:
 
 def _environment() -> Environment:
     """A page gets passed around, so every text that goes into it is redacted."""
-    masked = cache(redact)
+    masked = cache(partial(redact, environ=dict(os.environ)))
     environment = Environment(
         loader=FileSystemLoader(_FOLDER),
         autoescape=True,

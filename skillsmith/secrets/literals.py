@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from skillsmith.secrets import values
@@ -54,11 +54,8 @@ def at(text: str, position: int, *, stop: int = sys.maxsize) -> Literal | None:
     return Literal(bare.start(1), bare.start(1) + len(value), value, quoted=False)
 
 
-def occurrences(cue: str, text: str) -> Iterator[int]:
-    position = text.find(cue)
-    while position >= 0:
-        yield position
-        position = text.find(cue, position + len(cue))
+def occurrences(cue: str, text: str) -> Iterable[int]:
+    return (match.start() for match in re.finditer(re.escape(cue), text)) if cue in text else ()
 
 
 def _after(pattern: str, text: str, position: int) -> int:

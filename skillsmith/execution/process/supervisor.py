@@ -13,13 +13,16 @@ from __future__ import annotations
 import marshal
 import os
 import select
-import signal
 import sys
 import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import signal
+
     from skillsmith.execution.net.watch.watcher import Watcher
+else:
+    import _signal as signal  # All that `signal` adds is enums, which take as long as Python's own start.
 
 RELAYED = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT)
 GRACE = 2.0

@@ -12,14 +12,16 @@ from __future__ import annotations
 
 import ctypes
 import os
-import signal
 import struct
 import sys
 from importlib.machinery import EXTENSION_SUFFIXES, ExtensionFileLoader, ModuleSpec
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import signal
     from typing import Any
+else:
+    import _signal as signal  # All that `signal` adds is enums, which take as long as Python's own start.
 
 CANNOT_CONFINE = 126
 CANNOT_START = 127

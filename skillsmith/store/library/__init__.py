@@ -117,6 +117,11 @@ class Library:
     def reaches(self, skill: Skill) -> bool:
         """Whether a skill is in the library, or in one of the agents' own folders."""
         around = self.surroundings()
+        if (
+            skill.folder.parent == self.folder
+            and around.scanner.entry(self.folder, skill.name) == skill.folder
+        ):
+            return True  # The usual place, which takes no search.
 
         def holds(tops: Iterable[Path]) -> bool:
             return any(skill.folder in around.scanner.below(top, []) for top in tops)
