@@ -5,7 +5,7 @@ import sys
 
 def main() -> None:
     args = sys.argv[1:]
-    # An agent's hook is called on every step that it takes, so it goes round the command line's imports.
+    # An agent's hook is called on every step that it takes, so it skips the command line's imports.
     if args[:2] == ["hooks", "run"] and not {"git", "-h", "--help"}.intersection(args):
         from skillsmith.hooks.screen import serve
 

@@ -84,7 +84,7 @@ class Unusable(SkillsmithError):
 
 
 def failure(error: SkillsmithError | OSError) -> SkillsmithError:
-    """An error as findings, also where it came from the operating system."""
+    """The error itself or, for an OSError, an Unusable with a finding that describes it."""
     if isinstance(error, SkillsmithError):
         return error
     hints = {

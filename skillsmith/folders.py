@@ -9,11 +9,11 @@ from pathlib import Path
 
 NO_CACHE = "SKILLSMITH_NO_CACHE"
 TEMPLATES = Path(__file__).with_name("templates")
-"""The built-in ones."""
+"""The built-in templates."""
 
 
 def cache_folder() -> Path:
-    """For what can be worked out again."""
+    """The folder for data that can be recomputed."""
     from platformdirs import user_cache_path
 
     return user_cache_path("skillsmith")
@@ -44,21 +44,21 @@ def write_atomically(path: Path, data: bytes, *, durable: bool = True) -> None:
     """Leave the old content or the new, whatever happens. The file keeps its mode, and a link its target."""
     path = Path(os.path.realpath(path))
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.skillsmith-tmp")
+    temporary = path.with_name(f".{path.name}.{os.urandom(4).hex()}.skillsmith-tmp")
     try:
-        with draft.open("wb") as file:
+        with temporary.open("wb") as file:
             if path.exists():
-                shutil.copymode(path, draft)
+                shutil.copymode(path, temporary)
             file.write(data)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        draft.replace(path)
+        temporary.replace(path)
     except OSError as error:
         error.filename = str(path)
         raise
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
 
 
 def keep_newest(folder: Path, count: int) -> None:

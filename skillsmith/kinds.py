@@ -30,7 +30,7 @@ class Kind(Flag):
     NOT_FOUND = auto()
     AMBIGUOUS = auto()
     REQUEST = auto()
-    """The gate faults what it was asked, and not the files."""
+    """The fault is in what the gate was asked to do, not in the skill's files."""
     TIMED_OUT = auto()
     AGENT_UNAVAILABLE = auto()
 

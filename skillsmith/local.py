@@ -1,7 +1,7 @@
 """Small JSON files in the user's state and cache folders, for hooks.
 
-It does for them what `folders` does for the rest, whose imports would take longer than a whole event.
-So it goes by XDG's rule on every system.
+Other code uses `folders`, whose imports take longer than a whole hook event. Without platformdirs, this
+module follows the XDG convention on every system.
 """
 
 from __future__ import annotations
@@ -43,7 +43,7 @@ def shared_git_folder(root: str) -> str:
 
 
 def _followed(pointer: str) -> str | None:
-    """Where one of git's pointer files leads, if there is one."""
+    """The path in a git pointer file, such as a worktree's `.git`. None if there is no such file."""
     if not os.path.isfile(pointer):
         return None
     with open(pointer, "rb") as file:
@@ -63,14 +63,14 @@ def read(path: str) -> Any:
 
 
 def write(path: str, value: object) -> None:
-    """A reader gets the old content or the new."""
+    """Write JSON atomically: a reader gets the old content or the new."""
     import json
 
     os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-    draft = f"{path}.{os.urandom(4).hex()}"
-    with open(draft, "w") as file:
+    temporary = f"{path}.{os.urandom(4).hex()}"
+    with open(temporary, "w") as file:
         file.write(json.dumps(value))
-    os.replace(draft, path)
+    os.replace(temporary, path)
 
 
 def forget_old(folder: str, days: int) -> None:

@@ -1,4 +1,4 @@
-"""`init`: adopt, link, install the hooks and mine, in one step that can be taken again."""
+"""`init`: adopt, link, install the hooks and mine, in one step that is safe to repeat."""
 
 from __future__ import annotations
 
@@ -84,7 +84,7 @@ def init(
 
 
 def _is_used(host: Host, library: Library) -> bool:
-    """Whether the home or the project has its folder. One that holds only our links says nothing."""
+    """Whether the user's home or the project has the host's folder, with more in it than our links."""
     own = project_of(library) / f".{host.name}"
     entries = (*own.glob("*"), *own.glob("skills/*"))
     only_links = any(own.glob("skills/*")) and all(p.is_symlink() or p == own / "skills" for p in entries)
@@ -105,7 +105,7 @@ def _link(library: Library, dry_run: bool, report: Callable[[list[Finding]], Non
 def _hook(
     library: Library, host: str, dry_run: bool, has_skills: bool, report: Callable[[list[Finding]], None]
 ) -> dict[str, Path | None]:
-    """Git's goes into the skills' own repository, and never into all of the user's."""
+    """Install a host's hooks if they are missing. Git's is never installed user-wide."""
     is_git = host == install.GIT
     if is_git and library.home.repository is None:
         return {host: None} if has_skills and dry_run else {}

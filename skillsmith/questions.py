@@ -37,7 +37,10 @@ class Change:
 
 @dataclass(frozen=True, kw_only=True)
 class Question(Finding):
-    """Questions of one rule with one message are alike. A rule's `hint` says what to do after a no."""
+    """A finding that blocks a change until the owner accepts it.
+
+    Questions with the same ID and message are asked as one. The `hint` says what to do after a no.
+    """
 
     changes: tuple[Change, ...]
     about: str = ""
@@ -47,7 +50,7 @@ class Question(Finding):
     def key(self) -> str:
         """Names these very changes. It is the same on any machine, and when lines move."""
         facts = sorted((change.path, change.old, change.new, change.unshown) for change in self.changes)
-        return _stretched(hashlib.sha256(ascii((self.about, facts)).encode()).digest(), self.rule)
+        return _slow_hash(hashlib.sha256(ascii((self.about, facts)).encode()).digest(), self.rule)
 
     def listing(self, most: int | None = None) -> str:
         """Each place with its old and new words, or only the first `most`."""
@@ -74,7 +77,7 @@ class Question(Finding):
 
 
 def put(findings: Iterable[Finding], skill: str) -> list[Finding]:
-    """One skill's findings, ready for its owner: like questions are one, and come last."""
+    """Join the questions that are alike, add the hint with each one's key, and put them last."""
     others = []
     alike: dict[tuple[str, str], list[Question]] = {}
     for finding in findings:
@@ -92,7 +95,7 @@ def answer(findings: Sequence[Finding], keys: Collection[str]) -> tuple[list[Fin
 
 
 def unknown_keys(keys: Iterable[str], accepted: Iterable[Question]) -> Iterator[Finding]:
-    """A yes that answers nothing was given for some other change than this one."""
+    """An error for each key that matches no question: it was given for some other change."""
     from skillsmith.secrets import redact
 
     known = {question.key for question in accepted}
@@ -123,5 +126,5 @@ def _as_one(alike: Sequence[Question], skill: str) -> Question:
 
 
 @lru_cache(maxsize=1024)
-def _stretched(digest: bytes, rule: str) -> str:
+def _slow_hash(digest: bytes, rule: str) -> str:
     return hashlib.pbkdf2_hmac("sha256", digest, rule.encode(), KEY_ROUNDS, KEY_BYTES).hex()

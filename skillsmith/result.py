@@ -28,7 +28,7 @@ class Result:
 
 
 def plain(value: Any) -> Any:
-    """A value as JSON has it."""
+    """The value as dicts, lists and scalars, ready for `json.dumps`."""
     if isinstance(value, Finding):
         return value.to_json()
     if is_dataclass(value):

@@ -146,7 +146,7 @@ def _is_in_repository(folder: Path, root: Path) -> bool:
 
 
 def _holds_settings(path: Path) -> bool:
-    """`skillsmith.json` may as well be a report, and `skillsmith.yml` a job for CI."""
+    """Whether a file has any of our keys. A similar name alone may be a report or a CI job."""
     keys = "|".join(key.name for key in fields(Settings))
     try:
         text = path.read_text("utf-8-sig", "replace") if path.is_file() else ""

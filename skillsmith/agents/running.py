@@ -124,7 +124,7 @@ class _Runner:
                 *_unasked(talk),
                 *_left_in_skill([path for path in in_skill.changed() or () if path not in tracked]),
             ],
-            free_handed=True,
+            by_agent=True,
             afterwards=(lambda run_id: self._reflect(talk, ticket, run_id))
             if turn.ending.name == "done"
             else None,

@@ -222,7 +222,7 @@ def _path_problems(case: Case) -> Iterator[_Problem]:
 
 
 def _absent_files(case: Case, skill: Snapshot | None) -> Iterator[_Problem]:
-    """A misspelt `gone` would pass whatever the script does."""
+    """Problems for files that a case names and never has. A misspelt `gone` would always pass."""
     paths = list(case.files)
     if case.fixture is not None:
         if skill is None:

@@ -23,7 +23,7 @@ _SLIPS = (
     (r"[,，、]", "its comma would be part of the name"),
     (r"^\s|\s$|^\u200b|\u200b$", "an unusual space at its edge would be part of the name"),
 )
-"""YAML takes these as part of an unquoted value, and the pattern would then match nothing."""
+"""Typing slips that YAML takes as part of an unquoted pattern, which would then match nothing."""
 
 
 @dataclass(frozen=True)

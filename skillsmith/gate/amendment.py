@@ -40,7 +40,7 @@ class Amendment:
 
 
 def of(baseline: Baseline) -> Amendment:
-    """Raises Refused unless the newest revision is still the author's alone."""
+    """The newest revision. Raises Refused if it has been run, shared, merged or committed upon."""
     git, entry = baseline.skill.home.git, baseline.entries[0]
     version = entry.seal.version
     if len(baseline.entries) == 1 or entry.seal.succeeds:
@@ -58,7 +58,7 @@ def of(baseline: Baseline) -> Amendment:
     runs = Uses.of(baseline).all_runs()
     if any(run.version == version and not run.trigger.startswith(PLANNED) for run in runs):
         _refuse(f"{version} has been run")
-    if lost := history.rewritten(baseline.record, baseline.logs):
+    if lost := history.rewritten(baseline.committed_logs, baseline.logs):
         raise Refused(*lost)
     return Amendment(entry, git.head)
 

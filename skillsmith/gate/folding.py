@@ -16,8 +16,8 @@ from skillsmith.rules.text import words
 def rules_after(ledger: Ledger, closes: Sequence[str], lessons: Iterable[Lesson]) -> list[Rule]:
     """The rules of the corrections that a change `closes`, each retired if the change teaches it.
 
-    The author says what the change is for, so this only looks for a sign of each rule in it: a word of its
-    subject that the other rules lack. Without one the rule stays, which does no harm.
+    The change is already declared to be for them, so a weak sign is enough: the changed text has a word of
+    the rule that the other rules lack. Otherwise the rule stays in force, which does no harm.
     """
     rows = (ledger.observation(id) for id in closes)
     rules = (rule for row in rows for rule in in_force.of_correction(row, ledger.rules, ledger.observations))

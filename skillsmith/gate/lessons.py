@@ -84,7 +84,10 @@ def of(baseline: Baseline) -> list[Lesson]:
 
 
 def _recovered(baseline: Baseline, seal: Seal) -> list[Lesson]:
-    """As much of it as the newest version holds, since nothing guarded it until now."""
+    """The lesson of a revision whose seal has none, worked out from git.
+
+    Nothing guarded it until now, so only the part that the newest version still holds counts.
+    """
     earlier = next(iter(baseline.ancestry(seal)[1:]), None)
     if not (seal.closes and earlier):
         return []

@@ -41,7 +41,7 @@ It raises if it cannot: a failure is never a score.
 
 
 @dataclass(frozen=True)
-class _Marks:
+class _Scores:
     missed_before: list[str] | None
     missed: list[str]
     worse: list[str]
@@ -53,18 +53,18 @@ class _Marks:
 
 
 def run(skill: Skill, olds: Sequence[Version], new: Version, runner: PromptRunner) -> None:
-    """Run each prompt case, and keep its marks for these very files."""
-    marked = {}
+    """Run each prompt case, and store its scores under the digests of these files."""
+    scored = {}
     for key, (case, owner) in _wanted(olds, new).items():
-        marked[key] = asdict(_marks_for(case, owner, olds, new, runner))
-    if marked:
+        scored[key] = asdict(_scores_for(case, owner, olds, new, runner))
+    if scored:
         skill.home.made_scratch()
-        write_atomically(_path(skill), json.dumps({"for": _subject(olds, new), "marked": marked}).encode())
+        write_atomically(_path(skill), json.dumps({"for": _digests(olds, new), "marked": scored}).encode())
 
 
-def _marks_for(
+def _scores_for(
     case: Case, owner: Version, olds: Sequence[Version], new: Version, runner: PromptRunner
-) -> _Marks:
+) -> _Scores:
     before = None
     if olds and olds[0].files.digest != new.files.digest:
         before = runner(case, olds[0].under_tests_of(owner), olds[0].policy, "baseline")
@@ -75,7 +75,7 @@ def _marks_for(
         if not (worse := [check for check in now.missed if check not in excused]):
             break  # Otherwise once more: agents vary, so one bad run proves nothing.
     missed_before = None if before is None else list(before.missed)
-    return _Marks(missed_before, list(now.missed), worse, now.seconds, now.detail, attempt == "draft")
+    return _Scores(missed_before, list(now.missed), worse, now.seconds, now.detail, attempt == "draft")
 
 
 def results(
@@ -83,24 +83,26 @@ def results(
 ) -> Tested:
     """What `run` found for these very files.
 
-    A case with no marks is only noted, unless one covers an observation or the settings name a test agent.
+    A case with no scores is only noted, unless one covers an observation or the settings name a test agent.
     """
-    marked = _stored(skill, _subject(olds, new))
+    scored = _stored(skill, _digests(olds, new))
     tested = Tested()
     waiting = []
     for key, (case, owner) in _wanted(olds, new).items():
         if owner is not new and case.name in retired:
             continue
-        marks = marked.get(key)
-        if marks is None:
+        scores = scored.get(key)
+        if scores is None:
             waiting.append(case)
             continue
-        passed_before = None if marks.missed_before is None else not marks.missed_before
+        passed_before = None if scores.missed_before is None else not scores.missed_before
         tested.reports.append(
-            CaseReport(case.name, not marks.missed, marks.seconds, "prompt", owner is not new, passed_before)
+            CaseReport(
+                case.name, not scores.missed, scores.seconds, "prompt", owner is not new, passed_before
+            )
         )
-        if marks.worse:
-            message = f"the case `{case.name}` failed twice: {'; '.join(marks.worse)}"
+        if scores.worse:
+            message = f"the case `{case.name}` failed twice: {'; '.join(scores.worse)}"
             hint = "mend the draft, then `skillsmith test {skill} --agent NAME` again"
             tested.findings.append(
                 Finding(
@@ -110,15 +112,15 @@ def results(
                     line=case.line,
                     hint=hint,
                     subject=case.name,
-                    detail=marks.detail or None,
+                    detail=scores.detail or None,
                 )
             )
-        elif marks.missed:
-            message = f"the case `{case.name}` fails as it did before: {'; '.join(marks.missed)}"
+        elif scores.missed:
+            message = f"the case `{case.name}` fails as it did before: {'; '.join(scores.missed)}"
             tested.findings.append(
                 Finding("cases/no-worse", message, "note", path=case.path, line=case.line, subject=case.name)
             )
-        elif passed_before is False and marks.at_once:
+        elif passed_before is False and scores.at_once:
             tested.proven |= covered(case, ledger)
     if waiting:
         tested.findings.append(_not_run(skill, waiting))
@@ -152,7 +154,7 @@ def _wanted(olds: Sequence[Version], new: Version) -> dict[str, tuple[Case, Vers
     return wanted
 
 
-def _subject(olds: Sequence[Version], new: Version) -> list[str]:
+def _digests(olds: Sequence[Version], new: Version) -> list[str]:
     return [version.files.digest for version in (new, *olds)]
 
 
@@ -160,9 +162,9 @@ def _path(skill: Skill) -> Path:
     return skill.home.scratch / "marks" / skill.slot
 
 
-def _stored(skill: Skill, subject: list[str]) -> dict[str, _Marks]:
+def _stored(skill: Skill, digests: list[str]) -> dict[str, _Scores]:
     try:
         data = json.loads(_path(skill).read_bytes())
-        return {key: _Marks(**value) for key, value in data["marked"].items() if data["for"] == subject}
+        return {key: _Scores(**value) for key, value in data["marked"].items() if data["for"] == digests}
     except (OSError, ValueError, KeyError, TypeError):
         return {}

@@ -21,7 +21,7 @@ from skillsmith.store.skill import Skill
 
 @dataclass(frozen=True)
 class Basis:
-    """What the gate judged. `commit` goes ahead only while all of it still stands."""
+    """What the gate judged. `commit` refuses if any of it has changed since."""
 
     skill: Skill
     seals: list[Seal]

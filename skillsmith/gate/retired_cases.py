@@ -18,17 +18,19 @@ from skillsmith.store.baseline import Baseline
 def orphaned_reds(
     baseline: Baseline, ledger: Ledger, olds: Sequence[Version], new: Version, retired: Collection[str]
 ) -> Iterator[Finding]:
-    """A retired case that covers a red needs an heir, which must catch the fault as the old one did."""
+    """Errors for the retired cases that cover a red, unless a new case catches the same fault."""
     reds = {row.id for row in ledger.observations if row.signal == "red"}
     for old in olds:
         for case in new.fates_of(old, retired).let_go:
             for red in sorted(covered(case, ledger) & reds):
-                heirs = [heir for heir in new.cases if red in covered(heir, ledger)]
-                heirs = [heir for heir in heirs if (heir.prompt is None) == (case.prompt is None)]
-                if not heirs:
+                replacements = [other for other in new.cases if red in covered(other, ledger)]
+                replacements = [
+                    other for other in replacements if (other.prompt is None) == (case.prompt is None)
+                ]
+                if not replacements:
                     why = "no other case covers it"
-                elif _only_elder_catches(baseline, red, (old, case), new, heirs):
-                    why = f"`{heirs[0].name}` passes even on the version that had the fault"
+                elif _only_old_case_catches(baseline, red, (old, case), new, replacements):
+                    why = f"`{replacements[0].name}` passes even on the version that had the fault"
                 else:
                     continue
                 message = f"`{case.name}` covers the red {red} and cannot be retired or weakened: {why}"
@@ -36,15 +38,17 @@ def orphaned_reds(
                 yield Finding("guard/sandbox", message, path=case.path, hint=hint, subject=case.name)
 
 
-def _only_elder_catches(
-    baseline: Baseline, red: str, elder: tuple[Version, Case], new: Version, heirs: list[Case]
+def _only_old_case_catches(
+    baseline: Baseline, red: str, original: tuple[Version, Case], new: Version, replacements: list[Case]
 ) -> bool:
-    old, case = elder
+    old, case = original
     faulty = _before_fix(baseline, red)
     if faulty is None or case.prompt is not None:
         return False
     runs = [Trial(case, faulty.under_tests_of(old), faulty.policy, among_decoys=False)]
-    runs += [Trial(heir, faulty.under_tests_of(new), faulty.policy, among_decoys=False) for heir in heirs]
+    runs += [
+        Trial(other, faulty.under_tests_of(new), faulty.policy, among_decoys=False) for other in replacements
+    ]
     first, *others = sandboxed.run_trials(runs, installed=baseline.skill.folder)
     return not first.passed and all(result.passed for result in others)
 

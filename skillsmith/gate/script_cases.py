@@ -52,7 +52,7 @@ def covered(case: Case, ledger: Ledger) -> set[str]:
 
 
 def trial_for(baseline: Baseline, old: Version, new: Version) -> Callable[[Case, Snapshot], Trial]:
-    """Makes trials under the new policy, with the decoys that the past lists and the change call for."""
+    """A factory for trials under the new policy, with decoys from the past lists and the changed code."""
     earlier = tuple(dict.fromkeys(seal.lists for seal in baseline.seals))
     spelt_out = suspects.brought_in(old.files, new.files)
     return partial(Trial, policy=new.policy, earlier=earlier, suspects=spelt_out.alike, named=spelt_out.named)

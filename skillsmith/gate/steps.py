@@ -40,14 +40,14 @@ class Intent:
     reopens: tuple[str, ...] = ()
     rolls_back_to: str | None = None
     masked: tuple[Finding, ...] = ()
-    """Says so, if the message was typed with a secret in it."""
+    """A warning, if a secret in the message was masked."""
     amends: Amendment | None = None
     commits: tuple[str, ...] = ()
     """Where the change is in git already, the commits that made it."""
     departure: Departure | None = None
-    """Where the skill gets another name."""
+    """The move to another folder, if the skill is renamed."""
     succeeds: bool = False
-    """Under that name it is another skill, so a looser list is a question for the owner."""
+    """Whether the renamed skill is a successor. A looser list is then a question, not a refusal."""
 
     @property
     def planned(self) -> bool:
@@ -58,7 +58,7 @@ class Gate:
     def __init__(
         self, baseline: Baseline, change: Candidate, intent: Intent, *, may_run: bool = True
     ) -> None:
-        """Unless it `may_run`, it only reads: that previews a change, and can pass none."""
+        """Without `may_run`, no case is run: the findings are a preview, and no ground for a commit."""
         self.may_run = may_run
         self.baseline, self.change, self.intent = baseline, change, intent
         self.new = Version(change.files)
@@ -113,7 +113,9 @@ class Gate:
     @cached_property
     def _broken(self) -> list[Finding]:
         baseline = self.baseline
-        return guardrails.broken(baseline.seals, baseline.record, self.new.files.overlaid(baseline.logs))
+        return guardrails.broken(
+            baseline.seals, baseline.committed_logs, self.new.files.overlaid(baseline.logs)
+        )
 
     def _policy(self) -> Iterator[Finding]:
         for finding in self._broken:
@@ -183,7 +185,7 @@ class Gate:
         yield from self._not_due()
 
     def _secrets(self) -> Iterator[Finding]:
-        """Those that the diff would mask or not show. The logs go into the commit too, as they are."""
+        """Findings for secrets that the commit would add to git, in the skill's files or its logs."""
         baseline = self.baseline
         held = [git_copy.as_at(baseline, baseline.head)]
         if self.olds and not baseline.sealed:  # An edit that went into git ungated has yet to be judged.

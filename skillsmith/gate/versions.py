@@ -49,7 +49,7 @@ class Version:
 class SealedVersion(Version):
     @cached_property
     def policy(self) -> Policy:
-        """One that can't be read counts as none, so that it can be repaired."""
+        """An unreadable policy counts as empty, so that a change can repair it."""
         return guardrails.policy_of(self.files)[0] or Policy()
 
     @cached_property

@@ -15,7 +15,7 @@ def conversation_folder(host: Host, conversation: str) -> str:
     return local.state("conversations", f"{host.name}-{local.file_name(conversation)}")
 
 
-def has_mail(cwd: str) -> bool:
+def has_deliveries(cwd: str) -> bool:
     """Whether rows wait in the user's inbox or the project's."""
     inboxes = [local.state("mail", "inbox"), *(f"{top}/.skillsmith/inbox" for top in project_around(cwd))]
     readable = (inbox for inbox in inboxes if os.access(inbox, os.R_OK))

@@ -51,15 +51,15 @@ def answer(event: Event) -> str | None:
         return _edit(event)
     if os.environ.get("SKILLSMITH_AGENT_RUN") or event.moment in ("", "shell"):
         return None  # Where skillsmith drives the agent, it records the run itself.
-    has_mail = event.moment != "use" and places.has_mail(event.cwd)
-    if has_mail:
+    has_deliveries = event.moment != "use" and places.has_deliveries(event.cwd)
+    if has_deliveries:
         from pathlib import Path
 
         from skillsmith.loop.hooked.inbox import file_waiting
 
         file_waiting(Path(event.cwd).resolve())
     text = _MOMENTS[event.moment](event)
-    return "" if has_mail and text is None else text
+    return "" if has_deliveries and text is None else text
 
 
 def _edit(event: Event) -> str | None:

@@ -216,7 +216,10 @@ def _quoted(label: str, words: str) -> str:
 
 
 def entry_lines(tag: str, title: str, kind: str, bullets: list[str]) -> list[str]:
-    """An entry up to its seal. Git merges across a run of at most three shared lines, as the head is."""
+    """The lines of an entry, without its seal.
+
+    Git merges across a run of at most three shared lines, so the headings must take no more than that.
+    """
     items = [f"- {inline.escape_item(bullet)}".rstrip() for bullet in bullets]
     if tag and items:
         items[0] += f" <!--{tag}-->"

@@ -25,7 +25,7 @@ def resolve(typed: str, ids: Iterable[str]) -> list[str]:
 
 
 def parts(id: str) -> tuple[str, int, str]:
-    """Letter, number and tail. An ID of someone's own making is all letter."""
+    """Letter, number and tail. An ID in any other form is returned whole as the letter."""
     if match := _ID.fullmatch(id):
         return match[1].upper(), int(match[2]), (match[3] or "").lower()
     return id.upper(), 0, ""

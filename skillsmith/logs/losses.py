@@ -50,10 +50,12 @@ def lost_rows(before: Ledger, after: Ledger) -> list[RowLoss]:
     missing, matched = [], set()
     for old in before.folded:
         # A row may take a new tail only where another row holds on to its ID.
-        heirs = spare[_family(old)] if fold.name(old.value) in names else []
-        heirs = sorted(heirs or redacted * (old.kind == "rules"), key=lambda new: _renamed(old, new))
-        if heir := next((new for new in heirs if not _changed(old, new)), None):
-            matched.add(heir)
+        counterparts = spare[_family(old)] if fold.name(old.value) in names else []
+        counterparts = sorted(
+            counterparts or redacted * (old.kind == "rules"), key=lambda new: _renamed(old, new)
+        )
+        if counterpart := next((new for new in counterparts if not _changed(old, new)), None):
+            matched.add(counterpart)
         else:
             missing.append(old)
     losses = []
@@ -163,15 +165,15 @@ def lost_changelog_text(before: Changelog, after: Changelog) -> list[Passage]:
 
 
 def lost_entries(before: Changelog, after: Changelog) -> list[EntryLoss]:
-    heirs = entry_heirs(before, after)
+    counterparts = entry_counterparts(before, after)
     return [
-        EntryLoss(old, next(iter(heirs[old]), None))
+        EntryLoss(old, next(iter(counterparts[old]), None))
         for old in before.stanzas
-        if not any(_entry_kept(old, new) for new in heirs[old])
+        if not any(_entry_kept(old, new) for new in counterparts[old])
     ]
 
 
-def entry_heirs(before: Changelog, after: Changelog) -> dict[Stanza, list[Stanza]]:
+def entry_counterparts(before: Changelog, after: Changelog) -> dict[Stanza, list[Stanza]]:
     """For each earlier entry, the later ones with its tag or, where it has none, its seal or message."""
     found: defaultdict[object, list[Stanza]] = defaultdict(list)
     for stanza in after.stanzas:
@@ -185,7 +187,7 @@ def records(ledger: Ledger) -> Iterator[Record]:
 
 
 def _not_shelved(missing: list[Folded], ledger: Ledger) -> list[Folded]:
-    """A row may have moved on before it went to the shelf, so that its line there is another."""
+    """The missing rows that are not on the shelf either, in the same state or a later one."""
     if not (missing and ledger.shelved):
         return missing
     shelved: defaultdict[object, list[Folded]] = defaultdict(list)
@@ -212,10 +214,12 @@ def _message(stanza: Stanza) -> tuple[str, ...]:
 
 
 def _family(row: Folded) -> object:
+    """A row's name without its ID's tail, which `tidy` may change."""
     kind, name = fold.name(row.value)
-    return kind, name if kind == "rules" else ids.parts(name)[:2] if ids.parts(name)[1] else name.split("-")[
-        0
-    ]
+    if kind == "rules":
+        return kind, name
+    letter, number, _ = ids.parts(name)
+    return kind, (letter, number) if number else name.split("-")[0]
 
 
 def _renamed(old: Folded, new: Folded) -> bool:

@@ -15,7 +15,7 @@ from skillsmith.logs.rows import Observation, Rule
 from skillsmith.snapshot import ARCHIVE, CHANGELOG, LEDGER, SHELF, Snapshot
 
 _PASSES = 3
-"""Text that is put back can close a stray code fence, and so hide rows that were there."""
+"""Recovery is repeated: text that is put back can close a stray code fence, and so hide rows."""
 
 
 def recovered(current: Snapshot, earlier: Snapshot) -> dict[str, str]:
@@ -95,16 +95,19 @@ def _state(old: fold.Folded, new: fold.Folded) -> dict[str, str]:
 
 
 def _with_unreadable_rows(ledger: Ledger, earlier: Ledger) -> Ledger:
-    """These come back byte for byte, under a copy of their header unless the table still has that one."""
+    """Put back lost rows that can't be read, byte for byte.
+
+    Each goes under a copy of its header, unless the table still has that header.
+    """
     lost = losses.lost_unreadable_rows(earlier, ledger)
     texts = {}
     for path, sheet in ledger.sheets.items():
         edits, lines = Edits(sheet.page), earlier.sheets[path].page.lines
         for record in (record for record in lost if record.path == path):
             old = record.table
-            home = sheet.last_table(old.kind) if old and old.kind else None
-            if old and home and list(home.labels) == list(old.labels):
-                edits.insert(home.end, [lines[record.span.start]])
+            parent = sheet.last_table(old.kind) if old and old.kind else None
+            if old and parent and list(parent.labels) == list(old.labels):
+                edits.insert(parent.end, [lines[record.span.start]])
             else:
                 header = lines[old.header : old.header + 2] if old else []
                 edits.insert_block(len(sheet.page.lines), [*header, lines[record.span.start]])
@@ -141,7 +144,7 @@ def _with_passages(
     for heading in reversed(old_page.headings):
         places.append(headings.get(sameness.wording(heading.title), places[-1]))
     places.reverse()
-    for span in _runs(old_page, lost):
+    for span in _spans(old_page, lost):
         lines = old_page.lines[span.start : span.stop]
         before = previous.get(span.start)
         first, following = bisect_left(starts, span.start), bisect_left(starts, span.stop)
@@ -164,21 +167,21 @@ def _with_passages(
     return edits.text()
 
 
-def _runs(page: Page, passages: list[Passage]) -> list[range]:
+def _spans(page: Page, passages: list[Passage]) -> list[range]:
     """The passages' lines, joined where nothing but blank lines lies between."""
-    runs: list[range] = []
+    spans: list[range] = []
     for passage in passages:
-        if runs and page.end_before(passage.span.start) <= runs[-1].stop:
-            runs[-1] = range(runs[-1].start, passage.span.stop)
+        if spans and page.end_before(passage.span.start) <= spans[-1].stop:
+            spans[-1] = range(spans[-1].start, passage.span.stop)
         else:
-            runs.append(passage.span)
-    return runs
+            spans.append(passage.span)
+    return spans
 
 
 def _with_entries(changelog: Changelog, earlier: Changelog) -> Changelog:
     """A reworded entry is written again in its place. A lost one goes above the next older one."""
     lost = {loss.old: loss.new for loss in losses.lost_entries(earlier, changelog)}
-    heirs, page = losses.entry_heirs(earlier, changelog), changelog.page
+    counterparts, page = losses.entry_counterparts(earlier, changelog), changelog.page
     reworded = set(lost.values())
     shared = {index for stanza in changelog.stanzas if stanza not in reworded for index in stanza.indexes}
     edits = Edits(page)
@@ -187,7 +190,7 @@ def _with_entries(changelog: Changelog, earlier: Changelog) -> Changelog:
     at = changelog.top if last is None else next(below, len(page.lines))
     arriving = []
     for old in reversed(earlier.stanzas):
-        new = next(iter(heirs[old]), None)
+        new = next(iter(counterparts[old]), None)
         at = new.indexes[0] if new else at
         if old in lost:
             arriving.append((at, _entry(old, new, earlier.page)))

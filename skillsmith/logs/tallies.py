@@ -50,7 +50,7 @@ class Tally:
 
 @dataclass(frozen=True)
 class Usage:
-    """Of one version."""
+    """How much one version was used."""
 
     version: str
     uses: int

@@ -161,7 +161,7 @@ def _next_batch(
                 result.findings += skill.place(_changed_since(baseline))
                 if not baseline.in_git:
                     files = baseline.files.frozen()
-                    copied.append(_Copied(skill, files, _cleared(skill, files, accept, result)))
+                    copied.append(_Copied(skill, files, _accepted_secrets(skill, files, accept, result)))
                     size += files.size
                 result.already.append(skill.name)
         except (SkillsmithError, OSError) as error:
@@ -172,7 +172,7 @@ def _next_batch(
 
 
 def _first_seal(skill: Skill, templates: Templates, accept: Sequence[str], result: Adopted) -> FirstSeal:
-    """All that could go wrong with this skill goes wrong here, before the commit that it shares."""
+    """Prepare one skill's seal. Any fault is raised here, so that it can't fail the shared commit."""
     files, left_out = skill.committable()
     files = files.frozen()
     if damaged := Changelog.of(files).problems:
@@ -188,7 +188,7 @@ def _first_seal(skill: Skill, templates: Templates, accept: Sequence[str], resul
             message = "this is a folder, and adopting needs the name for a file"
             raise Refused(Finding("file/unusable", message, path=path, hint="rename the folder"))
     naming.require_its_lists(skill, files)
-    accepted = _cleared(skill, files, accept, result)
+    accepted = _accepted_secrets(skill, files, accept, result)
     futile = lists.futile(Lists(), SkillMd.of(files).policy, files.main)
     remarks = [replace(finding, severity="warning") for finding in (*futile, *Ledger.of(files).problems)]
     result.findings += skill.place([*messages.left_out(left_out), *remarks, *_inherited(Ledger.of(files))])
@@ -199,7 +199,7 @@ def _first_seal(skill: Skill, templates: Templates, accept: Sequence[str], resul
 
 
 def _inherited(ledger: Ledger) -> Iterator[Finding]:
-    """Say that what the ledger holds already goes on counting."""
+    """A note that the notes, rules and open observations from before adoption stay in effect."""
     counts = {
         "line": ledger.sheets[LEDGER].journal_lines,
         "rule": sum(not rule.archived for rule in ledger.rules),
@@ -212,7 +212,9 @@ def _inherited(ledger: Ledger) -> Iterator[Finding]:
         yield Finding("ledger/inherited", message, "note", path=LEDGER, hint=hint)
 
 
-def _cleared(skill: Skill, files: Snapshot, accept: Sequence[str], result: Adopted) -> tuple[Question, ...]:
+def _accepted_secrets(
+    skill: Skill, files: Snapshot, accept: Sequence[str], result: Adopted
+) -> tuple[Question, ...]:
     """The questions that the owner has accepted. Raises Refused if the files may not go into git."""
     secrets = put(git_copy.secrets_beyond_head(skill, files), skill.name)
     left, accepted = answer(skill.place(secrets), accept)

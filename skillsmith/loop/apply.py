@@ -1,4 +1,4 @@
-"""`apply`: `propose` takes a change through the gate, the front end asks, and `commit` makes it so."""
+"""`apply`: `propose` takes a change through the gate, the front end asks, and `commit` writes it."""
 
 from __future__ import annotations
 
@@ -129,7 +129,7 @@ def commit(proposal: Proposal) -> Proposal:
         kind = "revert" if intent.rolls_back_to else "feat" if intent.planned else "fix"
         notes = [f"Version: {proposal.version}", *proposal.notes]
         message = messages.commit_message(kind, proposal.skill, intent.message, notes)
-        findings = _make_room(baseline, basis)
+        findings = _set_aside_uncommitted(baseline, basis)
         draft = Draft(skill)
         keeps_draft = any(not files.is_junk(path) for path in basis.change.left_out)
         new, removed = _paths(baseline, basis, basis.files.replacing(logs))
@@ -206,7 +206,7 @@ def _require_unmoved(baseline: Baseline, basis: Basis) -> None:
     if moved or (basis.intent.amends and amendment.of(baseline) != basis.intent.amends):
         message = "the skill or its draft changed after the gate had looked"
         raise Refused(Finding("gate/moved", message, hint="run the command again"))
-    if lost := history.rewritten(baseline.record, baseline.logs):
+    if lost := history.rewritten(baseline.committed_logs, baseline.logs):
         raise Refused(*lost)
     # Rows may be added while a person is being asked, and the gate has not seen those.
     if any(leaks.secrets_added(baseline.logs, basis.logs)):
@@ -214,7 +214,7 @@ def _require_unmoved(baseline: Baseline, basis: Basis) -> None:
         raise Refused(Finding("gate/moved", message, hint="run the command again"))
 
 
-def _make_room(baseline: Baseline, basis: Basis) -> list[Finding]:
+def _set_aside_uncommitted(baseline: Baseline, basis: Basis) -> list[Finding]:
     """Keep a copy of what git has never seen and the change would overwrite or remove."""
     skill = baseline.skill
     at_risk = {*basis.files, *baseline.files.without_logs()}

@@ -112,7 +112,7 @@ class Copy:
     looser: tuple[Finding, ...]
     questions: tuple[Question, ...]
     diff: str
-    """From the source's sealed files."""
+    """Against the source's sealed files."""
 
 
 def preview_copy(library: Library, name: str, description: str, source: str) -> Copy:

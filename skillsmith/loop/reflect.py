@@ -101,7 +101,10 @@ def observe(
 
 
 def _rows_for(edit: ledgers.LedgerEdit, chosen: list[Run]) -> list[Run]:
-    """A use gets its row now. Its reflection also stands for the one that adopting the skill is owed."""
+    """The ledger rows that the reflection fills in.
+
+    A use that only a hook saw gets its row now. Reflecting on it also clears the pending row from adoption.
+    """
     if not any(use_rows.is_use_id(run.id) for run in chosen):
         return chosen or [new_rows.new_run(edit, "reflect", "not recorded")]
     first = [run for run in edit.ledger.runs if (run.result, run.reflection) == (SEALED, PENDING)]

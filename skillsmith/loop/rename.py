@@ -1,4 +1,4 @@
-"""`rename` and `new --from --replace`: a revision that ends in another folder, with the skill's whole past.
+"""`rename` and `new --from --replace`: a revision that moves the skill and its logs to another folder.
 
 A renamed skill keeps its lists. A successor starts from the draft, and may loosen them if the owner accepts.
 """

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from skillsmith.logs.recover import recovered
-from skillsmith.loop.shared.merging import Drafted, Release, merge_into_draft
+from skillsmith.loop.shared.merging import AuthorsVersion, Drafted, merge_into_draft
 from skillsmith.snapshot import Snapshot
 from skillsmith.store import ledgers, transaction
 from skillsmith.store.author import installed
@@ -31,7 +31,10 @@ class Restored(Drafted):
 
 
 def restore(library: Library, name: str) -> Restored:
-    """An installer's copy is merged with ours on its way into the draft, as `update` does it."""
+    """Put back the skill's sealed files and lost rows.
+
+    An installer's copy is merged with ours on its way into the draft, as `update` does it.
+    """
     skill = installed.governed(library, name)
     with opened(skill, to_write=True) as baseline:
         result = Restored(skill=skill.name, version=baseline.newest.version)
@@ -40,7 +43,9 @@ def restore(library: Library, name: str) -> Restored:
             result.was_removed = not skill.in_commit(baseline.head).modes
             result.links = [link for link in installed.lost_links(library, skill) if link != skill.folder]
         if installed.is_overwritten(baseline):
-            new = Release(installed.written_over(baseline), is_certain=installed.lost_its_logs(baseline))
+            new = AuthorsVersion(
+                installed.written_over(baseline), is_certain=installed.lost_its_logs(baseline)
+            )
         put_back(library, baseline, result, new)
         result.set_aside += installed.link_again(skill, [*behind, *result.links])
         result.handle = library.skill_at(skill.folder).handle
@@ -48,7 +53,7 @@ def restore(library: Library, name: str) -> Restored:
     return result
 
 
-def put_back(library: Library, baseline: Baseline, result: Drafted, new: Release | None) -> None:
+def put_back(library: Library, baseline: Baseline, result: Drafted, new: AuthorsVersion | None) -> None:
     """Write our files and logs again. The draft gets `new` merged with ours, or else what they replace."""
     skill, on_disk = baseline.skill, baseline.logs
     is_foreign = installed.has_foreign_logs(baseline)
@@ -89,7 +94,7 @@ def _logs(baseline: Baseline, on_disk: Snapshot, result: Drafted) -> Snapshot:
     skill, now = baseline.skill, baseline.logs
     # A log that is no longer text can't be merged. It is set aside with the rest.
     logs = now.only(lambda name: installed.is_text(now, name))
-    for earlier in (*baseline.reverted, ledgers.Spare(baseline).files, baseline.record):
+    for earlier in (*baseline.reverted, ledgers.Spare(baseline).files, baseline.committed_logs):
         logs = logs.replacing(recovered(logs, earlier))
     changed = logs.changes_from(on_disk)
     if replaced := [name for name in changed if name in on_disk]:

@@ -78,7 +78,10 @@ def _reviewed(
 
 
 def _require_revision(baseline: Baseline, row: Observation) -> None:
-    """The newest version must be younger than the fault's last sighting, which its commit then holds."""
+    """Refuse `--fixed` unless a revision was made after the fault was last seen.
+
+    Dates are too coarse to tell, so this looks for that sighting in the ledger committed with the revision.
+    """
     version = baseline.newest.version
     then = [
         old

@@ -41,7 +41,7 @@ def propose_rollback(
             raise Refused(*examine.broken_guardrails(baseline))
         target, undone = _target(baseline, to)
         # A squash keeps no files of the steps within it, so go back to before all of them.
-        if to is None and not skill.home.git.horizon and (nearest := baseline.findable(target)):
+        if to is None and not skill.home.git.shallow_commits and (nearest := baseline.findable(target)):
             target, undone = _target(baseline, nearest.version)
         old_files = baseline.files_of(target)
         if old_files is None:
@@ -92,7 +92,7 @@ def _target(baseline: Baseline, version: str | None) -> tuple[Seal, list[Seal]]:
 
 
 def _not_in_git(baseline: Baseline, target: Seal) -> Finding:
-    if baseline.skill.home.git.horizon:
+    if baseline.skill.home.git.shallow_commits:
         cause, hint = "this clone is shallow", "fetch the whole history with `git fetch --unshallow`"
     else:
         kept = [entry.seal.version for entry in baseline.entries[1:] if baseline.files_of(entry.seal)]

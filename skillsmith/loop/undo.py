@@ -80,7 +80,7 @@ def undo(proposal: Undo) -> Undo:
 
 
 def _earlier(skill: Skill, newest: Record, only: Sequence[str]) -> list[Finding]:
-    """Nothing of the newest run can go back. An earlier one is named, and never undone in its stead."""
+    """A note that names an earlier run which can still be undone, when the newest can't."""
     for record in archive.records(kept_folder(skill.folder)):
         if (
             record.run
@@ -136,5 +136,5 @@ def _finding(record: Record, change: Change, why: str) -> Finding:
 
 
 def _resolved(path: Path) -> str:
-    """But for its last part, which may be a link that the run has changed."""
+    """The path with its links resolved, except the last part: the run may have changed that link."""
     return os.path.normpath(os.path.join(os.path.realpath(path.parent), path.name))

@@ -9,7 +9,7 @@ from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.gate import messages
 from skillsmith.logs.recover import recovered
 from skillsmith.loop import restore
-from skillsmith.loop.shared.merging import Drafted, Release, merge_into_draft
+from skillsmith.loop.shared.merging import AuthorsVersion, Drafted, merge_into_draft
 from skillsmith.snapshot import CHANGELOG, Snapshot
 from skillsmith.store import files, transaction
 from skillsmith.store.author import installed
@@ -58,7 +58,7 @@ def update(
         if theirs is None and base and not copies:  # The same version again, from another base.
             theirs = Draft(skill).authors
         theirs = theirs or _left_behind(library, baseline, copies)
-        new = Release(theirs, _read(skill, _named(library, baseline, base)) if base else None)
+        new = AuthorsVersion(theirs, _read(skill, _named(library, baseline, base)) if base else None)
         if is_overwritten or is_gone:
             if source and is_overwritten:
                 result.set_aside.append(skill.home.aside(f"{skill.name}-installed"))
@@ -95,7 +95,7 @@ def _named(library: Library, baseline: Baseline, folder: str | Path) -> Path:
 
 
 def _read(skill: Skill, folder: Path, result: Updated | None = None) -> Snapshot:
-    """`result` is told of the files that are left out."""
+    """The skill's files in a folder. With a `result`, add a note to it for the files left out."""
     found, left_out = skill.committable(folder)
     if result:
         result.findings += skill.place(messages.left_out(left_out), folder)

@@ -114,7 +114,7 @@ class Baseline:
 
     @cached_property
     def seals(self) -> list[Seal]:
-        """All that bind the lists: the changelog's, and those that history has and it has lost."""
+        """The seals that bind the lists: the changelog's, and any that only git's history still has."""
         every = dict.fromkeys([*(entry.seal for entry in self.entries), *(s.seal for s in self._sealings)])
         return [seal for seal in every if seal.skill not in self.predecessors]
 
@@ -135,7 +135,7 @@ class Baseline:
         return tips
 
     @cached_property
-    def record(self) -> Snapshot:
+    def committed_logs(self) -> Snapshot:
         """The logs that must not shrink: HEAD's, with whatever they have lost of the sealed version's."""
         Size.of_logs(self.logs).require_allowed()
         record = shelf.less_shelved(self._committed, self.logs)
@@ -146,13 +146,13 @@ class Baseline:
         return record
 
     def ledger_at(self, seal: Seal) -> Ledger:
-        """As it was committed with a version. Empty where git lacks that commit."""
+        """The ledger as it was committed with a version. Empty where git lacks that commit."""
         sealing = next((s for s in reversed(self._sealings) if s.seal == seal), None)
         return Ledger.of_any_size(self._logs_at(sealing.commit, sealing.prefix)) if sealing else Ledger("")
 
     @property
     def reverted(self) -> list[Snapshot]:
-        """The ledger as each version had it that a revert took out, rows and all."""
+        """The ledger of each version that a revert took out, so that its rows can be put back."""
         kept = {entry.seal for entry in self.entries}
         places = ((s.commit, s.prefix) for s in self._sealings if s.seal not in kept)
         return [self._logs_at(*place).without([CHANGELOG]) for place in places]
@@ -202,12 +202,15 @@ class Baseline:
         return stored is not None and (stored in digests or stored in self._vouched_for(seal, files))
 
     def _vouched_for(self, seal: Seal, files: Snapshot) -> Iterator[str]:
-        """For a seal with no stored digest, that of its commit, if this checkout can't test it otherwise."""
+        """The digest of the files in the seal's commit, for a seal with no `stored` digest.
+
+        It is used only where a git filter keeps this checkout from seeing the files as they were sealed.
+        """
         git = self.skill.home.git
         if seal.stored is None and filters.hides_content(git, self.skill.prefix, files.without_logs()):
             first = next((s for s in reversed(self._sealings) if s.seal == seal), None)
             # Where a shallow history ends, every seal looks new.
-            if first and first.commit.encode() not in git.horizon:
+            if first and first.commit.encode() not in git.shallow_commits:
                 tree = git.tree(first.commit, first.prefix, stored=True)
                 yield tree.only(set(self.skill.own(tree.modes)).__contains__).digest
 
@@ -219,7 +222,10 @@ class Baseline:
 
     @cached_property
     def _sealings(self) -> list[Sealing]:
-        """Under another name, only the seals that it still has: the others are those of a copy."""
+        """The commits that added this skill's seals, newest first.
+
+        From a folder of another name, only seals that the changelog still has count: the others are a copy's.
+        """
         history, own = self.skill.home.seals(self.head), {entry.seal for entry in self.entries}
         lineages = dict.fromkeys(entry.seal.skill for entry in self.entries)
         return [s for one in lineages for s in history.of(one) if s.seal in own or self._is_namesake(s)]
@@ -245,7 +251,7 @@ class Baseline:
         return self._last_logs(self.head, earlier[0]) if earlier else Snapshot.of({})
 
     def _last_logs(self, head: str, sealing: Sealing) -> Snapshot:
-        """Rows may have been committed after the last seal, so look just before each later changelog."""
+        """The newest committed logs that still have a seal. Rows may have been added after `sealing`."""
         changelog = f":(literal){joined(sealing.prefix, CHANGELOG)}"
         later = self.skill.home.git.run("rev-list", f"{sealing.commit}..{head}", "--", changelog).split()
         commits = (head, *(f"{commit}^" for commit in later), sealing.commit)

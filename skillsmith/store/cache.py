@@ -74,7 +74,7 @@ def is_settled(changed: int, now: int) -> bool:
 
 
 def _store(path: str, data: bytes) -> None:
-    """A new entry needs no draft: half of one does not load. One that was overwritten by half might."""
+    """Write an entry. A new file is written in place, since half of one does not load."""
     target = f"{path}.{os.urandom(4).hex()}" if os.path.exists(path) else path
     with open(target, "xb", buffering=0) as file:
         file.write(data)

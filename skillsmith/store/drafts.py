@@ -18,14 +18,17 @@ class Draft:
     def __init__(self, skill: Skill) -> None:
         self.skill = skill
         self.folder = skill.home.unseen / "drafts" / skill.slot
-        self.note = skill.home.unseen / "draft-origins" / skill.slot
+        self.digest_file = skill.home.unseen / "draft-origins" / skill.slot
         """Holds the digest of the live files at the moment when the draft was opened."""
         self._authors = skill.home.unseen / "draft-sources" / skill.slot
-        self._way_back = skill.home.unseen / DRAFT_OWNERS / skill.slot
+        self._owner_file = skill.home.unseen / DRAFT_OWNERS / skill.slot
 
     @staticmethod
     def names(home: Home) -> list[str]:
-        """Of the skills that may have a draft. In a large library, that is quicker than asking each."""
+        """The names of the skills that may have a draft.
+
+        In a large library this is quicker than asking each.
+        """
         return [folder.name for folder in (home.unseen / "drafts").glob("*/*")]
 
     @property
@@ -40,7 +43,7 @@ class Draft:
         return read(self._authors, walk(self._authors)).frozen()
 
     def is_stale(self, live: Snapshot) -> bool:
-        return not self.note.is_file() or self.note.read_text() != live.digest
+        return not self.digest_file.is_file() or self.digest_file.read_text() != live.digest
 
     def open(self, files: Snapshot, live_digest: str, authors: Snapshot | None = None) -> Path | None:
         """Make the draft hold `files`. Returns where an earlier draft was set aside."""
@@ -50,8 +53,8 @@ class Draft:
             earlier = self.set_aside()
             if authors is not None:
                 authors.write_to(self._authors)
-            write_atomically(self.note, live_digest.encode())
-            write_atomically(self._way_back, os.fsencode(os.path.relpath(self.skill.folder, self.folder)))
+            write_atomically(self.digest_file, live_digest.encode())
+            write_atomically(self._owner_file, os.fsencode(os.path.relpath(self.skill.folder, self.folder)))
         except OSError:
             shutil.rmtree(staging, ignore_errors=True)
             raise

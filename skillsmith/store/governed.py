@@ -22,7 +22,7 @@ def may_be_governed(skill: Skill) -> bool:
     if os.path.exists(skill.home.scratch) or looks_governed(skill) or has_attributes(skill):
         return True
     repository = skill.home.repository
-    return repository is not None and repository.is_left_out(joined(skill.prefix, CHANGELOG))
+    return repository is not None and repository.is_sparse(joined(skill.prefix, CHANGELOG))
 
 
 def has_attributes(skill: Skill) -> bool:

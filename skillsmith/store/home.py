@@ -62,12 +62,12 @@ class Home:
 
     @cached_property
     def shared(self) -> str:
-        """What stands for this home in each of its work trees."""
+        """An identity for this home that all of its work trees share: git's common folder."""
         return local.shared_git_folder(str(self.root))
 
     @cached_property
     def unseen(self) -> Path:
-        """Where copies of skills go. Some agents search their skill folders to any depth."""
+        """The folder for drafts and other copies of skills, where no agent would load them as skills."""
         if host_folder_around(str(self.root)) or (self.root / "SKILL.md").exists():
             return state_folder() / "libraries" / key_of(self.root)
         return self.scratch

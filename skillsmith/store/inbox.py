@@ -20,7 +20,7 @@ from skillsmith.logs.ledger import Ledger, fold
 from skillsmith.logs.ledger.cells import Row
 from skillsmith.snapshot import ARCHIVE, CHANGELOG, LEDGER, Snapshot
 from skillsmith.store.home import Home
-from skillsmith.store.mail import REFUSED, WAITING, inboxes, letters
+from skillsmith.store.inbox_paths import REFUSED, WAITING, delivery_files, inboxes
 from skillsmith.store.skill import Skill
 
 
@@ -71,7 +71,7 @@ def deliver(skill: Skill, lineage: str, rows: Iterable[Row], accepted: Sequence[
 
 def waiting(home: Home) -> list[Delivery]:
     """Those for the home's skills, the oldest first."""
-    return [one for one in read(letters(home.cwd, home.root)) if one.root == home.root]
+    return [one for one in read(delivery_files(home.cwd, home.root)) if one.root == home.root]
 
 
 def read(paths: Iterable[Path]) -> list[Delivery]:
@@ -106,7 +106,7 @@ def logs_of(skill: Skill) -> Snapshot:
 
 def refusals(skill: Skill, logs: Snapshot) -> list[Finding]:
     """A warning for each fault that has kept a delivery out of the ledger."""
-    refused = read(letters(skill.home.cwd, skill.home.root, REFUSED))
+    refused = read(delivery_files(skill.home.cwd, skill.home.root, REFUSED))
     hint = "record it again with `skillsmith learn` or `skillsmith observe`, then delete this file"
     return [
         Finding(

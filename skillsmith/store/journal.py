@@ -47,7 +47,7 @@ class Plan:
         return {path for path in paths if path in held or path.startswith(sealed)}
 
     def swept(self, paths: Iterable[str]) -> set[str]:
-        """Those of `paths` that are the user's work."""
+        """Those of `paths` that are the user's uncommitted work, which a hook may have added."""
         work = set(self.users_work)
         return {path for path in paths if work & {path, *(f"{above}/" for above in Path(path).parents)}}
 
@@ -94,7 +94,7 @@ class Journal:
     def roll_forward(self, plan: Plan) -> None:
         before = files.read(self.folder / "old", plan.paths)
         waiting = files.read(self.folder / "new", plan.written)
-        self._save_strangers([*waiting, *plan.removed], before, plan)
+        self._set_aside_outside_edits([*waiting, *plan.removed], before, plan)
         for path in plan.removed:
             self._remove(path)
         for path in waiting:
@@ -105,7 +105,7 @@ class Journal:
         paths = plan.paths
         if not self.undoing:
             before = files.read(self.folder / "old", paths)
-            self._save_strangers(paths, before, plan)
+            self._set_aside_outside_edits(paths, before, plan)
             for path in plan.written:
                 if path not in before:
                     self._remove(path)
@@ -126,19 +126,19 @@ class Journal:
                 found.update(f"{path}/{inner}" for inner in files.walk(root / path))
         return sorted(found.difference(plan.removed))
 
-    def _save_strangers(self, paths: list[str], before: Snapshot, plan: Plan) -> None:
+    def _set_aside_outside_edits(self, paths: list[str], before: Snapshot, plan: Plan) -> None:
         """Set aside files that hold neither their old content nor their new."""
 
-        def is_strange(path: str) -> bool:
+        def is_outside_edit(path: str) -> bool:
             return now.digest_of(path) not in (
                 plan.written.get(path),
                 path in before and before.digest_of(path),
             )
 
         now = files.read(self.home.root, paths)
-        if (strangers := now.only(is_strange)).modes:
+        if (edited := now.only(is_outside_edit)).modes:
             self.set_aside = self.home.aside("interrupted")
-            strangers.write_to(self.set_aside)
+            edited.write_to(self.set_aside)
 
     def _move_in(self, side: str, path: str) -> None:
         """Rename a file into place. One that is as it should be keeps its inode and its times."""

@@ -19,7 +19,7 @@ from skillsmith.questions import Question
 from skillsmith.rules import in_force, triage
 from skillsmith.rules.guardrails.history import rewritten
 from skillsmith.snapshot import ARCHIVE, LEDGER, SHELF, Snapshot
-from skillsmith.store import files, inbox, mail, transaction
+from skillsmith.store import files, inbox, inbox_paths, transaction
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.home import Home
 from skillsmith.store.skill import Skill
@@ -42,7 +42,7 @@ def as_files(ledger: Ledger) -> dict[str, str | bytes]:
 
 
 class Spare:
-    """Every row that was written here, so that `restore` can bring back those that git never saw."""
+    """A copy of the ledger in the state folder, from which `restore` gets rows that git never saw."""
 
     def __init__(self, baseline: Baseline) -> None:
         self.folder = state_folder() / "ledgers" / key_of(baseline.skill.folder / baseline.newest.skill)
@@ -94,7 +94,7 @@ class LedgerEdit:
             self._write(list(in_force.following(moved, before.rules, before.observations)))
 
     def save(self, *, moved: bool = False) -> None:
-        """`moved` says that the logs were changed just before this edit, which is to finish the job."""
+        """Write the ledger if it has changed. `moved` forces that, after rows were moved to the shelf."""
         new, old = Snapshot.of(as_files(self.ledger)), self.skill.logs()
         changed = new.only(lambda name: name not in old or new.read(name) != old.read(name))
         if changed.modes or moved:
@@ -114,7 +114,7 @@ class LedgerEdit:
     def _taken(self) -> set[str]:
         """IDs in the ledger, and those that it has lost or that were given out on another branch."""
         taken = set(self.before.ids)
-        for source in (self.spare.files, self.baseline.record):
+        for source in (self.spare.files, self.baseline.committed_logs):
             if any(source.text(name) not in ("", text) for name, text in self._texts):
                 taken |= Ledger.of_any_size(shelf.less_shelved(source, self.baseline.logs)).ids
         return taken
@@ -126,7 +126,7 @@ class LedgerEdit:
     def _commit(self, logs: Snapshot) -> None:
         """The rows are safe on disk already, so a commit that can't be made is only a warning."""
         try:
-            if lost := rewritten(self.baseline.record, self.baseline.logs.overlaid(logs)):
+            if lost := rewritten(self.baseline.committed_logs, self.baseline.logs.overlaid(logs)):
                 raise Refused(*lost)
             message = f"chore({self.skill.name}): {self.subject}"
             transaction.commit(self.skill.home, self.skill.from_root(logs), message)
@@ -140,7 +140,7 @@ class LedgerEdit:
 
 
 class InboxEdit(LedgerEdit):
-    """The same without the lock. The rows go to an inbox, under IDs that no other writer can give out."""
+    """A LedgerEdit without the lock. Its rows go to an inbox, under IDs with a random tail."""
 
     def __init__(self, baseline: Baseline, obstacle: str) -> None:
         super().__init__(baseline)
@@ -174,13 +174,13 @@ def file_inbox(home: Home) -> None:
             logs = skill.logs()
             if not (own := [delivery for delivery in deliveries if delivery.is_for(skill, logs)]):
                 continue
-            mail.try_writing(skill.folder)
+            inbox_paths.try_writing(skill.folder)
             edit = LedgerEdit(Baseline.required(skill))  # Its ledger has the rows of those that pass.
             edit.commits = False  # A reader may be filing them, and must not wait for the user's git hooks.
             _, refused = inbox.merged(skill, Ledger.of(logs), own)
             edit.save()
             for delivery in own:
                 if delivery in refused:
-                    delivery.path.rename(delivery.path.with_suffix(mail.REFUSED))
+                    delivery.path.rename(delivery.path.with_suffix(inbox_paths.REFUSED))
                 else:
                     delivery.path.unlink()

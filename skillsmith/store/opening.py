@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from skillsmith.findings import Finding, Refused, SkillsmithError
-from skillsmith.store import mail, plugins, transaction
+from skillsmith.store import inbox_paths, plugins, transaction
 from skillsmith.store.git.commits import ORPHAN_SECONDS
 from skillsmith.store.governed import may_be_governed
 from skillsmith.store.home import Home
@@ -50,13 +50,13 @@ def opened(skill: Skill, *, to_write: bool = False, governed: bool = True) -> It
 
 
 def current(skill: Skill, *, governed: bool = True) -> Baseline:
-    """As `opened`, for one look."""
+    """As `opened`, for a caller that needs no `with` block."""
     with opened(skill, governed=governed) as baseline:
         return baseline
 
 
 def glanced(skill: Skill) -> Baseline:
-    """As `current`, governed or not, for a hook. What it would have to wait for stays unsettled."""
+    """As `current`, for a hook: the skill need not be governed, and nothing is waited for."""
     from skillsmith.store.baseline import Baseline
 
     with suppress(SkillsmithError, OSError):
@@ -75,12 +75,12 @@ def editing(skill: Skill, seconds: float | None = None) -> Iterator[LedgerEdit]:
         _refuse_early(skill, governed=True)
         obstacle = None
         try:
-            mail.try_writing(skill.folder)
+            inbox_paths.try_writing(skill.folder)
             stack.enter_context(locked(skill.home, seconds, orphan_seconds=seconds))
         except SkillsmithError:
             obstacle = "another command is writing here"
         except OSError as error:
-            if not mail.is_read_only(error):
+            if not inbox_paths.is_read_only(error):
                 raise
             obstacle = "the skill is read-only from here"
         baseline = Baseline.required(skill)
@@ -118,24 +118,24 @@ def locked(
 
 def settle(*homes: Home, orphan_seconds: float = ORPHAN_SECONDS) -> None:
     """For readers: finish what a killed writer left and file the inbox, unless a live writer is at work."""
-    for home in (home for home in homes if Journal(home).folder.exists() or _has_mail(home)):
+    for home in (home for home in homes if Journal(home).folder.exists() or _has_deliveries(home)):
         try:
             with suppress(Busy), locked(home, seconds=0, orphan_seconds=orphan_seconds):
                 pass
         except OSError as error:
-            if Journal(home).folder.exists() or not mail.is_read_only(error):
+            if Journal(home).folder.exists() or not inbox_paths.is_read_only(error):
                 raise
 
 
 def _refuse_early(skill: Skill, governed: bool) -> None:
-    """Taking the lock makes a folder, which a refusal should not leave behind."""
+    """Refuse a skill before the lock is taken, which would leave a folder behind."""
     plugins.require_outside(skill)
     if governed and not may_be_governed(skill):
         current(skill)
 
 
-def _has_mail(home: Home) -> bool:
-    if not mail.letters(home.cwd, home.root):
+def _has_deliveries(home: Home) -> bool:
+    if not inbox_paths.delivery_files(home.cwd, home.root):
         return False
     from skillsmith.store.inbox import waiting
 
@@ -143,7 +143,7 @@ def _has_mail(home: Home) -> bool:
 
 
 def _file_inbox(home: Home) -> None:
-    if _has_mail(home):
+    if _has_deliveries(home):
         from skillsmith.store.ledgers import file_inbox
 
         file_inbox(home)

@@ -25,7 +25,7 @@ class Project:
 
     @property
     def name(self) -> str:
-        """The one that holds in most places."""
+        """The name to store in a rule: the one that most clones of the project will recognise."""
         return self._names[0]
 
     def is_called(self, name: str) -> bool:

@@ -46,7 +46,10 @@ class Skill:
 
     @property
     def slot(self) -> Path:
-        """A relative path of its own, for what we keep about it. It ends in the skill's name."""
+        """A relative path that is unique to this skill, for its draft and other state.
+
+        It ends in its name.
+        """
         return Path(self.prefix.rpartition("/")[0].replace("/", "+") or "top", self.name)
 
     def shown(self, path: str | Path) -> str:
@@ -72,11 +75,11 @@ class Skill:
 
     def on_disk(self) -> Snapshot:
         """All of its files but junk, whatever git knows of them, with those that are not checked out."""
-        paths = self.own([*self._walked(), *self._left_out()])
+        paths = self.own([*self._walked(), *self._sparse_files()])
         return self._read([path for path in paths if not files.is_junk(path)])
 
     def tracked(self) -> Snapshot:
-        """The files that a seal covers, and the logs. Untracked droppings are left out."""
+        """The files that a seal covers, and the logs. Untracked files are left out."""
         if paths := set(self._in_index()).difference(LOGS):
             return self._read(paths.union(LOGS))
         return self.committable()[0]
@@ -162,7 +165,10 @@ class Skill:
         return folders
 
     def _project_folders(self) -> list[str]:
-        """A downloaded copy has no git to say where it starts, so all below the user's home folder counts."""
+        """The skill's folder and those above it in its project.
+
+        Without git to mark the project's top, that is every folder below the user's home folder.
+        """
         if self.home.repository:
             return self.up_to_home()
         folders, outside = [str(self.folder)], os.path.abspath(os.path.expanduser("~")) + "/"
@@ -174,14 +180,14 @@ class Skill:
         """These files from the disk or, where a sparse checkout leaves them out, from git's index."""
         found = files.read(self.folder, paths)
         missing = {path for path in paths if path not in found}
-        return found.overlaid(self._left_out().only(missing.__contains__)) if missing else found
+        return found.overlaid(self._sparse_files().only(missing.__contains__)) if missing else found
 
-    def _left_out(self) -> Snapshot:
-        return self.home.repository.left_out(self.prefix) if self.home.repository else Snapshot.of({})
+    def _sparse_files(self) -> Snapshot:
+        return self.home.repository.sparse_files(self.prefix) if self.home.repository else Snapshot.of({})
 
     def _exists(self, path: str) -> bool:
         repository, inside = self.home.repository, path.removeprefix(f"{self.home.root}/")
-        return os.path.exists(path) or (repository is not None and repository.is_left_out(inside))
+        return os.path.exists(path) or (repository is not None and repository.is_sparse(inside))
 
     def _can_check_out(self, wanted: Mode, found: Mode) -> bool:
         """Where git is set to keep no modes or no links, the disk's mode is the one that counts."""

@@ -70,4 +70,4 @@ class Suggestions:
             return None
 
     def _opened(self) -> int:
-        return self._draft.note.stat().st_mtime_ns
+        return self._draft.digest_file.stat().st_mtime_ns

@@ -110,7 +110,7 @@ def _commit(
 
 def _as_committed(home: Home, new: Snapshot) -> set[str]:
     """The files that a sparse checkout leaves out and the change leaves alone. They stay off the disk."""
-    absent = {path for path in new if home.git.is_left_out(path) and not os.path.lexists(home.root / path)}
+    absent = {path for path in new if home.git.is_sparse(path) and not os.path.lexists(home.root / path)}
     if not absent or home.git.head is None:
         return set()
     committed = home.git.tree(home.git.head, "").only(absent.__contains__)
@@ -191,7 +191,7 @@ def _conclude(journal: Journal, plan: Plan, *, landed: bool = False, spoilt: boo
             head = None
         elif ours or exact:
             git.update_users_index(plan.tree, plan.paths, extra)
-            _clear(home, plan.spent)
+            _remove_spent(home, plan.spent)
     if head is None:
         if plan.replaces and home.git.commit_of("HEAD") == plan.parent:
             home.git.run("update-ref", "HEAD", plan.replaces, plan.parent or "")
@@ -201,8 +201,11 @@ def _conclude(journal: Journal, plan: Plan, *, landed: bool = False, spoilt: boo
     return head
 
 
-def _clear(home: Home, spent: dict[str, str]) -> None:
-    """A folder that was edited meanwhile stays. One that goes is never seen half gone."""
-    for path, seal in spent.items():
-        if (folder := Path(path)).is_dir() and _digest_of(folder) == seal:
+def _remove_spent(home: Home, spent: dict[str, str]) -> None:
+    """Remove the folders that the commit has used up, except any that was edited meanwhile.
+
+    Each is renamed first, so that nobody sees it half removed.
+    """
+    for path, digest in spent.items():
+        if (folder := Path(path)).is_dir() and _digest_of(folder) == digest:
             shutil.rmtree(folder.rename(home.aside(folder.name)), ignore_errors=True)

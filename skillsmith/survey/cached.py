@@ -15,14 +15,14 @@ from skillsmith.store.cache import Cache
 from skillsmith.store.governed import may_be_governed
 from skillsmith.store.skill import Skill
 from skillsmith.store.uses.rows import Uses
-from skillsmith.survey.facts import Reading, Standing, Text
+from skillsmith.survey.facts import Facts, Standing, Text
 
 
-def read(skill: Skill) -> Reading:
-    """It never raises: what can't be read is a fault."""
+def read(skill: Skill) -> Facts:
+    """A skill's facts. It never raises: what can't be read is a fault."""
     with Cache(skill) as cache:
         text = cache.get("text", lambda: _text(skill), holds=lambda text: _still_true(skill, text))
-        return Reading(text, _kept_standing(skill, cache))
+        return Facts(text, _kept_standing(skill, cache))
 
 
 def standing(skill: Skill) -> Standing:
@@ -44,26 +44,29 @@ def _still_true(skill: Skill, text: Text) -> bool:
 def _kept_standing(skill: Skill, cache: Cache) -> Standing:
     if not may_be_governed(skill):
         return Standing([])
-    past = _past(skill)
+    git_state = _git_state(skill)
 
     def holds(kept: tuple[object, Standing]) -> bool:
-        # A fault's wording and hint depend on more of git's state than `past` has.
-        if past is None or kept[0] != past or errors(kept[1].faults):
+        # A fault's wording and hint depend on more of git's state than `git_state` has.
+        if git_state is None or kept[0] != git_state or errors(kept[1].faults):
             return False
         return kept[1].version is None or _are_files_known(skill, cache)
 
-    return cache.get("standing", lambda: (past, _standing(skill)), holds=holds)[1]
+    return cache.get("standing", lambda: (git_state, _standing(skill)), holds=holds)[1]
 
 
 def _are_files_known(skill: Skill, cache: Cache) -> bool:
-    """With no tracked file, ignore rules decide what a seal covers. A file in a junk folder has no stamp."""
+    """Whether the cache would notice a change to every file that the seal covers.
+
+    It would not if ignore rules decide what those are, or if one lies in a junk folder.
+    """
     if (repository := skill.home.repository) is None:
         return True
     tracked = skill.own(repository.tracked(skill.prefix))
     return not set(tracked) <= set(LOGS) and all(map(cache.has_stamped, tracked))
 
 
-def _past(skill: Skill) -> object:
+def _git_state(skill: Skill) -> object:
     """The git state that a cached result depends on. None means that it can't be cached."""
     repository = skill.home.repository
     if repository is None:
@@ -77,7 +80,7 @@ def _past(skill: Skill) -> object:
         return (
             tracked,
             sealings,
-            tree if sealings and CHANGELOG in tracked and tree else (head, repository.horizon),
+            tree if sealings and CHANGELOG in tracked and tree else (head, repository.shallow_commits),
         )
     except SkillsmithError:
         return None

@@ -80,7 +80,7 @@ def _since(
 
 
 def settings_faults(homes: Iterable[Home]) -> list[Finding]:
-    """A typo there stops every command that writes, so it is a fault of the library."""
+    """The faults in each home's settings. They stop every command that writes."""
     faults = []
     for home in homes:
         try:

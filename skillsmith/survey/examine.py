@@ -39,15 +39,16 @@ def standing(baseline: Baseline) -> Standing:
 def broken_guardrails(baseline: Baseline) -> list[Finding]:
     """What is broken of the guardrails that need no run."""
     findings = [
-        _at_rest(baseline, f) for f in guardrails.broken(baseline.seals, baseline.record, baseline.files)
+        _with_reseal_hint(baseline, f)
+        for f in guardrails.broken(baseline.seals, baseline.committed_logs, baseline.files)
     ]
     if not baseline.sealed:
         findings.append(_ungated(baseline))
-    return _sent_to_update(baseline, findings) if findings else []
+    return _with_update_hint(baseline, findings) if findings else []
 
 
-def _sent_to_update(baseline: Baseline, findings: list[Finding]) -> list[Finding]:
-    """Whatever an installer has broken, there is one thing to do."""
+def _with_update_hint(baseline: Baseline, findings: list[Finding]) -> list[Finding]:
+    """If an installer has replaced the skill, every finding's hint is to run `update`."""
     from skillsmith.store.author import installed
 
     if not (installed.lost_its_logs(baseline) and installed.is_overwritten(baseline)):
@@ -65,7 +66,7 @@ def _broken_cases(baseline: Baseline) -> list[Finding]:
 
 
 def _ungated(baseline: Baseline) -> Finding:
-    """A merge of two revisions matches neither seal, and restoring one of them would undo the other."""
+    """The finding for files that no seal covers. After a merge, it advises sealing and not restoring."""
     finding = trace.ungated(baseline.newest, baseline.files_of(baseline.newest), baseline.files)
     seal = "seal the result with `skillsmith apply {skill} --planned -m TEXT`"
     if len(baseline.tips) > 1:
@@ -77,8 +78,8 @@ def _ungated(baseline: Baseline) -> Finding:
     return finding
 
 
-def _at_rest(baseline: Baseline, finding: Finding) -> Finding:
-    """Sealed files with loose lists came by a revert or a merge, and there is nothing to restore."""
+def _with_reseal_hint(baseline: Baseline, finding: Finding) -> Finding:
+    """A looser list in sealed files came by a revert or a merge, so `restore` would not help."""
     if not isinstance(finding, Loosened) or not baseline.sealed:
         return finding
     return replace(

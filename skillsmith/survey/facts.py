@@ -38,17 +38,17 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Facts:
     text: Text
     standing: Standing
 
     @property
     def faults(self) -> list[Finding]:
-        return once([*self.text.faults, *self.standing.faults])
+        return without_repeats([*self.text.faults, *self.standing.faults])
 
 
-def once(findings: Iterable[Finding]) -> list[Finding]:
-    """Several rules trip over a file that can't be read. The first to say so is enough."""
+def without_repeats(findings: Iterable[Finding]) -> list[Finding]:
+    """Without repeats: several checks report the same unreadable file."""
     kept: dict[object, Finding] = {}
     for finding in findings:
         kept.setdefault((finding.path, finding.line, finding.message), finding)

@@ -17,19 +17,19 @@ from skillsmith.store.cache import Cache
 from skillsmith.store.library import Library
 from skillsmith.store.library.names import package_of
 from skillsmith.store.skill import Skill
-from skillsmith.survey.facts import Reading
+from skillsmith.survey.facts import Facts
 from skillsmith.survey.library_faults import BySkill
 
 
 class Entry(NamedTuple):
-    """The little of a skill's facts that these rules need."""
+    """The part of a skill's facts that these checks need."""
 
     offer: str
     main: str
     governed: bool
 
     @classmethod
-    def of(cls, reading: Reading) -> Entry:
+    def of(cls, reading: Facts) -> Entry:
         return cls(reading.text.offer, reading.text.main, reading.standing.version is not None)
 
 
@@ -80,7 +80,7 @@ def _twins(skills: Sequence[Skill], entries: Sequence[Entry]) -> dict[int, Findi
 
 
 def _top(folder: str) -> str:
-    """The nearest folder called `skills` around a skill. With none, its fellows are those beside it."""
+    """The nearest folder called `skills` around a skill, or else the skill's parent folder."""
     above, found, _ = folder.rpartition("/skills/")
     return f"{above}/skills" if found else folder.rpartition("/")[0]
 

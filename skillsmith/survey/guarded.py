@@ -35,7 +35,7 @@ def first_guarded(library: Library, folder: str, paths: list[str]) -> Guarded | 
 
 
 def _is_guarded(skill: Skill, path: str) -> bool:
-    """The ledger is open to all, and so is what never gets into a commit of the skill."""
+    """Whether a file changes only through the gate. The ledger and files that git ignores don't."""
     if path in (LEDGER, ARCHIVE, SHELF) or not skill.own([path]):
         return False
     unwanted = files.is_junk(path) or files.is_secret(path, Snapshot.of({path: b""}))

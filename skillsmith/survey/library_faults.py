@@ -30,7 +30,7 @@ def placed(found: Mapping[Skill, Sequence[Finding]]) -> list[Finding]:
 
 
 def select_with_gone(library: Library, names: Sequence[str]) -> tuple[Selection, BySkill]:
-    """`Library.select`, and the governed skills that the whole library has lost, be they all that it had."""
+    """As `Library.select`, with findings for the governed skills that the library has lost."""
     selection = library.select(names, required=False)
     gone = {} if names else _gone(library, selection)
     if not (selection.skills or gone or library.folder.is_dir()):
@@ -90,12 +90,12 @@ def clashes(library: Library, selection: Selection) -> BySkill:
 
 
 def _is_replaced(around: Surroundings, top: Path, name: str, skill: Skill) -> bool:
-    """A link that was only deleted hides nothing, and is how one takes a link back."""
+    """Whether something else stands in a link's place. Just deleting a link is how one unlinks."""
     return around.scanner.entry(top, name) != skill.folder and (top / name).exists()
 
 
 def _compete(around: Surroundings, tops: Sequence[Path], name: str) -> bool:
-    """A package may have its own `deploy` beside the root's: hosts offer both."""
+    """Whether skills of this name hide each other. Those of different packages don't."""
     places = [top for top in tops if around.scanner.entry(top, name)]
     if any(top in around.users for top in places):
         return True

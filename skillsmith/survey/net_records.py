@@ -22,7 +22,7 @@ MOST_NAMED = 10
 
 @dataclass(frozen=True)
 class Red:
-    """What needs no reflection to be seen."""
+    """A fault that a run records by itself, without a reflection."""
 
     category: str
     text: str
@@ -40,7 +40,7 @@ class Seen:
 
     @property
     def interfered(self) -> bool:
-        """A call failed on our account, so whatever went wrong next is no crash of the skill's."""
+        """Whether the net made a call fail. What went wrong next is then no crash of the skill's."""
         return bool(self.breaches) or any(stop.kind == "unkept" for stop in self.stops)
 
     def reds(self, run_id: str) -> list[Red]:

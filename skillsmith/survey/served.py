@@ -65,6 +65,6 @@ class Served:
 
 @lru_cache(maxsize=1)
 def _secrets_mark(values: tuple[str, ...]) -> bytes:
-    """What is masked depends on the environment's secrets. The hash is slow, since it is stored."""
+    """A hash of the environment's secrets, on which masking depends. It is stored, so it is slow."""
     secrets = sorted(value for value in values if redact(value) != value)
     return hashlib.pbkdf2_hmac("sha256", ascii(secrets).encode(), b"skillsmith", 200_000) if secrets else b""

@@ -1,4 +1,4 @@
-"""What a skill's own files say. A skill that is not governed needs no more, nor the imports of `examine`."""
+"""The facts in a skill's own files. This is apart from `examine`, which only a governed skill must import."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from skillsmith.survey.facts import Text
 
 
 def of(skill: Skill, files: Snapshot | None = None) -> Text:
-    """On disk, or as `files` has it. It never raises: what can't be read is a fault."""
+    """The facts of the skill on disk, or as `files` has it. What can't be read is a fault, not an error."""
     asked: dict[str, bool] = {}
 
     def nearby(path: str) -> bool:

@@ -27,7 +27,7 @@ class ShownRun:
 
     @property
     def outcome(self) -> str:
-        """Its reflection, but for those rows where `clear` would read as a use that went well."""
+        """The reflection to show. `clear` is replaced where it would wrongly suggest a use that went well."""
         if self.reflection != CLEAR:
             return self.reflection
         if self.trigger == tallies.USES:

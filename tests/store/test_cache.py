@@ -171,7 +171,7 @@ def test_workers_read_git_side_by_side_and_keep_the_order(project):
 
         def work(skill):
             time.sleep(0.01)
-            return os.getpid(), Baseline(skill).record.text("LEARNINGS.md").split()[2]
+            return os.getpid(), Baseline(skill).committed_logs.text("LEARNINGS.md").split()[2]
 
         pids, names = zip(*in_parallel(work, skillsmith.Library().select().skills))
         print(len(set(pids)) > 1, *names)

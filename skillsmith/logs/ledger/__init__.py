@@ -43,7 +43,7 @@ class Ledger:
 
     @classmethod
     def of_any_size(cls, files: Snapshot) -> Ledger:
-        """For an earlier state, which nobody can tidy."""
+        """Without the size limit, for an earlier state, which nobody can tidy."""
         return cls(files.text(LEDGER), files.text(ARCHIVE), files.read(SHELF) if SHELF in files else b"")
 
     @classmethod

@@ -111,8 +111,8 @@ def _write_cell(row: Run | Observation, column: str, language: Language) -> str:
 
 
 def _was_dropped(history: tuple[Mark, ...]) -> bool:
-    verdicts = [mark.kind for mark in history if mark.kind in ("dropped", "reopened", "holds")]
-    return verdicts[-1:] == ["dropped"]
+    decisions = [mark.kind for mark in history if mark.kind in ("dropped", "reopened", "holds")]
+    return decisions[-1:] == ["dropped"]
 
 
 def _bare(text: str) -> str:

@@ -104,7 +104,7 @@ def combined(later: Folded, earlier: Folded) -> Cells:
 
 
 def _fold(states: list[Folded]) -> list[Folded]:
-    """Group the states of one name by row. Their main text sorts them first, unless a word is redacted."""
+    """Join the states of one name into rows. Only states with the same text are compared, unless redacted."""
     texts = [sameness.wording(fixed(state.value, FIXED[state.kind][0])) for state in states]
     redacted = any(sameness.REDACTED in text for text in texts)
     alike: defaultdict[str, list[list[Folded]]] = defaultdict(list)

@@ -222,22 +222,22 @@ class Sheet:
             return
         own = (found for kind, found in latest.items() if kind and _kind_by_id(_id_cell(found, row)) == kind)
         if under and under.kind and _kind_by_id(_id_cell(under, row)) == under.kind:
-            home: Table | None = under
+            parent: Table | None = under
         else:
-            home = next(own, under)
-        if home and home.kind:
-            self.records.append(self._record(span, home, home.kind, row))
+            parent = next(own, under)
+        if parent and parent.kind:
+            self.records.append(self._record(span, parent, parent.kind, row))
         elif _kind_by_id(row[0]):
             fault = "it is under no table header, which needs a `| --- |` line below it"
             self.records.append(Record(self.path, span, None, _by_position(row), fault=fault))
 
-    def _record(self, span: range, home: Table, kind: Kind, row: list[str]) -> Record:
-        record = Record(self.path, span, home, dict(zip(home.labels, row, strict=False)))
-        counts = f"it has {len(row)} cells and its header has {len(home.labels)}"
-        if any(row[len(home.labels) :]):
+    def _record(self, span: range, parent: Table, kind: Kind, row: list[str]) -> Record:
+        record = Record(self.path, span, parent, dict(zip(parent.labels, row, strict=False)))
+        counts = f"it has {len(row)} cells and its header has {len(parent.labels)}"
+        if any(row[len(parent.labels) :]):
             record.cells, record.fault = _by_position(row), f"{counts}; write a pipe within a cell as `\\|`"
             return record
-        short = len(row) < len(home.labels)
+        short = len(row) < len(parent.labels)
         if short and _has_slipped(kind, record.cells):
             record.cells, record.fault = _by_position(row), counts
             return record
@@ -295,8 +295,8 @@ def _kind_by_id(cell: str) -> Kind | None:
     return None if not match else "runs" if match[1] in "Rr" else "observations"
 
 
-def _id_cell(home: Table, row: list[str]) -> str:
-    return next((cell for key, cell in zip(home.labels, row, strict=False) if key == "id"), row[0])
+def _id_cell(parent: Table, row: list[str]) -> str:
+    return next((cell for key, cell in zip(parent.labels, row, strict=False) if key == "id"), row[0])
 
 
 def _by_position(row: list[str]) -> Cells:

@@ -17,8 +17,8 @@ from skillsmith.snapshot import ARCHIVE, LEDGER, SHELF, Snapshot
 def block(sheet: Sheet, records: Iterable[Record]) -> bytes:
     """These rows of a sheet, as they stand on the shelf."""
     lines, chosen = sheet.page.lines, []
-    for home, rows in groupby(sorted(records, key=lambda row: row.span.start), key=lambda row: row.table):
-        header = lines[home.header : home.header + 2] if home else []
+    for parent, rows in groupby(sorted(records, key=lambda row: row.span.start), key=lambda row: row.table):
+        header = lines[parent.header : parent.header + 2] if parent else []
         chosen += ["", *header, *(lines[index] for row in rows for index in row.span)]
     return b"".join(line.rstrip("\r\n").encode() + b"\n" for line in chosen)
 

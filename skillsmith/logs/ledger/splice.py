@@ -35,21 +35,21 @@ class Put:
 
 def splice(sheets: Iterable[Sheet], puts: Iterable[Put], language: Language) -> dict[str, str]:
     """Each file's new text."""
-    drafts = {sheet.path: _Draft(sheet, language) for sheet in sheets}
-    if too_new := [finding for draft in drafts.values() for finding in draft.sheet.too_new]:
+    editors = {sheet.path: _SheetEdit(sheet, language) for sheet in sheets}
+    if too_new := [finding for editor in editors.values() for finding in editor.sheet.too_new]:
         raise Unusable(*too_new)
-    arriving: dict[str, list[tuple[Put, list[str]]]] = {path: [] for path in drafts}
+    arriving: dict[str, list[tuple[Put, list[str]]]] = {path: [] for path in editors}
     for put in puts:
         stale = list(put.replaces)
         if stale and stale[0].path == put.path and stale[0].value:
-            drafts[put.path].update(stale.pop(0), put)
+            editors[put.path].update(stale.pop(0), put)
         elif put.above:
-            drafts[put.path].insert(put.above.span.start, put.above.table, put)
+            editors[put.path].insert(put.above.span.start, put.above.table, put)
         else:
-            arriving[put.path].append((put, drafts[stale[0].path].own_lines(stale[0], put) if stale else []))
+            arriving[put.path].append((put, editors[stale[0].path].own_lines(stale[0], put) if stale else []))
         for record in stale:
-            drafts[record.path].edits.delete(record.span)
-    return {path: draft.appended(arriving[path]) for path, draft in drafts.items()}
+            editors[record.path].edits.delete(record.span)
+    return {path: editor.appended(arriving[path]) for path, editor in editors.items()}
 
 
 def with_sections(sheet: Sheet, kinds: Iterable[Kind], language: Language, mark: bool = False) -> str:
@@ -84,7 +84,7 @@ def _lacking(sheet: Sheet, kinds: Iterable[Kind]) -> list[Kind]:
     return [kind for kind in KINDS if kind in wanted and kind not in present]
 
 
-class _Draft:
+class _SheetEdit:
     def __init__(self, sheet: Sheet, language: Language) -> None:
         self.sheet = sheet
         self.language: Language = language
@@ -102,9 +102,9 @@ class _Draft:
             self.edits.delete(record.span)
             self.insert(start, None, put)
 
-    def insert(self, before: int, home: Table | None, put: Put) -> None:
-        if home:
-            columns = self._widened(home, put.cells, put.labels)
+    def insert(self, before: int, parent: Table | None, put: Put) -> None:
+        if parent:
+            columns = self._widened(parent, put.cells, put.labels)
             self.edits.insert(before, [table.join(put.cells.get(column, "") for column in columns)])
         else:
             self.edits.insert(before, [f"- {put.cells['text']}"])
@@ -122,14 +122,14 @@ class _Draft:
         if lacking := _lacking(self.sheet, (put.kind for put, _ in arriving)):
             edited = Sheet(self.sheet.path, self.edits.text())
             complete = Sheet(edited.path, with_sections(edited, lacking, self.language))
-            return _Draft(complete, self.language)._append(arriving)
+            return _SheetEdit(complete, self.language)._append(arriving)
         return self._append(arriving)
 
     def _append(self, arriving: list[tuple[Put, list[str]]]) -> str:
-        homes = {kind: self.sheet.last_table(kind) for kind in KINDS}
+        last_tables = {kind: self.sheet.last_table(kind) for kind in KINDS}
         for put, _ in arriving:
-            if home := homes[put.kind]:
-                self.insert(home.end, home, put)
+            if parent := last_tables[put.kind]:
+                self.insert(parent.end, parent, put)
             elif put.kind != "rules":
                 raise self._hidden(put.kind)
         if rules := [(put, lines) for put, lines in arriving if put.kind == "rules"]:
@@ -149,13 +149,13 @@ class _Draft:
         else:
             self.edits.insert_block(end, lines)
 
-    def _widened(self, home: Table, cells: Cells, labels: Mapping[str, str]) -> list[str]:
+    def _widened(self, parent: Table, cells: Cells, labels: Mapping[str, str]) -> list[str]:
         """The table's columns, after adding at its right those that the cells need. Old rows stay short."""
-        columns = self._columns[home]
+        columns = self._columns[parent]
         for column, cell in cells.items():
             if cell and column not in columns:
                 label = labels[column] if column[0] == "+" else words.HEADERS.write(column, self.language)
-                for index, text in ((home.header, label), (home.header + 1, "---")):
+                for index, text in ((parent.header, label), (parent.header + 1, "---")):
                     self.edits.change(index, table.with_cells(self.edits.line(index), {len(columns): text}))
                 columns.append(column)
         return columns

@@ -78,7 +78,7 @@ def write(library: Library, name: str, path: str, text: str, *, executable: bool
     with _draft(library, name, to_write=True) as draft:
         target = _target(draft, path)
         before = _text(draft, path) if target.exists() else ""
-        _save(draft, path, before, _spelt_like(before, text))
+        _save(draft, path, before, _with_line_ends(before, text))
         if executable is not None:
             mode = target.stat().st_mode
             target.chmod(mode | 0o111 if executable else mode & ~0o111)
@@ -89,7 +89,7 @@ def edit(library: Library, name: str, path: str, old: str, new: str) -> Changed:
     """Replace the one place that reads `old`."""
     with _draft(library, name, to_write=True) as draft:
         before = _text(draft, path)
-        shown, old = masked(before)[0], _spelt_like(before, old)
+        shown, old = masked(before)[0], _with_line_ends(before, old)
         if (count := shown.count(old)) != 1:
             hint = "give more of the text around it" if count else "read the file, and copy the text exactly"
             message = f"the text to replace is in {count} places"
@@ -97,7 +97,7 @@ def edit(library: Library, name: str, path: str, old: str, new: str) -> Changed:
         ends = (start := shown.index(old), start + len(old))
         if any(match.start() < end < match.end() for match in PLACEHOLDER.finditer(shown) for end in ends):
             raise _lost_secret(path, "the text to replace has only a part of a placeholder")
-        _save(draft, path, before, shown.replace(old, _spelt_like(before, new)))
+        _save(draft, path, before, shown.replace(old, _with_line_ends(before, new)))
     return Changed(skill=draft.skill.name, path=path)
 
 
@@ -134,13 +134,13 @@ def _require_open(draft: Draft) -> None:
         raise Refused(Finding("draft/none", f"{draft.skill.name} has no draft", hint=hint))
 
 
-def _from_top(draft: Draft, path: str) -> str:
-    """`revise` gives the draft's whole path, so an agent may well start with that."""
+def _relative(draft: Draft, path: str) -> str:
+    """The path relative to the draft. Agents often repeat the absolute path that `revise` printed."""
     return path.removeprefix(f"{draft.folder}/")
 
 
 def _inside(draft: Draft, path: str) -> Path:
-    relative = PurePosixPath(_from_top(draft, path))
+    relative = PurePosixPath(_relative(draft, path))
     if relative.is_absolute() or ".." in relative.parts or not relative.parts or "\0" in path:
         raise _bad_path(
             path, "is no path inside the draft", "give it from the draft's top, as in scripts/x.py"
@@ -174,7 +174,7 @@ def _text(draft: Draft, path: str) -> str:
     if not target.is_file():
         raise _missing(path)
     _require_small(path, target.stat().st_size)
-    path = _from_top(draft, path)
+    path = _relative(draft, path)
     found = files.read(draft.folder, [path])
     if files.is_secret(path, found):
         raise _bad_path(path, "holds secrets", "leave that file to the person")
@@ -183,8 +183,8 @@ def _text(draft: Draft, path: str) -> str:
     return found.text(path)
 
 
-def _spelt_like(before: str, text: str) -> str:
-    """Models write LF, whatever they have read."""
+def _with_line_ends(before: str, text: str) -> str:
+    """`text` with the line ends of `before`. Models write LF, whatever they have read."""
     is_crlf = 0 < before.count("\r\n") == before.count("\n")
     return text.replace("\r\n", "\n").replace("\n", "\r\n") if is_crlf else text
 

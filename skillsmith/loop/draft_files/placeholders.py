@@ -11,7 +11,7 @@ from skillsmith.secrets import replaced
 PLACEHOLDER = re.compile(r"\[redacted-[0-9a-f]{12}\]")
 
 _KEY = secrets.token_bytes()
-"""A placeholder stands for one secret wherever that moves, and is no help in guessing it."""
+"""Keys the placeholders' hash, so that a secret always gets the same one and can't be guessed from it."""
 
 
 def masked(text: str) -> tuple[str, dict[str, str]]:

@@ -16,7 +16,7 @@ from skillsmith.rules import stale
 from skillsmith.secrets import redact
 from skillsmith.settings import Reflect, Settings
 from skillsmith.snapshot import LOGS
-from skillsmith.store import files, mail, plugins
+from skillsmith.store import files, inbox_paths, plugins
 from skillsmith.store.author import installed
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.git.repository import Repository, find_root
@@ -33,7 +33,7 @@ from skillsmith.survey.rules import in_force_for
 
 
 class Handover(TypedDict):
-    """Plain JSON, so that it can be kept. Its text is redacted."""
+    """What a hook tells the agent about a skill. Plain JSON, so that it can be cached, and redacted."""
 
     name: str
     handle: str
@@ -52,7 +52,10 @@ class Handover(TypedDict):
 
 
 def prepare(folder: str, cwd: str) -> tuple[Handover | None, list[str]]:
-    """Also returns the paths that it rests on, or none if it must not be kept."""
+    """The handover, or None if the skill is not governed; and the paths that it depends on.
+
+    With no paths, the result must not be cached.
+    """
     library = Library(cwd=cwd)
     skill = library.as_typed(folder)[0]
     if plugins.owner(skill.folder):
@@ -121,8 +124,8 @@ def _fill(found: Handover, baseline: Baseline) -> None:
 
 
 def _with_lost_rows(baseline: Baseline) -> Baseline:
-    """An installer has written over the folder, logs and all. What the owner taught the skill still holds."""
-    files = baseline.files.replacing(recovered(baseline.logs, baseline.record))
+    """The skill with its logs recovered in memory, after an installer has overwritten them."""
+    files = baseline.files.replacing(recovered(baseline.logs, baseline.committed_logs))
     return Baseline(baseline.skill, files.replacing(recovered(files, Spare(baseline).files)))
 
 
@@ -145,16 +148,17 @@ def _sentences(skill: Skill, findings: Iterable[Finding]) -> list[str]:
 
 
 def _own_paths(library: Library, skill: Skill) -> set[str]:
-    """A folder's stamp shows that a file has come or gone. The library's show a new namesake.
+    """The paths outside git whose change invalidates a cached handover.
 
-    This module's shows an upgrade, after which a handover may have another shape.
+    The skill's folders reveal added and removed files, the library's folders a new skill of the same name,
+    and this module an upgrade of skillsmith.
     """
     inside = [skill.folder / path for path in files.walk(skill.folder) if not files.is_junk(path)]
     folders = {above for path in inside for above in path.parents if above.is_relative_to(skill.folder)}
     home = skill.home
     shared = (
         home.root / SETTINGS,
-        *mail.inboxes(skill.cwd, home.root),
+        *inbox_paths.inboxes(skill.cwd, home.root),
         Journal(home).folder,
         *library.folders(),
     )

@@ -73,7 +73,7 @@ def run(
             execution = runner(job)
         return _Report(job, execution, net, before).complete(trigger)
     finally:
-        safety.take_in(net)
+        safety.close(net)
 
 
 @dataclass(frozen=True)
@@ -134,7 +134,7 @@ class _Report:
     def _look(self) -> tuple[Seen, list[Finding]]:
         """What the net has seen, and the edits to the live skill. Both go into the result at once."""
         seen = Seen(self.net.record)
-        edits = self_edits.edits(self.skill, self.before) if self.execution.free_handed else []
+        edits = self_edits.edits(self.skill, self.before) if self.execution.by_agent else []
         findings = [*seen.findings(), *edits]
         self.ran.findings += self.skill.place(findings)
         if errors(findings):
@@ -213,7 +213,7 @@ def _ending(outcome: Outcome) -> str:
 
 
 def _new_rows(edit: ledgers.LedgerEdit, run_id: str, reds: Sequence[Red]) -> list[Observation]:
-    """A failure whose row is still open is not recorded again."""
+    """An observation for each red, unless the same failure still has an open row."""
     earlier = {(row.category, row.text): row for row in edit.observations}
     new = []
     for red in reds:

@@ -44,7 +44,7 @@ class Execution:
     """Added to the ledger's Result."""
     details: Mapping[str, Any] = field(default_factory=dict)
     findings: Sequence[Finding] = ()
-    free_handed: bool = False
+    by_agent: bool = False
     """An agent ran it, not the skill's tested code, so the skill's own files may have been edited."""
     afterwards: Callable[[str], Sequence[Finding]] | None = None
     """More work for the same agent. It gets the recorded run's ID, and is guarded as the run was."""
@@ -54,7 +54,7 @@ class Runner(Protocol):
     def __call__(self, job: Job) -> Execution: ...
 
     def own_paths(self, skill: Skill) -> Sequence[str]:
-        """Where the runner keeps state of its own, which the net takes for housekeeping."""
+        """Where the runner keeps its own state. The net does not guard these paths."""
 
     def arguments(self) -> Sequence[str]:
         """Words that may name files outside the workspace."""

@@ -41,8 +41,8 @@ def set_up(skill: Skill, policy: Policy, workspace: Path, runner: Runner) -> Net
     return Net(archive.new_folder(kept), terms, wanted, named=named, max_files=settings.net_max_files)
 
 
-def take_in(net: Net) -> None:
-    """The run is over. A record with nothing in it goes at once."""
+def close(net: Net) -> None:
+    """Finish the net's record once the run is over, and discard it if it is empty."""
     net.settle()
     if not (net.record.changes().all or net.record.stops()):
         archive.discard(net.record)

@@ -11,7 +11,7 @@ from skillsmith.store.skill import Skill
 
 
 def edits(skill: Skill, before: Snapshot) -> list[Finding]:
-    """New ledger rows are no edit, and nor is a revision that came through the gate meanwhile."""
+    """A finding if the live skill changed since `before`. New rows and gated revisions don't count."""
     now = current(skill, governed=False)
     changed = now.files.without_logs().changes_from(before.without_logs())
     lost = {finding.path or LEDGER for finding in history.rewritten(before, now.logs)}

@@ -40,7 +40,7 @@ class FirstSeal:
     binds_lists: bool = True
     """False leaves the lists to be sealed by the first revision."""
     unproven: frozenset[str] = frozenset()
-    """Rows that say `revised` with nothing behind it, and must not gain from the new seal."""
+    """Observations whose `revised` status has no proof, and which the new seal must not close."""
     accepted: tuple[Question, ...] = ()
     has_author: bool = False
     """Whether it may be somebody else's work, of which there will be updates."""

@@ -38,19 +38,19 @@ class Drafted(Result):
 
 
 @dataclass(frozen=True)
-class Release:
-    """A version of the author's."""
+class AuthorsVersion:
+    """A version of the skill as its author published it."""
 
     files: Snapshot
-    """With any logs."""
+    """Its files, with any logs that it has."""
     base: Snapshot | None = None
     """The version before it, if the owner has named that."""
     is_certain: bool = True
-    """False where it may as well be somebody's rewrite of ours. It then won't be the next update's base."""
+    """False if it may be a rewrite of ours instead. It is then not the base of the next update."""
 
 
 def merge_into_draft(
-    baseline: Baseline, ours: Snapshot, live: Snapshot, new: Release, result: Drafted
+    baseline: Baseline, ours: Snapshot, live: Snapshot, new: AuthorsVersion, result: Drafted
 ) -> None:
     """Open the draft, unless it would be the same as `live`, the files that the folder is to hold."""
     skill, theirs = baseline.skill, new.files.without_logs()

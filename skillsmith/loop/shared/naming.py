@@ -37,7 +37,7 @@ def require_free(skill: Skill) -> None:
 
 
 def earlier_seals(skill: Skill) -> list[Seal]:
-    """Those of every skill that has been in this folder, newest first."""
+    """The seals of every skill that has been in this folder, newest first."""
     repository = skill.home.repository
     history = skill.home.seals(repository.head if repository else None)
     return [sealing.seal for sealing in history.named(skill.name) if sealing.prefix == skill.prefix]

@@ -41,7 +41,7 @@ def run_cases(library: Library, name: str, runner: prompt_cases.PromptRunner | N
         let_go = [f for old in olds for f in new.fates_of(old).findings]
     findings = [
         *scripts.findings,
-        *map(_foretold, let_go),
+        *map(_as_warning, let_go),
         *(
             replace(f, severity="warning") if isinstance(f, prompt_cases.NotRun) else f
             for f in prompted.findings
@@ -54,8 +54,8 @@ def run_cases(library: Library, name: str, runner: prompt_cases.PromptRunner | N
     return CasesRun(skill=skill.name, draft=change.draft, cases=reports, findings=placed)
 
 
-def _foretold(finding: Finding) -> Finding:
-    """Only `apply` asks."""
+def _as_warning(finding: Finding) -> Finding:
+    """A question as a warning that `apply` will ask it. `test` itself asks nothing."""
     if not isinstance(finding, Question):
         return finding
     message = f"`apply` will ask about {finding.changes[0].old}: {finding.changes[0].new}"

@@ -137,7 +137,7 @@ def _read_folder(folder: Path) -> Iterator[tuple[str, bytes]]:
 
 
 def _run_twice(entry: Mapping[str, object], version: Version, installed: Path) -> list[Seen]:
-    """What differs between two runs is no use as an expectation."""
+    """Run the case twice, so that output which varies can be left out of what it expects."""
     [case] = cases.parse(case_text.item(entry))
     trial = Trial(case, version.files, version.policy)
     starter = Starter([trial], installed)

@@ -27,7 +27,7 @@ USABLE = 0.5
 
 
 class Worth(IntEnum):
-    """The least goes first."""
+    """How much a row is worth keeping in the ledger. The lowest is shelved first."""
 
     RUN = 0
     CLOSED_YELLOW = 1

@@ -1,4 +1,4 @@
-"""The base of a merge: the author's version that we last took. It is found from the seals and git alone."""
+"""The base of a merge: the author's version that we last took, rebuilt from the seals and git."""
 
 from __future__ import annotations
 
@@ -24,7 +24,10 @@ class Base:
 
 
 def last_taken(baseline: Baseline, ours: Snapshot, theirs: Snapshot, shared: Collection[Seal] = ()) -> Base:
-    """`shared` has the seals in the author's own changelog, if the author governs the skill too."""
+    """The base for merging `theirs` with `ours`.
+
+    `shared` has the seals in the author's own changelog, if the author governs the skill too.
+    """
     seals = [entry.seal for entry in baseline.entries]
     taken = next((seal for seal in seals if seal in shared or _takes(seal)), seals[-1])
     steps = [taken.origin] if taken.origin and _takes(taken) and taken not in shared else []

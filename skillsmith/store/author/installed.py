@@ -21,7 +21,7 @@ from skillsmith.store.skill import Skill
 
 
 def governed(library: Library, name: str) -> Skill:
-    """The governed skill of this name, though it be gone, or agents load an installer's copy instead."""
+    """The governed skill of this name, even if it is gone or agents now load an installer's copy."""
     found, failure = None, None
     try:
         found = library.find(name)

@@ -15,7 +15,7 @@ from skillsmith.store.git.repository import Repository, joined
 
 
 def converted(git: Repository, prefix: str, files: Snapshot) -> list[str]:
-    """Those of a folder's files in which git may change more than a digest overlooks."""
+    """The files in a folder that git converts by more than their line ends."""
 
     def is_converted(path: str) -> bool:
         attributes = git.attributes(joined(prefix, path))

@@ -1,4 +1,4 @@
-"""A git repository, read and driven in a way that the user's git set-up cannot bend."""
+"""Reading and running a git repository, with results that don't depend on the user's git settings."""
 
 from __future__ import annotations
 
@@ -62,7 +62,7 @@ def nul_separated(paths: Iterable[str]) -> bytes:
 
 
 def _may_be_sparse(folder: Path) -> bool:
-    """Told without starting git: an index of version 2 has no room for the mark skip-worktree."""
+    """Whether the index may have skip-worktree entries. Version 2 of its format can't."""
     try:
         with open(folder / "index", "rb") as index:
             return index.read(8) != b"DIRC\0\0\0\2" or any(folder.glob("sharedindex.*"))
@@ -119,7 +119,7 @@ class Repository:
     def forget(self) -> None:
         self._helpers.clear()
         self._folders.clear()
-        for name in ("head", "horizon", "_index", "_skipped", "_head_paths"):
+        for name in ("head", "shallow_commits", "_index", "_skipped", "_head_paths"):
             self.__dict__.pop(name, None)
 
     @cached_property
@@ -128,7 +128,7 @@ class Repository:
         return self.commit_of("HEAD")
 
     @cached_property
-    def horizon(self) -> bytes:
+    def shallow_commits(self) -> bytes:
         """Where a shallow clone's history ends. Empty if it has all of it."""
         path = self.common_folder / "shallow"
         return path.read_bytes() if path.exists() else b""
@@ -175,10 +175,10 @@ class Repository:
         return _below(self._index, prefix)
 
     def committed(self, prefix: str) -> list[str]:
-        """The same, in HEAD."""
+        """The files in HEAD below a folder, relative to it."""
         return _below(self._head_paths, prefix)
 
-    def left_out(self, prefix: str) -> Snapshot:
+    def sparse_files(self, prefix: str) -> Snapshot:
         """The files below a folder that a sparse checkout has in the index, and not on disk."""
         paths = (joined(prefix, path) for path in _below(self._skipped, prefix))
         absent = {path for path in paths if not os.path.lexists(f"{self.root}/{path}")}
@@ -189,7 +189,7 @@ class Repository:
         entries = {path: facts.split()[:2] for facts, _, path in records if path in absent}
         return self._checked_out(prefix, entries)
 
-    def is_left_out(self, path: str) -> bool:
+    def is_sparse(self, path: str) -> bool:
         """Whether a sparse checkout leaves out this file, or files in this folder."""
         return _holds(self._skipped, path) or bool(_below(self._skipped, path))
 
@@ -315,7 +315,7 @@ class Repository:
         return sorted(self.names("ls-tree", "-r", "-z", "--name-only", self.head)) if self.head else []
 
     def _helper(self, *args: str) -> processes.Helper:
-        """A forked worker must not share its parent's."""
+        """A long-running git process for this command. A forked worker starts its own."""
         key = os.getpid(), args[0]
         if key not in self._helpers:
             self._helpers[key] = processes.Helper(self.root, args)
@@ -326,7 +326,7 @@ class Repository:
         raise _failure(command, self._helpers.pop((os.getpid(), command)).last_words())
 
     def _subtrees(self, commit: str, parent: str) -> dict[str, str]:
-        """Asked for `COMMIT:PATH`, git would read the whole library's tree again for each skill."""
+        """The tree IDs of all folders in `parent`, cached. One call serves a whole library."""
         if (commit, parent) not in self._folders:
             listing = ("ls-tree", "-z", "-d", commit, "--", f":(literal){parent or '.'}/")
             records = (record.partition("\t") for record in self.names(*listing, ok=(0, 128)))

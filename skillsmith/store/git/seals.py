@@ -53,7 +53,7 @@ class SealHistory:
         return sorted(prefix for prefix in every if not self.is_released(prefix))
 
     def is_released(self, prefix: str) -> bool:
-        """Whether the newest word on a folder is `release`."""
+        """Whether the folder was released after its last seal."""
         lines = (
             line for _, place, line in self._by_name.get(prefix.rpartition("/")[2], ()) if place == prefix
         )
@@ -95,7 +95,7 @@ def _records(repository: Repository, head: str) -> list[Record]:
         records = _scan(repository, f"{known_head}..{head}") + known
     else:
         records = _scan(repository, head)
-    if head == repository.head and not repository.horizon and may_cache():
+    if head == repository.head and not repository.shallow_commits and may_cache():
         with suppress(OSError):
             write_atomically(path, json.dumps([head, records]).encode(), durable=False)
     return records

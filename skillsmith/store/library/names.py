@@ -30,7 +30,10 @@ class Surroundings:
 
     @cached_property
     def below(self) -> list[Path]:
-        """Those further down the repository. Neither a home folder nor a library has packages."""
+        """The folders of skills in packages further down the repository.
+
+        There are none when the search starts in or above the user's home folder, or inside a library.
+        """
         start = self._start
         if not self.root or Path.home().is_relative_to(start) or any(map(start.is_relative_to, self.above)):
             return []
@@ -40,7 +43,7 @@ class Surroundings:
 
     @cached_property
     def users(self) -> list[Path]:
-        """The user's own."""
+        """The user's own folders of skills."""
         return [Path(top) for top in hosts.all_user_skill_folders() if os.path.isdir(top)]
 
     def meanings(self, name: str, *, hosts_only: bool = False) -> list[Path]:

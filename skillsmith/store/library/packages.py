@@ -33,7 +33,7 @@ class _Folder(NamedTuple):
     inner: tuple[str, ...] = ()
     """The names of the folders in it that could be packages."""
     may_hold_skills: bool = False
-    rules_changed: int | None = None
+    ignore_changed: int | None = None
     """The change time of its .gitignore, if it has one."""
 
 
@@ -55,18 +55,18 @@ class _Tree:
         self._repository = Repository(root)
         self._start = str(start)
         self._path = cache_folder() / "folders-1" / key_of(start)
-        self._outer_rules = [
+        self._outer_ignores = [
             _change_time(f"{folder}/.gitignore") for folder in start.parents if folder.is_relative_to(root)
         ]
         self._known: dict[str, _Folder] = {}
         self._known_ignored: set[str] = set()
         with suppress(Exception):  # A damaged cache is no cache.
-            outer_rules, known, ignored = pickle.loads(self._path.read_bytes() if may_cache() else b"")
-            if outer_rules == self._outer_rules:
+            outer_ignores, known, ignored = pickle.loads(self._path.read_bytes() if may_cache() else b"")
+            if outer_ignores == self._outer_ignores:
                 self._known, self._known_ignored = known, ignored
         self._folders: dict[str, _Folder] = {}
         self._ignored: set[str] = set()
-        self._has_rules = any(self._outer_rules)
+        self._has_ignores = any(self._outer_ignores)
 
     def packages(self) -> list[str]:
         """The folders that may hold skills. A level at a time, so that git is asked once for each."""
@@ -80,7 +80,7 @@ class _Tree:
 
     def save(self) -> None:
         if may_cache() and (self._folders, self._ignored) != (self._known, self._known_ignored):
-            data = pickle.dumps((self._outer_rules, self._folders, self._ignored))
+            data = pickle.dumps((self._outer_ignores, self._folders, self._ignored))
             with suppress(OSError):
                 write_atomically(self._path, data, durable=False)
 
@@ -88,12 +88,12 @@ class _Tree:
         known, changed = self._known.get(path), _change_time(path)
         if known is None or known.changed != changed:
             folder = self._read(path, changed)
-        elif known.rules_changed is None:
+        elif known.ignore_changed is None:
             return known
         else:
-            folder = known._replace(rules_changed=_change_time(f"{path}/.gitignore"))
-        self._has_rules |= folder.rules_changed is not None
-        if known and known.rules_changed != folder.rules_changed:
+            folder = known._replace(ignore_changed=_change_time(f"{path}/.gitignore"))
+        self._has_ignores |= folder.ignore_changed is not None
+        if known and known.ignore_changed != folder.ignore_changed:
             self._known, self._known_ignored = {}, set()
         return folder
 
@@ -118,7 +118,7 @@ class _Tree:
         ignored = self._known_ignored.intersection(paths)
         skip = len(str(self._repository.root)) + 1
         new = {f"./{path[skip:]}": path for path in paths if path not in self._known and path not in ignored}
-        if new and self._has_rules:
+        if new and self._has_ignores:
             with suppress(SkillsmithError):  # Without git, nothing is ignored.
                 check = ("check-ignore", "--no-index", "-z", "--stdin")
                 found = self._repository.names(*check, stdin=nul_separated(new), ok=(0, 1))

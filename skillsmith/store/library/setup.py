@@ -24,7 +24,7 @@ commit_ledger: true
 
 
 def library_of(skill: Skill, library: Path) -> Path:
-    """The folder that holds the skill and its fellows; or the skill's own, if it stands alone."""
+    """The folder of skills that holds this one; or the skill's own folder, if it stands alone."""
     if skill.folder.is_relative_to(library):
         return library
     if loaded_from := host_folder_around(str(skill.folder)):

@@ -8,7 +8,7 @@ import time
 from skillsmith import local
 
 RECENT = 50
-"""So many uses are remembered one by one."""
+"""How many of the latest uses are stored individually."""
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -23,7 +23,7 @@ def get(key: str) -> Any:
 
 
 def put(key: str, value: object, rests_on: Iterable[str], started: int) -> None:
-    """`started` is when the work began, in nanoseconds. What may have missed a change is not kept."""
+    """Cache a value, unless a path that it rests on may have changed since `started` (in nanoseconds)."""
     from contextlib import suppress
 
     from skillsmith.folders import may_cache

@@ -24,7 +24,10 @@ RECENT_SECONDS = 2 * 3600
 
 
 class Uses:
-    """Nothing here writes to the counter: the ledger itself shows how much of it is filed."""
+    """A skill's local use counts, joined with its ledger.
+
+    Nothing here writes to the counter: the ledger itself shows how much of it is filed.
+    """
 
     def __init__(self, skill: Skill, lineage: str, runs: Sequence[Run]) -> None:
         self.path = counter.path_of(skill.home.shared, lineage)

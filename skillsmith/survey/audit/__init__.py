@@ -95,7 +95,7 @@ def audit(
     last = reports.newest(home)
     earlier = last.findings if last else {}
     current = reports.storable(found)
-    beyond = _beyond(earlier, current, selection.folders)
+    beyond = _carried_over(earlier, current, selection.folders)
     new = {
         placed[path][index] for path, own in current.items() for index in _lacking(own, earlier.get(path, ()))
     }
@@ -193,7 +193,7 @@ def _home(library: Library, selection: Selection, *, named: bool) -> Home:
     return home if is_there or not selection.skills else selection.skills[0].home
 
 
-def _beyond(
+def _carried_over(
     earlier: Mapping[Path, Sequence[Finding]],
     current: Mapping[Path, Sequence[Finding]],
     whole: Sequence[Path],
@@ -227,7 +227,10 @@ def _lacking(findings: Sequence[Finding], others: Iterable[Finding], any_severit
 
 
 def _identity(finding: Finding, any_severity: bool) -> tuple[str, ...]:
-    """A row is the same after it has moved to the archive. A yellow that has turned red is new, not gone."""
+    """What makes two findings the same from one audit to the next.
+
+    A row that moved to the archive is the same. With `any_severity`, so is a yellow that has turned red.
+    """
     rule, path, subject = finding.identity
     return rule, "" if any_severity else finding.severity, "" if rule.startswith("ledger/") else path, subject
 

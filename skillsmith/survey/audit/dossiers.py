@@ -45,7 +45,10 @@ def dossiers(
 
 
 def _refusals(skill: Skill, findings: list[Finding]) -> list[Finding]:
-    """A run's child may have broken a list since that run ended. Every other reason is an audit's error."""
+    """Why `run` would refuse the skill.
+
+    Only a breach after a run's end is missing from the audit's errors, so without errors no more is read.
+    """
     try:
         late = errors(finding for seen in unreported(skill) for finding in seen.findings())
         return late + (refusals(Baseline.required(skill)) if errors(findings) else [])

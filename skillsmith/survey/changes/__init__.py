@@ -21,7 +21,7 @@ from skillsmith.store.library import Library
 from skillsmith.store.skill import Skill
 from skillsmith.survey import examine, library_faults, text_facts
 from skillsmith.survey.cached import standing
-from skillsmith.survey.facts import once
+from skillsmith.survey.facts import without_repeats
 from skillsmith.survey.workers import in_parallel
 
 _RELEASED = Finding("guard/trace", "it was released, and is no longer governed", "warning", path=CHANGELOG)
@@ -131,11 +131,11 @@ def _since_then(baseline: Baseline, seals: list[Seal], before: Snapshot, start: 
 
 
 def _examine(baseline: Baseline, files: Snapshot | None) -> list[Finding]:
-    return once([*text_facts.of(baseline.skill, files).faults, *examine.standing(baseline).faults])
+    return without_repeats([*text_facts.of(baseline.skill, files).faults, *examine.standing(baseline).faults])
 
 
 def _accepted(baseline: Baseline, earlier: Container[Seal]) -> Iterator[Finding]:
-    """The gate let these through only because the owner said yes, so a reviewer should see them."""
+    """A warning for each question that the owner accepted in the range, for a reviewer to see."""
     for entry in baseline.entries:
         for question in entry.accepted if entry.seal not in earlier else ():
             message = f"for {entry.seal.version}, the owner accepted {question}"

@@ -17,7 +17,7 @@ REFUSED = ".refused"
 
 
 def inboxes(cwd: Path, root: Path | None = None) -> list[Path]:
-    """That of the home at `root`, the user's own, and that of the project around `cwd`: the best first.
+    """The inboxes of the home at `root`, of the user, and of the project around `cwd`, best first.
 
     In a host's sandbox the last may be the only one that can be written.
     """
@@ -26,7 +26,7 @@ def inboxes(cwd: Path, root: Path | None = None) -> list[Path]:
     return [place / INBOX for place in dict.fromkeys(places)]
 
 
-def letters(cwd: Path, root: Path | None = None, suffix: str = WAITING) -> list[Path]:
+def delivery_files(cwd: Path, root: Path | None = None, suffix: str = WAITING) -> list[Path]:
     """The files in those inboxes, the oldest first."""
     found: list[Path] = []
     for place in inboxes(cwd, root):
