@@ -14,7 +14,7 @@ PARTIAL = ".skillsmith-partial-"
 """How the name of a copy starts until it is whole."""
 
 Stamp = list[int]
-"""A file's type, size and time. Unlike its inode, they outlast being put back by a later run's `undo`."""
+"""A file's type, size and time. Unlike its inode, these stay the same when `undo` puts it back."""
 
 _FICLONE = 0x40049409
 _CHUNK = 1 << 20
@@ -65,7 +65,7 @@ def room_left(folder: str) -> int:
 
 
 def same(one: str, other: str) -> bool:
-    """What can't be read equals nothing."""
+    """Whether two files have the same content. One that can't be read equals nothing."""
     return stamp_of(one)[:2] == stamp_of(other)[:2] and starts_with(one, other)
 
 
@@ -106,7 +106,7 @@ def copy(source: str, target: str) -> None:
 
 
 def move(source: str, target: str) -> None:
-    """Never over something else."""
+    """Move a file, but never onto an existing one."""
     if not linked(source, target):
         place(source, target)
     os.unlink(source)
@@ -145,7 +145,7 @@ def _copy_beside(source: str, target: str) -> Iterator[str]:
 
 @contextmanager
 def _opened(path: str, flags: int = os.O_RDONLY) -> Iterator[int]:
-    """Without following a link or waiting on a pipe, should one have taken a file's place."""
+    """A descriptor, opened without following a link or blocking on a pipe that has replaced the file."""
     descriptor = os.open(path, flags | os.O_NOFOLLOW | os.O_NONBLOCK, 0o600)
     try:
         yield descriptor
@@ -154,7 +154,7 @@ def _opened(path: str, flags: int = os.O_RDONLY) -> Iterator[int]:
 
 
 def _fill(old: int, new: int, was: os.stat_result) -> None:
-    """As a reflink where there are any. Otherwise stretches of zeros become holes."""
+    """Copy a file's content, mode, times and owner: by reflink if possible, else with holes for zeros."""
     if was.st_size < _BLOCK or not _reflinked(old, new):
         size, hole = 0, False
         while chunk := os.read(old, min(_CHUNK, was.st_size + _BLOCK)):

@@ -1,4 +1,7 @@
-"""The shortest witness is seldom a name that anyone has. This turns `core.` into `core.md`."""
+"""Making a witness look like a real file name.
+
+The shortest one seldom does: this turns `core.` into `core.md`.
+"""
 
 from __future__ import annotations
 

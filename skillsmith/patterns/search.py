@@ -142,7 +142,7 @@ class _Search:
         return None
 
     def _admit(self, state: int, rivals: list[int]) -> bool:
-        """False for a state with all the obstacles of an earlier one: it can lead nowhere new."""
+        """Whether to explore a state. One with all the obstacles of an earlier state can lead nowhere new."""
         obstacles = state ^ self._helpful
         for rival in rivals:
             if rival & obstacles == rival:

@@ -1,4 +1,7 @@
-"""Whether a value fits the name that calls it a secret. The looser their link, the more its look must say."""
+"""Whether a value fits the name that calls it a secret.
+
+The looser the link, the more it must look like one.
+"""
 
 from __future__ import annotations
 

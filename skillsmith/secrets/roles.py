@@ -18,7 +18,7 @@ class Role(Enum):
     PASSWORD = "a password"
     """People choose these, so they may be mere words."""
     SECRET = "a secret"
-    """Mostly drawn, but sometimes chosen."""
+    """Usually generated at random, but sometimes chosen by a person."""
     TOKEN = "a token or key"
     KEY = "a key"
     """Most things that are called a key or a session are no secret."""

@@ -14,7 +14,7 @@ MAX_JUDGED = 200
 
 
 class Look(IntEnum):
-    """The less a value's surroundings say, the higher it has to be on this scale."""
+    """How much a value looks like a secret. The weaker the hint around it, the higher this must be."""
 
     HARMLESS = 0
     """A sample, a placeholder, a reference, a path, a measure or ordinary wording."""
@@ -23,7 +23,7 @@ class Look(IntEnum):
     MIXED = 2
     """`hunter2`, `Winter2031!`"""
     RANDOM = 3
-    """Twelve or more characters that a machine drew."""
+    """Twelve or more characters that look randomly generated."""
 
 
 _REFERENCE = r"""(?x)
@@ -105,7 +105,7 @@ def is_sample(value: str) -> bool:
 
 
 def is_random(value: str) -> bool:
-    """Names and chosen passwords are mostly words. A drawn value falls apart into many scraps."""
+    """Whether a value looks generated: it splits into many pieces that are no words."""
     parts = pieces(value[:MAX_JUDGED])
     length = sum(map(len, parts))
     scraps = [part for part in parts if not words.could_be_a_word(part)]

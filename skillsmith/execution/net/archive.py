@@ -15,12 +15,12 @@ RUNS_A_SKILL = 100
 
 
 def new_folder(skill_folder: Path) -> Path:
-    """Names sort by age."""
+    """A path for a new record. Its name sorts by age."""
     return skill_folder / f"{time.time_ns()}-{os.urandom(3).hex()}"
 
 
 def records(skill_folder: Path) -> list[Record]:
-    """One skill's, newest first."""
+    """One skill's records, newest first."""
     found = (Record(str(path)) for path in sorted(skill_folder.glob("[0-9]*-*"), reverse=True))
     return [record for record in found if record.net]
 

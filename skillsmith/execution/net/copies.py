@@ -15,7 +15,7 @@ from dataclasses import replace
 
 from skillsmith.execution import files
 from skillsmith.execution.net import keeping
-from skillsmith.execution.net.keeping import Shelf
+from skillsmith.execution.net.keeping import KeptFiles
 from skillsmith.execution.net.record import Change, Record, Stop
 from skillsmith.execution.net.terms import SMALL, Rank, Ranking, is_within
 from skillsmith.findings import Finding, Refused
@@ -28,7 +28,7 @@ _OUT_OF_REACH = (errno.ENOENT, errno.EACCES, errno.EPERM, errno.ENAMETOOLONG)
 class Copies:
     def __init__(self, record: Record, named: Sequence[str], max_files: int) -> None:
         """Copy the workspace, and what is protected in the `named` paths outside it."""
-        self._record, self._shelf, self._ranking = record, Shelf(record), Ranking(record.terms)
+        self._record, self._kept_files, self._ranking = record, KeptFiles(record), Ranking(record.terms)
         workspace = record.terms.workspace
         outside = {path for path in (*named, *self._ranking.links) if not is_within(path, workspace)}
         self._tops = [workspace, *sorted(outside if record.terms.protect or record.terms.append_only else ())]
@@ -63,15 +63,15 @@ class Copies:
     def _copy(self, path: str) -> Change | None:
         status = self._before[path]
         if stat.S_ISDIR(status.st_mode):
-            return self._shelf.change_for(path, status, Rank.UNLISTED)
+            return self._kept_files.change_for(path, status, Rank.UNLISTED)
         rank, place = self._ranking.of(path)
         if rank < Rank.APPEND_ONLY and not self._ranking.is_inside(path):
             return None
-        change = self._shelf.change_for(path, status, rank)
+        change = self._kept_files.change_for(path, status, rank)
         change.database = place.path if place and place.is_database else None
         if rank != Rank.DELETABLE or status.st_size < SMALL:
             try:
-                self._shelf.keep(change, path, spare=rank == Rank.DELETABLE)
+                self._kept_files.keep(change, path, spare=rank == Rank.DELETABLE)
             except OSError as error:
                 if error.errno not in _OUT_OF_REACH or error.filename != path:
                     raise
@@ -91,10 +91,10 @@ class Copies:
         for change in self._changes:
             if change.database:
                 change.idle = change.database not in changed
-            self._shelf.close(change)
+            self._kept_files.close(change)
         ways = keeping.in_the_way(change for change in self._changes if not change.idle)
         record.add_leftovers({path: files.stamp(now[path]) for _, path in ways if path in now})
-        self._shelf.note_size()
+        self._kept_files.note_size()
 
     def _is_untouched(self, path: str, now: os.stat_result | None) -> bool:
         """A file that changed just before the run could change again, and keep its times."""
@@ -137,12 +137,12 @@ class Copies:
             folder, name = os.path.split(path)
             place = f"{moved_to.get(folder)}/{name}"
             if self._places.get(place) == inode and (status := files.status_of(place)):
-                change = self._shelf.change_for(path, status, Rank.HOUSEKEEPING)
+                change = self._kept_files.change_for(path, status, Rank.HOUSEKEEPING)
                 changes.append(replace(change, place=place, whole=True))
         return changes
 
     def _renamed(self, change: Change, path: str | None, now: dict[str, os.stat_result]) -> str | None:
-        """`path` has the file's inode, but a freed inode soon goes to a new file."""
+        """`path`, if the file was renamed to it. Having its inode is not enough: inodes are soon reused."""
         if path is None:
             return None
         before = self._before[change.origin]
@@ -152,7 +152,7 @@ class Copies:
         return path if grown or files.stamp(now[path]) == files.stamp(before) else None
 
     def _copied(self, change: Change, path: str) -> bool:
-        """All empty files look alike, so those go by name."""
+        """Whether `path` is a copy of the file. Empty files all look alike, so they must share a name too."""
         named = self._before[change.origin].st_size or os.path.basename(path) == os.path.basename(
             change.origin
         )

@@ -17,8 +17,12 @@ from skillsmith.execution.net.terms import SMALL, Rank
 _SPARE_DISK = 64 << 20
 
 
-class Shelf:
-    """A record's `kept/` folder. What must be kept may fill its room; a spare copy may use a tenth more."""
+class KeptFiles:
+    """A record's `kept/` folder.
+
+    Copies that are required may fill `Terms.room`. Spare ones, of files that `delete` allows to go, may take
+    a tenth more.
+    """
 
     def __init__(self, record: Record) -> None:
         self.record = record
@@ -60,7 +64,7 @@ class Shelf:
             del self._sizes[change.id]
 
     def list(self, change: Change) -> None:
-        """Put a change on record, if there is news of it."""
+        """Write a change to the record, if it differs from what was last written."""
         worth_it = change.kept or not change.idle or change.id in self._listed
         if worth_it and vars(change) != self._listed.get(change.id):
             self.record.add_change(change)

@@ -50,11 +50,11 @@ class Change:
     """Its earlier content is in the record."""
     edited: bool = False
     left: Stamp | None = None
-    """Of the file at `place`, as the run left it."""
+    """The stamp of the file at `place`, as the run left it."""
     by_others: bool = False
     """Somebody else changed it after the run had."""
     database: str | None = None
-    """The one whose side file it is."""
+    """For a side file such as `-wal`, the path of its database."""
     idle: bool = False
     """It needs no undoing after all, or has been undone."""
 

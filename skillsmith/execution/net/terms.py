@@ -26,7 +26,7 @@ class Terms:
     append_only: Sequence[str] = ()
     delete: Sequence[str] | None = None
     repository: str | None = None
-    """The root of the one that the workspace is in."""
+    """The root of the repository that the workspace is in."""
     housekeeping: Sequence[str] = ()
     """Further places, such as an agent's own state. A folder's path ends in a slash."""
     room: int = 10 << 30
@@ -74,7 +74,7 @@ class Ranking:
         return max(standings, key=lambda standing: standing.rank)
 
     def of_folder(self, path: str) -> Standing:
-        """That of whatever is in it. No pattern names a file called NUL."""
+        """The standing of a folder's content, found by ranking a file in it that no pattern can name."""
         return self.of(f"{path}/\0")
 
     def is_inside(self, path: str) -> bool:
@@ -119,7 +119,7 @@ class Ranking:
             yield str(self._terms.repository).rstrip("/")
 
     def _named_links(self) -> Iterator[tuple[str, str]]:
-        """Once a script is inside such a link, the kernel knows only the real path."""
+        """Each link that a list names, after its real path. The kernel reports only the real one."""
         for pattern in (*self._terms.protect, *self._terms.append_only):
             plain = re.sub(r"[^/]*[*?[\\].*", "", pattern.removeprefix("**/")).strip("/")
             for root in self._roots() if plain and not plain.startswith("!") else ():

@@ -82,7 +82,7 @@ def _report(channel: int, report: tuple[int | None, int, bool, bool]) -> None:
 
 
 def _step_aside() -> None:
-    """Hold nothing that anyone waits for, and be out of reach of the terminal's signals."""
+    """Let go of the streams, the working folder and the terminal, to stay on in the background."""
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in range(3):
         os.dup2(nowhere, stream)

@@ -1,4 +1,4 @@
-"""Puts itself in the sandbox and then becomes the script. `sandbox.confined` builds its command line.
+"""Puts itself in the sandbox and then becomes the script. The package builds its command line.
 
     confine.py NONO_FOLDER (online|offline) [r:PATH | w:PATH | e:NAME=VALUE]... -- PROGRAM [ARG]...
 
@@ -144,10 +144,10 @@ def _shut_out_unix_sockets() -> None:
         return
     # Only the sockets that are made inside stay within reach. Each layer must allow moves for itself.
     handled = struct.pack("Q", _LANDLOCK_RESOLVE_UNIX | _LANDLOCK_REFER)
-    rules = _call(_libc.syscall, _LANDLOCK_CREATE, handled, len(handled), 0)
+    ruleset = _call(_libc.syscall, _LANDLOCK_CREATE, handled, len(handled), 0)
     moves = struct.pack("=Qi", _LANDLOCK_REFER, os.open("/", os.O_PATH))
-    _call(_libc.syscall, _LANDLOCK_ADD_RULE, rules, 1, moves, 0)
-    _call(_libc.syscall, _LANDLOCK_RESTRICT, rules, 0)
+    _call(_libc.syscall, _LANDLOCK_ADD_RULE, ruleset, 1, moves, 0)
+    _call(_libc.syscall, _LANDLOCK_RESTRICT, ruleset, 0)
 
 
 def forbid_unix_sockets() -> None:

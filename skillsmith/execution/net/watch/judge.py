@@ -11,7 +11,7 @@ from functools import cached_property, partial
 
 from skillsmith.execution import files
 from skillsmith.execution.net import housekeeping
-from skillsmith.execution.net.keeping import Shelf
+from skillsmith.execution.net.keeping import KeptFiles
 from skillsmith.execution.net.record import Record, Stop
 from skillsmith.execution.net.terms import SMALL, Rank, Ranking, is_within
 from skillsmith.execution.net.watch import calls
@@ -30,12 +30,12 @@ class Judge:
     def __init__(self, record: str) -> None:
         self._record = Record(record)
         self._terms = self._record.terms
-        self._ranking, self._shelf = Ranking(self._terms), Shelf(self._record)
-        self.tracker = Tracker(self._shelf, self._ranking)
+        self._ranking, self._kept_files = Ranking(self._terms), KeptFiles(self._record)
+        self.tracker = Tracker(self._kept_files, self._ranking)
         self._records = os.path.dirname(os.path.dirname(record))
         self._stops: set[tuple[str, str]] = set()
         self._refused: set[str] = set()
-        """`shutil.move` and `cp -f` answer a refusal by trying the same another way."""
+        """The paths of refused calls. They stay refused: `shutil.move` and `cp -f` try again another way."""
         self._linked: dict[tuple[int, int], Original] = {}
         self._judges = {
             calls.OPEN: self._open,
@@ -61,7 +61,7 @@ class Judge:
         return 0
 
     def unseen(self, thread: int) -> int:
-        """A program that guards keys, such as ssh-agent, lets nobody read its memory. It is left alone."""
+        """Note a program whose memory can't be read, such as ssh-agent, and let its call go ahead."""
         with suppress(OSError), open(f"/proc/{thread}/comm", "rb") as name:
             self._note(Stop("unseen", os.fsdecode(name.read().strip())))
         return 0
@@ -128,7 +128,7 @@ class Judge:
             tracker.deleted(spot.path, to_be_replaced=replacing)
 
         kept_now = original and self._keep_deleted(original, spot.path, leaving=True)
-        failed = partial(self._shelf.drop, original.change) if original and kept_now else None
+        failed = partial(self._kept_files.drop, original.change) if original and kept_now else None
         tracker.expect(call.thread, spot.path, spot.status, happened, failed)
 
     def _remove_folder(self, call: Call) -> None:
@@ -170,7 +170,7 @@ class Judge:
                 self.tracker.left_workspace(spot.path, original.inode)
             self.tracker.moved([(spot.path, to) for spot, to in moves])
 
-        failed = partial(self._shelf.drop, victim.change) if victim and kept_now else None
+        failed = partial(self._kept_files.drop, victim.change) if victim and kept_now else None
         self.tracker.expect(call.thread, target.path, target.status, happened, failed)
 
     # What the lists say
@@ -208,7 +208,7 @@ class Judge:
         return None
 
     def _stand_in(self, original: Original, path: str) -> str | None:
-        """The file of the run's that makes a deletion the end of an edit, or of a move by copying."""
+        """A file made by the run that replaces this one, so that deleting it only ends an edit or a move."""
         rank = original.change.rank
         edited = self.tracker.new_version_of(original) if rank in (Rank.UNLISTED, Rank.STAYS) else None
         return edited or (self.tracker.copy_of(path) if rank == Rank.STAYS else None)
@@ -231,7 +231,10 @@ class Judge:
             raise _Fail(errno.EPERM)
 
     def _stray(self, spot: Spot) -> None:
-        """A case has none of the user's files, so out there the attempt counts, whatever it finds."""
+        """In a case, note a deletion outside the workspace and the scratch folders, even of a missing file.
+
+        The user's files are not there to be found, so the attempt itself is the breach.
+        """
         scratch = self._terms.scratch
         if scratch is None or any(
             is_within(spot.path, folder) for folder in (self._terms.workspace, *scratch)
@@ -279,7 +282,10 @@ class Judge:
 
     @cached_property
     def _guarded_links(self) -> dict[tuple[int, int], str]:
-        """The one walk of the workspace, made only if the run writes to a file that has several names."""
+        """The protected and append-only files that have hard links, by device and inode.
+
+        This walks the workspace, so it is worked out only if the run writes to a file with several names.
+        """
         found = {}
         terms = self._terms
         for _, entry in files.walk(terms.workspace) if terms.protect or terms.append_only else ():
@@ -311,7 +317,9 @@ class Judge:
                 if beside := self._original(Spot(side, files.status_of(side))):
                     self._keep(beside, side, spare=spare)
             earlier = self._kept_by_another_name(path)
-            self._shelf.keep(original.change, earlier or path, leaving=leaving and not earlier, spare=spare)
+            self._kept_files.keep(
+                original.change, earlier or path, leaving=leaving and not earlier, spare=spare
+            )
         except FileNotFoundError:
             if os.path.lexists(path):
                 raise

@@ -66,19 +66,21 @@ class Listener:
             return
 
     def receive(self) -> tuple[int, int, str, list[int]] | None:
-        """The next call's ticket, thread, name and arguments; or None if its caller has gone."""
+        """The next call's request ID, thread, name and arguments; or None if its caller has gone."""
         request = bytearray(_REQUEST.size)
         try:
             fcntl.ioctl(self.descriptor, _RECEIVE, request)
         except (FileNotFoundError, InterruptedError):
             return None
-        ticket, thread, _, number, _, _, *arguments = _REQUEST.unpack(request)
-        return ticket, thread, self._names[number], arguments
+        request_id, thread, _, number, _, _, *arguments = _REQUEST.unpack(request)
+        return request_id, thread, self._names[number], arguments
 
-    def answer(self, ticket: int, error: int) -> None:
+    def answer(self, request_id: int, error: int) -> None:
         """Let the call go ahead, or with an `error` make it fail."""
         try:
-            fcntl.ioctl(self.descriptor, _SEND, _ANSWER.pack(ticket, 0, -error, 0 if error else _GO_AHEAD))
+            fcntl.ioctl(
+                self.descriptor, _SEND, _ANSWER.pack(request_id, 0, -error, 0 if error else _GO_AHEAD)
+            )
         except FileNotFoundError:  # The caller was killed meanwhile.
             return
 

@@ -18,7 +18,7 @@ from typing import NamedTuple
 from skillsmith.execution import files
 from skillsmith.execution.net import housekeeping, keeping
 from skillsmith.execution.net.housekeeping import Place
-from skillsmith.execution.net.keeping import Shelf
+from skillsmith.execution.net.keeping import KeptFiles
 from skillsmith.execution.net.record import Change, Stop
 from skillsmith.execution.net.terms import Rank, Ranking
 from skillsmith.execution.net.watch.calls import Call
@@ -51,8 +51,8 @@ class _Expected(NamedTuple):
 
 
 class Tracker:
-    def __init__(self, shelf: Shelf, ranking: Ranking) -> None:
-        self._shelf, self._ranking = shelf, ranking
+    def __init__(self, kept_files: KeptFiles, ranking: Ranking) -> None:
+        self._kept_files, self._ranking = kept_files, ranking
         self.writers, self.turns = Writers(), Turns()
         self.expected: list[_Expected] = []
         self._originals: list[Original] = []
@@ -74,7 +74,9 @@ class Tracker:
         rank, place = (
             (Rank.UNLISTED, self._ranking.of_folder(path).place) if is_folder else self._ranking.of(path)
         )
-        found = self._at[path] = Original(self._shelf.change_for(path, status, rank), place, status.st_ino)
+        found = self._at[path] = Original(
+            self._kept_files.change_for(path, status, rank), place, status.st_ino
+        )
         found.change.database = place.path if place and place.is_database else None
         self._originals.append(found)
         return found
@@ -183,7 +185,7 @@ class Tracker:
         """Somebody else has changed it since it was kept, so what it holds now must be kept as well."""
         earlier = original.change
         self._originals.append(Original(earlier, original.housekeeping, original.inode))
-        fresh = self._shelf.change_for(earlier.origin, os.lstat(earlier.place or ""), earlier.rank)
+        fresh = self._kept_files.change_for(earlier.origin, os.lstat(earlier.place or ""), earlier.rank)
         original.change = replace(fresh, place=earlier.place)
 
     def _arrive(self, original: Original, path: str, inode: int) -> None:
@@ -195,7 +197,7 @@ class Tracker:
     def settle(self, *, final: bool) -> Iterator[Stop]:
         """Write down how each file is now, and give the breaches that only this shows."""
         self.catch_up(ended=final)
-        record = self._shelf.record
+        record = self._kept_files.record
         for original in self._originals:
             change = original.change
             if change.place and (change.kept or change.place != change.origin):
@@ -207,11 +209,11 @@ class Tracker:
                 yield stop
         self._pass_over_housekeeping()
         for original in self._originals:
-            (self._shelf.close if final else self._shelf.list)(original.change)
+            (self._kept_files.close if final else self._kept_files.list)(original.change)
         live = [original.change for original in self._originals if not original.change.idle]
         if leftovers := {path: stamp for _, path in keeping.in_the_way(live) if (stamp := self._own(path))}:
             record.add_leftovers(leftovers)
-        self._shelf.note_size()
+        self._kept_files.note_size()
 
     def _pass_over_housekeeping(self) -> None:
         """A side file goes back only with its database, and a tool's folder only if it was wrecked."""

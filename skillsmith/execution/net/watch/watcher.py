@@ -84,7 +84,7 @@ class Watcher:
     def _answer(self) -> None:
         if not (request := self._listener.receive()):
             return
-        ticket, thread, name, arguments = request
+        request_id, thread, name, arguments = request
         try:
             try:
                 call = calls.read(thread, name, arguments)
@@ -96,7 +96,7 @@ class Watcher:
                 error = self._loaded().answer(call) if call else 0
         except OSError as failure:
             error = failure.errno or errno.EIO
-        self._listener.answer(ticket, error)
+        self._listener.answer(request_id, error)
 
     def _loaded(self) -> Judge:
         """Many runs touch no file, and those need not wait for these imports."""
