@@ -34,7 +34,7 @@ class Child:
         self.stray = ""
         """The last line that was no message. A few, such as a banner, do no harm."""
         self.hung_up = False
-        """Its output came to an end. Any other loss of the connection was for garbage."""
+        """Whether its output ended. Otherwise a lost connection means that it sent too much garbage."""
         self._stray_lines = 0
         self._usage: int | None = None
         self._log = log

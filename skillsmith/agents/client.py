@@ -19,7 +19,7 @@ KEPT_REPLY = 2**20
 
 
 class Client:
-    """It offers neither files nor a terminal. Agents have their own, and some fail with ours."""
+    """The ACP client. It offers no files and no terminal: agents have their own, and some fail with ours."""
 
     def __init__(self, permissions: Permissions, meter: Meter, watcher: Watcher) -> None:
         self.permissions = permissions
@@ -28,7 +28,7 @@ class Client:
         """What the agent did without asking, and would not simply have been allowed."""
         self.has_worked = False
         self.modes: Modes | None = None
-        """Those of the open session."""
+        """The modes of the open session."""
         self._meter, self._watcher = meter, watcher
         self._one_question = asyncio.Lock()
         self._question: asyncio.Future[bool | None] | None = None
@@ -47,7 +47,7 @@ class Client:
 
     @property
     def held_until(self) -> float:
-        """An agent that waits for the person is not being silent."""
+        """When the agent last waited for the person. That wait does not count towards its time-out."""
         return time.monotonic() if self._question else self._answered_at
 
     async def session_update(self, session_id: str, update: Any, **_: Any) -> None:
@@ -88,16 +88,16 @@ class Client:
 
     async def _refusal(self, call: ToolCall) -> str | None:
         """Why not, or None for a yes."""
-        ruling = self.permissions.rule(call)
-        if ruling.answer == "deny":
-            return ruling.why
+        decision = self.permissions.decide(call)
+        if decision.answer == "deny":
+            return decision.why
         async with self._one_question:
             if self._cancelled or self._meter.over():
                 return "its work is being stopped"
-            if ruling.answer == "allow":
+            if decision.answer == "allow":
                 return None
-            where = f" ({', '.join(call.paths)})" if call.paths and ruling.why else ""
-            question = f"Allow {call}{where}?" + (f" Mind that {ruling.why}." if ruling.why else "")
+            where = f" ({', '.join(call.paths)})" if call.paths and decision.why else ""
+            question = f"Allow {call}{where}?" + (f" Mind that {decision.why}." if decision.why else "")
             asked = self._question = asyncio.ensure_future(self._watcher.confirm(question, CONFIRM_SECONDS))
             try:
                 answered, _ = await asyncio.wait([asked], timeout=CONFIRM_SECONDS)
@@ -140,7 +140,11 @@ class Client:
         call.status = status
         if status in ("completed", "failed"):
             self._meter.saw_tool_end()
-        if status == "completed" and call.permitted is None and self.permissions.rule(call).answer != "allow":
+        if (
+            status == "completed"
+            and call.permitted is None
+            and self.permissions.decide(call).answer != "allow"
+        ):
             self.unasked.append(call)
             if self.permissions.place.writable is not None:  # A real run has a finding for it.
                 self._watcher.note(f"The agent did not ask first, so only the sandbox limited it: {call}")

@@ -134,7 +134,7 @@ class Conversation:
         if cap := self.meter.over():
             return endings.capped(cap)
         if self.client.modes and self.client.modes.failure:
-            return endings.out_of_hand(self.client.modes.failure)
+            return endings.uncontrolled(self.client.modes.failure)
         if now >= deadline:
             return endings.out_of_time(self.agent)
         if now - max(child.heard_at, self.client.held_until) >= self.agent.settings.timeout:
@@ -157,7 +157,7 @@ class Conversation:
             await self._end()
             raise
         if self.client.modes and self.client.modes.failure:
-            return endings.out_of_hand(self.client.modes.failure)
+            return endings.uncontrolled(self.client.modes.failure)
         cap = self.meter.over()
         return endings.capped(cap) if cap else endings.stopped(self.agent, reason)
 
@@ -177,7 +177,7 @@ class Conversation:
         modes = cast(Modes, self.client.modes)
         await modes.hold()
         if modes.failure:
-            raise endings.out_of_hand(modes.failure).error()
+            raise endings.uncontrolled(modes.failure).error()
         self._prompted = True
         self.meter.saw_text(text)
         block = schema.TextContentBlock(type="text", text=redact(text))

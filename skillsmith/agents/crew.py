@@ -27,7 +27,7 @@ def evolve(
 
 
 class AgentCrew:
-    """An `evolve.Crew`. Making one starts nothing."""
+    """The `evolving.rounds.Crew` of real agents. Making one starts none of them."""
 
     def __init__(self, skill: Skill, author: str, reviewer: str, watcher: Watcher) -> None:
         self._skill, self._watcher = skill, watcher

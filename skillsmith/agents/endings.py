@@ -116,7 +116,7 @@ def no_choice_of_model(agent: Agent) -> Unavailable:
     return Unavailable(Finding("agent/model", message, hint=hint))
 
 
-def out_of_hand(failure: Finding) -> Ending:
+def uncontrolled(failure: Finding) -> Ending:
     """The agent is in a mode in which the tool lists do not bind it."""
     return Ending("error", Outcome(REFUSED), failure)
 

@@ -74,7 +74,7 @@ class ToolCall:
 
 
 @dataclass(frozen=True)
-class Ruling:
+class Decision:
     answer: Literal["allow", "confirm", "deny"]
     why: str = ""
 
@@ -100,20 +100,20 @@ class Permissions:
         denial = "only reading is allowed here"
         return replace(self, allow=self.allow & LOOKING, confirm=self.confirm & LOOKING, denial=denial)
 
-    def rule(self, call: ToolCall) -> Ruling:
+    def decide(self, call: ToolCall) -> Decision:
         if call.is_reflection and self.place.servers:
-            return Ruling("allow")
+            return Decision("allow")
         if call.kind not in self.allow | self.confirm:
-            return Ruling("deny", self.denial)
+            return Decision("deny", self.denial)
         written = self._resolved(call.paths) if call.kind in WRITING else []
         live = self.place.skill.folder
         if any(self._is_of_skill(path, live) for path in written):
-            return Ruling("deny", "a skill changes only through the gate")
+            return Decision("deny", "a skill changes only through the gate")
         if is_destructive(call.command):
-            return Ruling("confirm", "it is destructive")
+            return Decision("confirm", "it is destructive")
         if any(not path.is_relative_to(self.place.cwd) for path in written):
-            return Ruling("confirm", "it is outside the workspace")
-        return Ruling("confirm") if call.kind in self.confirm else Ruling("allow")
+            return Decision("confirm", "it is outside the workspace")
+        return Decision("confirm") if call.kind in self.confirm else Decision("allow")
 
     def _resolved(self, paths: Iterable[str]) -> list[Path]:
         return [Path(os.path.realpath(self.place.cwd / path.replace("\0", ""))) for path in paths]

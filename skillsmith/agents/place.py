@@ -67,7 +67,7 @@ def _state_paths(agent: Agent) -> list[str]:
 
 
 def _around(path: Path, barred: Sequence[Path]) -> Iterator[Path]:
-    """The sandbox grants whole trees, so one that holds a barred path is granted piece by piece."""
+    """The paths to grant for `path`, without the barred ones. The sandbox grants only whole trees."""
     if any(path.is_relative_to(one) for one in barred):
         return
     if not any(one.is_relative_to(path) for one in barred):

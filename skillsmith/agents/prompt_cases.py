@@ -47,8 +47,8 @@ def run_cases_with_agent(
     """Run all cases, the prompt cases too. With no `grader`, a second copy of the agent grades them."""
     skill = library.find(name)
     performer = presets.find(skill.home, agent)
-    marker = presets.find(skill.home, grader) if grader else performer.without_role()
-    return run_cases(library, name, Examiner(skill, performer, marker, watcher or Watcher()))
+    grading_agent = presets.find(skill.home, grader) if grader else performer.without_role()
+    return run_cases(library, name, Examiner(skill, performer, grading_agent, watcher or Watcher()))
 
 
 @dataclass(frozen=True)
@@ -74,9 +74,11 @@ class Examiner:
             outcome, tools, denied = self._perform(case, SkillMd.of(files), policy, stage, net.watched)
             missed = [finding.message for finding in policy_findings(case, policy.lists, net.breaches())]
             missed += _unmet(case, outcome, stage.workspace)
-            marks = self._grade(case, outcome, tools, stage.workspace, footprint.changed() or [])
-        graded = zip(case.expectations, marks, strict=True)
-        failed = {redact(expectation): mark.reason for expectation, mark in graded if not mark.yes}
+            judgements = self._grade(case, outcome, tools, stage.workspace, footprint.changed() or [])
+        graded = zip(case.expectations, judgements, strict=True)
+        failed = {
+            redact(expectation): judgement.reason for expectation, judgement in graded if not judgement.yes
+        }
         detail = [*(f"grader: {why}" for why in failed.values() if why), *denied, *shown(outcome)]
         return Grade([*missed, *failed], outcome.seconds, redact("\n".join(detail)))
 

@@ -18,10 +18,11 @@ _DAYS_KEPT = 31
 
 
 class Meter:
-    """Agents give their count when a turn ends, which is too late to stop a runaway one.
+    """Counts a conversation's tokens.
 
-    Until then the turn is estimated. Each call of the model reads its whole context, and a call ends
-    where a tool does. For an agent that reports nothing, the length of the text stands in.
+    Agents report their count when a turn ends, which is too late to stop a runaway one, so until then the
+    turn is estimated. Each call of the model reads its whole context, and a call ends where a tool does. For
+    an agent that reports nothing, the length of the text stands in.
     """
 
     def __init__(self, agent: Agent, home: Home) -> None:
@@ -75,7 +76,7 @@ class Meter:
         return state_folder() / "tokens" / key_of(self._home.root) / datetime.date.today().isoformat()
 
     def _book(self) -> None:
-        """One appended line needs no lock, is seen by runs beside this one, and outlives a kill."""
+        """Add what was spent to the day's file. Appending a line needs no lock, and survives a kill."""
         day = self._day
         if more := self.spent - self._booked:
             day.parent.mkdir(parents=True, exist_ok=True)

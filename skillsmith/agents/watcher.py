@@ -7,7 +7,7 @@ from skillsmith.agents.protocol_log import ProtocolLog
 
 
 class Watcher:
-    """This one shows nothing and confirms nothing. A front end overrides what it can do."""
+    """Is told what an agent does. This one shows and confirms nothing: a front end overrides the methods."""
 
     def __init__(self, log: ProtocolLog | None = None) -> None:
         self.log = log

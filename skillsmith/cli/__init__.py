@@ -1,1 +1,1 @@
-"""The command line: it parses, asks and prints. The work is done in `skillsmith.loop`."""
+"""The command line: it parses, asks and prints. The work is done in `loop` and `survey`."""

@@ -200,7 +200,7 @@ def _reporting(args: list[str]) -> int:
 
 
 def _own(args: list[str]) -> list[str]:
-    """What follows `--` is the skill's."""
+    """The arguments before `--`. Those after it are for the skill."""
     return args[: args.index("--")] if "--" in args else args
 
 

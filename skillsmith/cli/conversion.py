@@ -14,7 +14,7 @@ from typing import Any
 
 
 class QuickConversion:
-    """A base of our commands and groups, before typer's own."""
+    """A mixin for our commands and groups. It must come before typer's class among the bases."""
 
     def get_params(self, ctx: Any) -> Any:
         params = super().get_params(ctx)  # type: ignore[misc]

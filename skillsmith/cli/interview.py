@@ -42,8 +42,8 @@ def interview(
             if not _complain(answer_rules.check(Answers.model_validate(given))):
                 break
             given = dict(list(given.items())[:1])
-        lesson = terminal.ask("\nA one-line rule to keep? (Enter for none)")
-        answers = Answers.model_validate({**given, "rules": [lesson] if lesson else []})
+        rule = terminal.ask("\nA one-line rule to keep? (Enter for none)")
+        answers = Answers.model_validate({**given, "rules": [rule] if rule else []})
         result = asking(partial(reflect, library, name, answers, runs=[run.id for run in briefing.runs]))
     except (typer.Abort, SkillsmithError, OSError):
         if given:

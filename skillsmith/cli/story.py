@@ -125,8 +125,8 @@ def _fault(story: Story, library: api.Library) -> str:
     story.saw(f"{terminal.SIGNALS[red.signal]} {red.id} {red.category}: {red.text}")
 
     story.scene("2. The four questions leave a rule for every later run.", f"reflect {NAME}")
-    lesson = f"Leave junk behind sooner than touch a document. ({red.id})"
-    story.saw(f"Rule: {api.reflect(library, NAME, {**ANSWERS, 'rules': [lesson]}).rules[0]}")
+    rule = f"Leave junk behind sooner than touch a document. ({red.id})"
+    story.saw(f"Rule: {api.reflect(library, NAME, {**ANSWERS, 'rules': [rule]}).rules[0]}")
     return red.id
 
 

@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 MAX_CHANGES = 20
-"""Of a question that is printed among findings. Where it is asked, all are shown."""
+"""How many of a question's changes are printed among findings. When it is asked, all are shown."""
 SIGNALS = {"red": "🔴", "yellow": "🟡"}
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _HAN = "\u3000-\u9fff"

@@ -1,4 +1,4 @@
-"""Talking with an agent, as far as the loop needs to know of it. Only JSON in a reply decides anything."""
+"""Asking an agent for a JSON answer, and finding that answer in its reply. Its prose decides nothing."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ _BEFORE_AN_ANSWER = re.compile(r"([^{]*[.!:])?\s*(`+\w*\s*)?")
 
 
 class Unavailable(Unusable):
-    """The agent can do no work at all for now, so there is no point in bringing it the next piece."""
+    """The agent can do no work at all for now, so the remaining skills are not tried."""
 
 
 class Answer(BaseModel):

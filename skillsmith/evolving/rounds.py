@@ -97,8 +97,8 @@ def _attend(library: Library, skill: Skill, crew: Crew | None, *, named: bool) -
     try:
         findings = _Workshop(library, baseline, crew, due).work()
     finally:
-        released = _release_if_untouched(draft, baseline)
-    if released:
+        removed = _remove_if_untouched(draft, baseline)
+    if removed:
         message = f"in {ROUNDS} rounds the author changed nothing in {skill.name}"
         return [Finding("evolve/stuck", message, hint="see that `edit` is in its `allow`, or choose another")]
     return findings
@@ -116,8 +116,8 @@ def _claim(draft: Draft, due: Sequence[views.ShownObservation]) -> bool:
     return True
 
 
-def _release_if_untouched(draft: Draft, baseline: Baseline) -> bool:
-    """An agent that never got to work must not keep the next attempt from starting."""
+def _remove_if_untouched(draft: Draft, baseline: Baseline) -> bool:
+    """Remove a draft that the author never changed, so that the next attempt can start."""
     with locked(draft.skill.home):
         if not Suggestions(draft.skill).load():
             return False
@@ -128,7 +128,7 @@ def _release_if_untouched(draft: Draft, baseline: Baseline) -> bool:
 
 
 def _no_clear_yes(said: str) -> Judgement:
-    """Such words are most often a request for changes, so the author gets them."""
+    """A reply with no readable JSON counts as a no. It usually asks for changes, so the author gets it."""
     return Judgement(False, f"{said}\n(That is no clear yes.)")
 
 

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
         """Whether the next stop is to be held for it, friction or not."""
         was_held: bool
         friction: list[str]
-        """The keys of what the next stop is to quote. The user's words stay in the transcript."""
+        """The keys of the frictions that the next stop quotes. The user's words stay in the transcript."""
         friction_from: int
 
     class State(TypedDict):

@@ -69,7 +69,7 @@ def _quote(friction: Friction) -> str:
 
 
 def _fitted(briefing: Briefing, quotes: str, room: int) -> str:
-    """The evidence gives way, so that the questions and the command always arrive whole."""
+    """The request, cut to `room`. Only the evidence is cut, so the questions and the command stay whole."""
     evidence = briefing.context()
     rest = size(briefing.prompt) - size(evidence)
     shown = "\n\n".join(filter(None, (quotes, redact(evidence))))

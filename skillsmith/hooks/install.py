@@ -13,7 +13,7 @@ from typing import Literal
 from skillsmith import hosts
 from skillsmith.findings import Finding, SkillsmithError, Unusable, failure
 from skillsmith.folders import state_folder
-from skillsmith.hooks.agent_settings import AgentSettings
+from skillsmith.hooks.host_settings import HostSettings
 from skillsmith.hooks.pre_commit import PreCommit
 from skillsmith.loop.hooked.git_setup import (
     find_root,
@@ -26,7 +26,7 @@ from skillsmith.result import Result
 
 GIT = "git"
 HOSTS = (*hosts.HOSTS, GIT)
-"""All that call our hooks."""
+"""Every program that calls our hooks."""
 
 
 @dataclass(kw_only=True)
@@ -87,11 +87,11 @@ def status(cwd: Path, only: tuple[str, ...] = HOSTS, *, user_only: bool = False)
     return result
 
 
-def _file(host: str, cwd: Path, user: bool) -> AgentSettings | PreCommit:
+def _file(host: str, cwd: Path, user: bool) -> HostSettings | PreCommit:
     root = find_root(cwd)
     if host != GIT:
         agent = hosts.HOSTS[host]
-        return AgentSettings(agent, Path(agent.user_folder()) if user else (root or cwd) / f".{host}")
+        return HostSettings(agent, Path(agent.user_folder()) if user else (root or cwd) / f".{host}")
     if user:
         return PreCommit(
             global_folder("core.hooksPath")
@@ -104,7 +104,7 @@ def _file(host: str, cwd: Path, user: bool) -> AgentSettings | PreCommit:
 
 
 def _program(*, private: bool) -> str:
-    """A file that a team may commit relies on PATH. One that is the user's alone names this installation."""
+    """The command that a hook runs: this installation's path if the file is `private`, else one on PATH."""
     if not private:
         return "skillsmith"
     for scheme in (sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user")):
@@ -113,7 +113,7 @@ def _program(*, private: bool) -> str:
     return shlex.join([sys.executable, "-P", "-m", "skillsmith"])
 
 
-def _uncallable(file: AgentSettings | PreCommit, host: str, user: bool) -> list[Finding]:
+def _uncallable(file: HostSettings | PreCommit, host: str, user: bool) -> list[Finding]:
     programs = {_first_word(command) for command in file.commands()}
     gone = sorted(program for program in programs if program.startswith("/") and not shutil.which(program))
     findings = [_warning("hooks/not-found", f"{path} is gone", file, _again(host, user)) for path in gone]
@@ -131,7 +131,7 @@ def _first_word(command: str) -> str:
         return ""
 
 
-def _warning(rule: str, message: str, file: AgentSettings | PreCommit, hint: str) -> Finding:
+def _warning(rule: str, message: str, file: HostSettings | PreCommit, hint: str) -> Finding:
     return Finding(rule, message, "warning", path=str(file.path), hint=hint)
 
 
@@ -140,7 +140,7 @@ def _again(host: str, user: bool) -> str:
 
 
 def _use_template() -> list[Finding]:
-    """Setting core.hooksPath would switch off each repository's own hooks. A template takes nothing away."""
+    """Install for the user through git's template. core.hooksPath would disable repositories' own hooks."""
     if global_folder("core.hooksPath"):
         return []
     if not global_folder("init.templateDir"):

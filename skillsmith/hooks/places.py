@@ -56,7 +56,7 @@ def _named(name: str, tops: list[str], event: Event, project: list[str]) -> str 
 
 
 def _in_package(name: str, event: Event) -> str | None:
-    """A package's skill goes by its own name for as long as no other has it."""
+    """The skill of this name in a package below the working folder, if there is exactly one."""
     from skillsmith.store.library import Library
 
     below = map(str, Library(cwd=event.cwd).surroundings().below)

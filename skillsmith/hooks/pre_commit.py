@@ -38,7 +38,7 @@ class PreCommit:
         return bool(self.commands()) and os.access(self.path, os.X_OK)
 
     def install(self, program: str) -> bool:
-        """Whether that changed anything."""
+        """Add or update our line. Returns whether that changed anything."""
         lines, ours, was_runnable = self._lines(), _line(program), os.access(self.path, os.X_OK)
         if self.commands():
             new = [ours if _is_ours(line) and line != _CHAIN else line for line in lines]
@@ -99,7 +99,7 @@ def check(library: Library) -> Result:
 
 
 def _for_a_merge(finding: Finding) -> Finding:
-    """An ungated change is a mere warning only in a merge, which `apply` has to wait for."""
+    """Reword the hint of an ungated change during a merge: it can be sealed only after the commit."""
     from skillsmith.rules.guardrails.trace import Ungated
 
     if not isinstance(finding, Ungated) or finding.severity != "warning":
@@ -109,7 +109,7 @@ def _for_a_merge(finding: Finding) -> Finding:
 
 
 def _line(program: str) -> bytes:
-    """Somebody who doesn't have skillsmith can still commit."""
+    """Our line in the hook. It lets somebody who doesn't have skillsmith commit."""
     there = f"command -v {shlex.quote(shlex.split(program)[0])} >/dev/null"
     otherwise = "echo 'skillsmith was not found, so the skills are not checked' >&2"
     return (

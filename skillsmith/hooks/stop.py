@@ -34,7 +34,10 @@ def questions(event: Event) -> str:
 
 
 def _is_running(use: Use, event: Event, earlier: list[str]) -> bool:
-    """A command that outlasts a turn and does not name the skill is taken for a server."""
+    """Whether a background task may still be this use's work.
+
+    A command that outlasts a turn and does not name the skill is taken for a server.
+    """
     return any(
         task.is_agent or task.id not in earlier or use["name"] in task.words for task in event.background()
     )

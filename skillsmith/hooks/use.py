@@ -35,7 +35,7 @@ def after_compaction(event: Event) -> str:
 
 
 def recalled(event: Event, talk: Conversation) -> str:
-    """What a compaction has taken from the agent."""
+    """The rules and warnings of the skills in use, to repeat after a compaction has dropped them."""
     talk.state["is_compacted"] = False
     skills = _governed(list(reversed(talk.uses)), event.cwd).values()
     taught = [skill for skill in skills if skill["rules"] or skill["warnings"] or skill["journal"]]
@@ -86,7 +86,7 @@ def _count(talk: Conversation, event: Event, skills: dict[str, Handover]) -> Non
 
 
 def _about_all(skills: list[Handover]) -> str:
-    """The room that a skill with few rules leaves goes to the others."""
+    """The text for several skills. The room that one with few rules leaves goes to the others."""
     texts, room = {}, MAX_BYTES
     for done, (at, skill) in enumerate(sorted(enumerate(skills), key=lambda pair: len(pair[1]["rules"]))):
         texts[at] = _about(skill, room // (len(skills) - done) - 2)

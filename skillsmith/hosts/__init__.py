@@ -14,13 +14,13 @@ from skillsmith.hosts.host import SHARED_FOLDER, Host
 HOSTS: dict[str, Host] = {host.name: host for host in (Claude(), Codex(), Gemini())}
 
 AGENT_FOLDERS = tuple(sorted({host.project_folders[0] for host in HOSTS.values()}))
-"""Between them, these reach every host."""
+"""A few project folders that every host reads at least one of. `link` puts its links there."""
 HOST_FOLDERS = tuple(sorted({folder for host in HOSTS.values() for folder in host.project_folders}))
 LIBRARY_FOLDERS = ("skills", *HOST_FOLDERS)
 
 
 def all_user_skill_folders() -> list[str]:
-    """Those that several hosts share come first."""
+    """The user's folders of skills, for all hosts. Those that several hosts share come first."""
     folders = dict.fromkeys(folder for host in HOSTS.values() for folder in host.user_skill_folders())
     return sorted(folders, key=lambda folder: not folder.endswith(SHARED_FOLDER))
 

@@ -18,7 +18,10 @@ class ClaudeEvent(Event):
 
     @property
     def turn(self) -> str:
-        """A typed `/name` comes twice, as a use and as a prompt. Older versions have no ID to show that."""
+        """The prompt's ID, so that a typed `/name`, which comes as a use and as a prompt, counts once.
+
+        Older versions send no ID, so the text of such a prompt stands in.
+        """
         prompt = self.text("prompt")
         return self.text("prompt_id") or (prompt if prompt.startswith("/") else "")
 
@@ -60,7 +63,7 @@ class ClaudeEvent(Event):
         return sources.get(self.text("command_source"), [])
 
     def hold(self, text: str) -> dict[str, object]:
-        """`decision: block` would do the same, but is shown to the user as an error."""
+        """Add context to hold the stop. `decision: block` would too, but is shown to the user as an error."""
         return self.tell(text)
 
     def _is_command(self, name: str) -> bool:

@@ -1,7 +1,7 @@
 """Gemini CLI.
 
-It has an `ask`, but without a terminal that waits for ever, and its events do not say whether there is one.
-So we never ask.
+A hook can make it ask the user, but without a terminal that waits for ever, and its events do not say whether
+there is one. So we never ask.
 """
 
 import os
@@ -34,7 +34,7 @@ class GeminiEvent(Event):
         return [self.text("tool_input", "name")] if loaded and not self.used_folders() else []
 
     def tell(self, text: str) -> dict[str, object]:
-        """It escapes angle brackets in context, and a rule may need to be followed to the letter."""
+        """Gemini CLI escapes angle brackets in context, so say so: a rule may have to be followed exactly."""
         note = "\n(Above, &lt; and &gt; stand for plain angle brackets.)"
         return super().tell(text + note * ("<" in text or ">" in text))
 
@@ -66,7 +66,7 @@ class Gemini(Host):
         return [f"{self.user_folder()}/extensions"]
 
     def handler(self, command: str, seconds: int) -> dict[str, object]:
-        """It counts milliseconds."""
+        """Gemini CLI takes its time-out in milliseconds."""
         return {"name": "skillsmith", **super().handler(command, seconds * 1000)}
 
     def caveat(self, *, user: bool) -> tuple[str, str, str] | None:

@@ -53,7 +53,7 @@ class Event:
 
     @property
     def can_ask(self) -> bool:
-        """Whether the host will ask its user on our word."""
+        """Whether the host will ask its user when our hook tells it to."""
         return False
 
     @property

@@ -50,7 +50,7 @@ def accepts(line: str) -> bool:
 
 
 def _accepts(words: list[str]) -> bool:
-    """A variable may hold the program, or the option."""
+    """Whether one command gives skillsmith `--accept`. A variable may hold the program or the option."""
     is_ours = False
     for word in words:
         if word.partition("=")[0] == "--accept" and (is_ours or words[0].startswith("$")):

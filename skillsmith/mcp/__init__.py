@@ -1,1 +1,4 @@
-"""The loop as a Model Context Protocol server. The SDK is slow to import, so only `mcp` comes here."""
+"""The loop as a Model Context Protocol server.
+
+The SDK is slow to import, so only `skillsmith mcp` loads it.
+"""

@@ -14,7 +14,7 @@ from mcp.server.context import ServerRequestContext
 from skillsmith.findings import Finding, Refused, SkillsmithError, failure
 from skillsmith.mcp.consent import Consent
 from skillsmith.mcp.replies import sendable, tool_result
-from skillsmith.mcp.tool import Question, Tool
+from skillsmith.mcp.tool import Confirmation, Tool
 from skillsmith.result import Result
 from skillsmith.store.library import Library
 
@@ -61,7 +61,7 @@ class Calls:
         if params.request_state:
             return await self._in_turn(call, self._consent.redeem(call, params).act)
         outcome = await self._in_turn(call, lambda: call.perform(self._library))
-        if not isinstance(outcome, Question):
+        if not isinstance(outcome, Confirmation):
             return outcome
         return await self._consent.obtain(ctx, call, outcome) or await self._in_turn(call, outcome.act)
 

@@ -15,7 +15,7 @@ from pydantic import ValidationError
 
 from skillsmith.findings import Finding, Refused
 from skillsmith.mcp.replies import sendable
-from skillsmith.mcp.tool import Question, Tool
+from skillsmith.mcp.tool import Confirmation, Tool
 from skillsmith.patterns import printable
 
 Mode = Literal["ask", "accept", "reject"]
@@ -36,14 +36,16 @@ _FORM = {
 @dataclass(frozen=True)
 class _Waiting:
     call: Tool
-    question: Question
+    confirmation: Confirmation
     deadline: float
 
 
 class Consent:
-    """Up to protocol 2025-11-25 we ask in the middle of the call. After that the call ends with the
-    question, and the client repeats it with the answer. The question waits here meanwhile, so that a
-    yes is spent on what was shown and on nothing else.
+    """Gets the person's yes to a Confirmation.
+
+    Up to protocol 2025-11-25 we ask in the middle of the call. After that the call ends with the request, and
+    the client repeats it with the answer. The Confirmation waits here meanwhile, so that a yes applies only
+    to what was shown.
     """
 
     def __init__(self, mode: Mode = "ask", seconds: float = ANSWER_SECONDS) -> None:
@@ -51,54 +53,54 @@ class Consent:
         self._waiting: dict[str, _Waiting] = {}
 
     async def obtain(
-        self, ctx: ServerRequestContext[Any], call: Tool, question: Question
+        self, ctx: ServerRequestContext[Any], call: Tool, confirmation: Confirmation
     ) -> types.InputRequiredResult | None:
         """None for a yes, or the result that carries the question to the client. A no raises Refused."""
-        if self.mode == "accept" and question.routine and not question.asks:
+        if self.mode == "accept" and confirmation.routine and not confirmation.asks:
             return None
         if self.mode == "reject":
-            raise _no("confirm/rejected", "this server was started with --confirm reject", question)
+            raise _no("confirm/rejected", "this server was started with --confirm reject", confirmation)
         if not _can_ask(ctx):
             raise _no(
-                "confirm/cannot-ask", "this needs the person's yes, and this client cannot ask", question
+                "confirm/cannot-ask", "this needs the person's yes, and this client cannot ask", confirmation
             )
-        if len(question.text) > MAX_CHARACTERS:
+        if len(confirmation.text) > MAX_CHARACTERS:
             message = f"there is too much to show in a dialog, which takes {MAX_CHARACTERS:,} characters"
-            raise _no("confirm/too-long", message, question)
-        form = types.ElicitRequestFormParams(message=_legible(question.text), requested_schema=_FORM)
+            raise _no("confirm/too-long", message, confirmation)
+        form = types.ElicitRequestFormParams(message=_legible(confirmation.text), requested_schema=_FORM)
         if ctx.protocol_version in MODERN_PROTOCOL_VERSIONS:
             requests: types.InputRequests = {_KEY: types.ElicitRequest(params=form)}
             return types.InputRequiredResult(
-                input_requests=requests, request_state=self._hold(call, question)
+                input_requests=requests, request_state=self._hold(call, confirmation)
             )
         try:
             with anyio.fail_after(self.seconds):
                 answer = await ctx.session.elicit_form(form.message, _FORM, ctx.request_id)
         except (TimeoutError, MCPError, ValidationError):
             answer = None
-        _require_yes(answer, question)
+        _require_yes(answer, confirmation)
         return None
 
-    def redeem(self, call: Tool, params: types.CallToolRequestParams) -> Question:
-        """The question that a repeated call says yes to. Each can be answered once."""
+    def redeem(self, call: Tool, params: types.CallToolRequestParams) -> Confirmation:
+        """The Confirmation that a repeated call says yes to. Each can be answered once."""
         waiting = self._waiting.pop(params.request_state or "", None)
         if waiting is None or waiting.call != call:
             message = "this answer belongs to no open question, so nothing was done"
             raise Refused(Finding("confirm/unanswered", message, hint=f"call `{call.tool}` afresh"))
         in_time = time.monotonic() < waiting.deadline
-        _require_yes((params.input_responses or {}).get(_KEY) if in_time else None, waiting.question)
-        return waiting.question
+        _require_yes((params.input_responses or {}).get(_KEY) if in_time else None, waiting.confirmation)
+        return waiting.confirmation
 
-    def _hold(self, call: Tool, question: Question) -> str:
+    def _hold(self, call: Tool, confirmation: Confirmation) -> str:
         if len(self._waiting) >= MAX_WAITING:
             del self._waiting[next(iter(self._waiting))]
         state = secrets.token_urlsafe()
-        self._waiting[state] = _Waiting(call, question, time.monotonic() + self.seconds)
+        self._waiting[state] = _Waiting(call, confirmation, time.monotonic() + self.seconds)
         return state
 
 
 def _can_ask(ctx: ServerRequestContext[Any]) -> bool:
-    """A client that names neither kind of elicitation has forms."""
+    """Whether the client shows forms. One that names no kind of elicitation does."""
     capabilities = ctx.session.client_capabilities
     kinds = capabilities.elicitation if capabilities else None
     return kinds is not None and (kinds.form is not None or kinds.url is None)
@@ -109,18 +111,18 @@ def _legible(text: str) -> str:
     return "\n".join("\t".join(map(printable, line.split("\t"))) for line in sendable(text).split("\n"))
 
 
-def _require_yes(answer: object, question: Question) -> None:
+def _require_yes(answer: object, confirmation: Confirmation) -> None:
     if not isinstance(answer, types.ElicitResult) or answer.action == "cancel":
-        raise _no("confirm/unanswered", "the question got no answer", question)
+        raise _no("confirm/unanswered", "the question got no answer", confirmation)
     ticked = (answer.content or {}).get(_KEY)
     if answer.action == "accept" and ticked is None:
-        raise _no("confirm/unanswered", f"the form came back without its box `{_KEY}` ticked", question)
+        raise _no("confirm/unanswered", f"the form came back without its box `{_KEY}` ticked", confirmation)
     if answer.action != "accept" or ticked is not True:
         hint = "ask them what they want instead; do not try another way"
         raise Refused(Finding("confirm/declined", "the person said no, so nothing was done", hint=hint))
 
 
-def _no(rule: str, reason: str, question: Question) -> Refused:
-    hint = f"leave it to the person, who can run `{question.command}`"
-    unasked = (replace(finding, hint=hint) for finding in question.asks)
+def _no(rule: str, reason: str, confirmation: Confirmation) -> Refused:
+    hint = f"leave it to the person, who can run `{confirmation.command}`"
+    unasked = (replace(finding, hint=hint) for finding in confirmation.asks)
     return Refused(Finding(rule, f"{reason}, so nothing was done", hint=hint), *unasked)

@@ -31,6 +31,6 @@ def checked(library: Library, name: str) -> str:
 
 
 def selection(library: Library, names: Sequence[str]) -> list[str]:
-    """For `Library.select`, which would take a name for a folder if there were one so called."""
+    """The names as `Library.select` needs them. One that is also a folder here becomes its skill's path."""
     skills = {name: find(library, name) for name in names}
     return [str(skill.folder) if (library.cwd / name).is_dir() else name for name, skill in skills.items()]

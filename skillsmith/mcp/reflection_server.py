@@ -20,13 +20,15 @@ from skillsmith.mcp.tool import Tool
 from skillsmith.store.library import Library
 
 
-class Ticket(BaseModel):
+class RunToReflectOn(BaseModel):
+    """What the file behind `--ticket` holds."""
+
     skill: Path
     run: str
 
 
-def server(library: Library, ticket_file: Path) -> Server[Any]:
-    """The file is written when the run is over, which is after the agent has started us."""
+def server(library: Library, run_file: Path) -> Server[Any]:
+    """`run_file` names the run. It is written only when the run is over, after the agent has started us."""
 
     class Reflect(Tool):
         __doc__ = f"Answer the four questions about this run, once you are asked them. {INSTRUCTIONS}"
@@ -38,7 +40,7 @@ def server(library: Library, ticket_file: Path) -> Server[Any]:
         runs: SkipJsonSchema[list[str] | str | None] = None
 
         def perform(self, library: Library) -> Recorded:
-            ticket = _read(ticket_file)
+            ticket = _read(run_file)
             its_skill = self.name in (None, ticket.skill.name, str(ticket.skill))
             if not its_skill or self.runs not in (None, [], [ticket.run], ticket.run):
                 message = f"this tool reflects only on {ticket.run} of {ticket.skill.name}"
@@ -51,9 +53,9 @@ def server(library: Library, ticket_file: Path) -> Server[Any]:
     )
 
 
-def _read(path: Path) -> Ticket:
+def _read(path: Path) -> RunToReflectOn:
     try:
-        return Ticket.model_validate_json(path.read_bytes())
+        return RunToReflectOn.model_validate_json(path.read_bytes())
     except FileNotFoundError:
         hint = "finish the task; you will be asked to reflect afterwards"
         raise Refused(Finding("run/not-over", "the run is not over yet", hint=hint)) from None

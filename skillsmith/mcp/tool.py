@@ -39,7 +39,7 @@ _LIMITS = ("minLength", "maxLength", "maxItems", "minimum", "exclusiveMinimum", 
 
 
 @dataclass(frozen=True)
-class Question:
+class Confirmation:
     """What a tool returns in place of a result when the person has to agree first."""
 
     text: str
@@ -54,7 +54,7 @@ class Question:
 
 
 def one_line(text: str) -> str:
-    """For a client's words in a Question, where they must not pass for lines of ours."""
+    """For a client's words in a Confirmation, where they must not pass for lines of ours."""
     return printable(text.strip())
 
 
@@ -67,7 +67,7 @@ def asking(asked: Sequence[questions.Question]) -> list[str]:
 
 
 def unless_moved(seen: T, look: Callable[[], T], act: Callable[[], Result]) -> Callable[[], Result]:
-    """An `act` for a Question, which goes ahead only while `look` still finds what was `seen`.
+    """An `act` for a Confirmation, which goes ahead only while `look` still finds what was `seen`.
 
     `look` must find its skill afresh: a Skill keeps what it has read from git.
     """
@@ -90,7 +90,7 @@ class Tool(BaseModel):
     shape: ClassVar[str] = ""
     """What the schema leaves out, for a caller whose arguments don't fit."""
 
-    def perform(self, library: Library) -> Result | Question:
+    def perform(self, library: Library) -> Result | Confirmation:
         """Called in a worker thread. Raises Refused or Unusable, as the loop does."""
         raise NotImplementedError
 

@@ -20,7 +20,7 @@ from skillsmith.survey.views import ShownObservation
 
 CLOSED_SHOWN = 50
 ABOUT_ROWS = Kind.DUE | Kind.BLOCKS_RUNS | Kind.OVERDUE
-"""The page shows such a finding as its observation. Of a row's findings, the first here has its command."""
+"""Findings that the page shows as their observation. The row gets the hint of the first kind here."""
 COLOURS = {"error": "red", "warning": "yellow", "note": ""}
 """What the signal filter takes a finding for."""
 
@@ -66,7 +66,7 @@ class Card:
 
 
 def days_late(rows: Sequence[ShownObservation], today: datetime.date) -> int:
-    """Of the latest of them."""
+    """How many days the most overdue of them is late."""
     return max((row.days_late(today) for row in rows), default=0)
 
 

@@ -64,7 +64,7 @@ def page(audit: Audited, title: str) -> str:
         gone=list(_with_cards(audit.gone, skills)),
         style=Markup(style),
         script=Markup(script),
-        policy=_policy(style, script),
+        policy=_content_security_policy(style, script),
     )
 
 
@@ -93,7 +93,7 @@ def _with_cards(findings: Iterable[Finding], skills: Sequence[Card]) -> Iterator
         yield next(filter(None, around), None), finding
 
 
-def _policy(style: str, script: str) -> str:
+def _content_security_policy(style: str, script: str) -> str:
     """Only our own style and script may run, and nothing may be fetched."""
     hashes = (base64.b64encode(hashlib.sha256(text.encode()).digest()).decode() for text in (style, script))
     sources = "style-src 'sha256-{}'; script-src 'sha256-{}'".format(*hashes)

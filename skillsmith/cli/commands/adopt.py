@@ -11,8 +11,8 @@ import typer
 
 from skillsmith.cli import terminal
 from skillsmith.cli.approval import Accept, agreed, can_ask
-from skillsmith.cli.digest import Digest
 from skillsmith.cli.options import Json, Lang, Names, Skills, UsersOwn, usage
+from skillsmith.cli.overview import Overview
 from skillsmith.cli.terminal import plural, say, tell
 from skillsmith.findings import errors
 from skillsmith.loop.adopt import Adopted, adopt
@@ -76,7 +76,7 @@ def _after_asking(first: Adopted, take: Callable[..., Adopted]) -> Adopted:
 
 
 def _show(result: Adopted, scope: str, *, imports: bool) -> None:
-    Digest(scope, err=True).print(finding for finding in result.findings if finding.severity != "error")
+    Overview(scope, err=True).print(finding for finding in result.findings if finding.severity != "error")
     refusals = errors(result.findings)
     terminal.print_findings(refusals, err=True)
     if count := len(result.adopted):

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from skillsmith.cli import terminal
-from skillsmith.cli.digest import print_audit
 from skillsmith.cli.options import Json, Names, Skills, UsersOwn, day, usage
+from skillsmith.cli.overview import print_audit
 from skillsmith.folders import write_atomically
 from skillsmith.store.library import Library
 from skillsmith.survey.audit import audit
@@ -57,7 +57,7 @@ def command(
 
 
 def _require_replaceable(path: Path) -> None:
-    """Asked before the audit, which would otherwise use up its news and then fail."""
+    """Check the page's path first. Once an audit is stored, its findings are no longer new."""
     folder = next(above for above in path.absolute().parents if above.exists())
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise usage(f"cannot write into {folder}", "give --html a file in a folder that can be written to")

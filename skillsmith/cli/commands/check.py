@@ -8,8 +8,8 @@ from typing import Annotated, Literal
 import typer
 
 from skillsmith.cli import terminal
-from skillsmith.cli.digest import print_check
 from skillsmith.cli.options import Json, Names, Skills, UsersOwn
+from skillsmith.cli.overview import print_check
 from skillsmith.cli.terminal import plural, say
 from skillsmith.findings import Finding
 from skillsmith.questions import Question

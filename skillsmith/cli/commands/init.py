@@ -7,8 +7,8 @@ import typer
 
 from skillsmith.cli import terminal
 from skillsmith.cli.approval import Accept, can_ask
-from skillsmith.cli.digest import Digest
 from skillsmith.cli.options import Json, Skills, UsersOwn, Yes, finish, usage
+from skillsmith.cli.overview import Overview
 from skillsmith.cli.terminal import near, plural, say, tell
 from skillsmith.findings import Finding, Refused, some_of
 from skillsmith.onboarding import Initialised, init
@@ -43,7 +43,7 @@ def command(
     if as_json:
         terminal.print_json(result.to_json())
     else:
-        Digest(library.scope(), err=True).print(f for f in result.findings if f.severity != "error")
+        Overview(library.scope(), err=True).print(f for f in result.findings if f.severity != "error")
         terminal.print_findings((f for f in result.findings if f.severity == "error"), err=True)
         _done(result)
     raise typer.Exit(0 if result.ok else 1)

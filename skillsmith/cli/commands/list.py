@@ -3,8 +3,8 @@ from __future__ import annotations
 from collections import Counter
 
 from skillsmith.cli import terminal
-from skillsmith.cli.digest import Digest
 from skillsmith.cli.options import Json, Skills, UsersOwn
+from skillsmith.cli.overview import Overview
 from skillsmith.cli.terminal import near, say
 from skillsmith.store.library import Library
 from skillsmith.survey.listing import Listed, Summary, list_skills
@@ -20,7 +20,7 @@ def command(skills: Skills = None, users_own: UsersOwn = False, as_json: Json = 
         terminal.print_json(result.to_json())
     else:
         _show(result)
-        Digest(library.scope(), err=True).print(result.findings)
+        Overview(library.scope(), err=True).print(result.findings)
 
 
 def _show(result: Listed) -> None:
@@ -44,7 +44,7 @@ def _show(result: Listed) -> None:
 
 
 def _counts(skill: Summary) -> list[str]:
-    """Of its newest version, and narrow enough to leave the state its room."""
+    """The newest version's uses and corrections, each with its share of trouble in brackets."""
     pairs = ((skill.uses, skill.friction), (skill.corrections, skill.repeated))
     return [f"{whole or ''}" + f" ({part})" * bool(part) for whole, part in pairs]
 

@@ -7,11 +7,11 @@ INTERRUPTED = "interrupted"
 FAILED = "failed"
 
 MAX_CHARACTERS = 2000
-"""Of the user's words, and of a command."""
+"""The most that is kept of the user's words, or of a command."""
 _MAX_NAME = 1000
-"""Of a name, a path, an ID or a time."""
+"""The most characters kept of a name, a path, an ID or a time."""
 _MAX_FOUND = 5000
-"""Of uses, and of frictions, in one conversation."""
+"""The most uses, and the most frictions, kept of one conversation."""
 _LATEST = 20
 """A load or a failing command is compared with this many of the uses before it."""
 
@@ -88,7 +88,7 @@ class Conversation:
         return bool(self.uses or self._wordless)
 
     def loaded(self, key: str, time: str, name: str, folder: str = "") -> None:
-        """A skill is used at most once a turn: hosts record a load in several steps."""
+        """Record a use, at most once a turn for each skill: hosts record one load in several steps."""
         given, folder = _clipped(name, _MAX_NAME), _clipped(folder, _MAX_NAME)
         if not (name := given or os.path.basename(folder)):
             return
@@ -131,7 +131,7 @@ class Conversation:
             self._wordless += [] if friction.said else [friction]
 
     def interrupted(self, key: str, time: str) -> None:
-        """A host also calls it an interruption when a rejection ends the turn. That is no second act."""
+        """Record an interruption, unless it is only the end of the turn after a rejection."""
         if self._wordless:
             self._is_new(key, self.frictions)
         elif not self.is_delegated and (friction := self._add(INTERRUPTED, key, time)):

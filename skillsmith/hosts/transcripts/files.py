@@ -76,7 +76,7 @@ class Transcript:
 
 @contextmanager
 def _unpacked(path: str) -> Iterator[BufferedReader]:
-    """Codex compresses old conversations. Those go through a file with no name, since readers look back."""
+    """Open a transcript. One that Codex has compressed goes to a temporary file, since readers seek."""
     with opened(path) as file:
         if os.pread(file.fileno(), len(_ZSTD), 0) != _ZSTD:
             yield file

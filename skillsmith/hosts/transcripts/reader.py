@@ -15,7 +15,7 @@ class Reader:
     """
 
     suffixes: tuple[str, ...] = (".jsonl",)
-    """Of the transcripts in the host's own folders, which hold other files too."""
+    """The endings of transcripts' names. The host's folders hold other files too."""
     names_project = True
     """Whether some record names the project, so that it pays to look past the first."""
 

@@ -17,7 +17,7 @@ from skillsmith.loop.revise import revise
 from skillsmith.loop.testing import run_cases
 from skillsmith.loop.testing.recording import record_case
 from skillsmith.mcp import reach
-from skillsmith.mcp.tool import Name, Question, Tool, Word, asking, one_line, unless_moved
+from skillsmith.mcp.tool import Confirmation, Name, Tool, Word, asking, one_line, unless_moved
 from skillsmith.mcp.tools.live import consent_to
 from skillsmith.result import Result
 from skillsmith.store.library import Library
@@ -42,7 +42,7 @@ class New(Tool):
     replace: bool = False
     """Take the source's place."""
 
-    def perform(self, library: Library) -> Result | Question:
+    def perform(self, library: Library) -> Result | Confirmation:
         create = partial(
             new,
             library,
@@ -71,7 +71,7 @@ class New(Tool):
             copy.diff,
         )
         act = unless_moved(copy, look, partial(create, accept=[question.key for question in copy.questions]))
-        return Question("\n".join(lines), act, f"skillsmith {shlex.join(words)}", asks=copy.questions)
+        return Confirmation("\n".join(lines), act, f"skillsmith {shlex.join(words)}", asks=copy.questions)
 
 
 class Revise(Tool):

@@ -17,7 +17,7 @@ from skillsmith.loop.learn import learn, rule
 from skillsmith.loop.reflect import observe, reflect
 from skillsmith.loop.review import Verdict, review
 from skillsmith.mcp import prompts, reach
-from skillsmith.mcp.tool import Name, Question, Tool, asking, one_line, unless_moved
+from skillsmith.mcp.tool import Confirmation, Name, Tool, asking, one_line, unless_moved
 from skillsmith.questions import questions, refusals
 from skillsmith.result import Result
 from skillsmith.store.library import Library
@@ -43,10 +43,10 @@ class Learn(Tool):
     same_as: str | None = None
     """ID of the correction it repeats."""
 
-    def perform(self, library: Library) -> Result | Question:
+    def perform(self, library: Library) -> Result | Confirmation:
         name = reach.checked(library, self.name)
         record = partial(learn, library, name, **self.model_dump(exclude={"name"}))
-        return _or_question(record, f"learn {shlex.join([name, self.text, *['--here'] * self.here])}")
+        return _or_confirmation(record, f"learn {shlex.join([name, self.text, *['--here'] * self.here])}")
 
 
 class Reflect(Tool):
@@ -63,11 +63,11 @@ class Reflect(Tool):
     runs: tuple[str, ...] = ()
     all: bool = False
 
-    def perform(self, library: Library) -> Result | Question:
+    def perform(self, library: Library) -> Result | Confirmation:
         name = reach.checked(library, self.name)
         if self.answers is not None:
             record = partial(reflect, library, name, self.answers, runs=self.runs, every=self.all)
-            return _or_question(record, f"reflect {shlex.quote(name)}")
+            return _or_confirmation(record, f"reflect {shlex.quote(name)}")
         briefing = brief(library, name, runs=self.runs, every=self.all)
         briefing.prompt = prompts.reflection(briefing, name)
         return briefing
@@ -100,7 +100,7 @@ class Review(Tool):
     """What you saw; for same-as, only the earlier ID."""
     until: datetime.date | None = None
 
-    def perform(self, library: Library) -> Result | Question:
+    def perform(self, library: Library) -> Result | Confirmation:
         skill = reach.find(library, self.name)
         settle = partial(review, library, self.name, self.id, self.verdict, self.note, until=self.until)
 
@@ -120,7 +120,7 @@ class Review(Tool):
         command = (
             f"skillsmith review {skill.handle} {row.id} --{self.verdict} --note {shlex.quote(self.note)}"
         )
-        return Question("\n".join(lines), unless_moved(row, look, settle), command)
+        return Confirmation("\n".join(lines), unless_moved(row, look, settle), command)
 
 
 class Rule(Tool):
@@ -134,13 +134,13 @@ class Rule(Tool):
     """Observation ID."""
     retire: bool = False
 
-    def perform(self, library: Library) -> Result | Question:
+    def perform(self, library: Library) -> Result | Confirmation:
         name = reach.checked(library, self.name)
         record = partial(rule, library, name, self.text, source=self.source, retire=self.retire)
-        return _or_question(record, f"rule {shlex.join([name, self.text])}")
+        return _or_confirmation(record, f"rule {shlex.join([name, self.text])}")
 
 
-def _or_question(record: Callable[..., Result], command: str) -> Result | Question:
+def _or_confirmation(record: Callable[..., Result], command: str) -> Result | Confirmation:
     """Record it, or ask the person first if one of its rules is destructive."""
     try:
         return record()
@@ -149,4 +149,4 @@ def _or_question(record: Callable[..., Result], command: str) -> Result | Questi
             raise
     text = "\n".join([f"Have agents follow this whenever they use {asked[0].about}?", *asking(asked)])
     act = partial(record, accept=[question.key for question in asked])
-    return Question(text, act, f"skillsmith {command}", asks=tuple(asked))
+    return Confirmation(text, act, f"skillsmith {command}", asks=tuple(asked))

@@ -19,7 +19,7 @@ from skillsmith.loop.apply import Proposal, commit, propose
 from skillsmith.loop.rollback import propose_rollback
 from skillsmith.loop.run import Script, preview, run
 from skillsmith.mcp import reach
-from skillsmith.mcp.tool import Name, Question, Tool, Word, asking, one_line, unless_moved
+from skillsmith.mcp.tool import Confirmation, Name, Tool, Word, asking, one_line, unless_moved
 from skillsmith.result import Result
 from skillsmith.store.library import Library
 from skillsmith.survey.show import show
@@ -56,7 +56,7 @@ class Run(Tool):
     timeout: Annotated[float, Field(gt=0, le=3600)] = 300
     """Seconds; 300 by default."""
 
-    def perform(self, library: Library) -> Question:
+    def perform(self, library: Library) -> Confirmation:
         script, workspace = (
             Script(self.args, self.script, self.timeout, stop=_Cancelled()),
             Path(self.workspace),
@@ -74,7 +74,9 @@ class Run(Tool):
         start = partial(run, library, self.name, script, trigger=self.trigger, workspace=workspace)
         options = _options(workspace=self.workspace, script=self.script)
         words = ["run", self.name, *options, *(["--", *self.args] if self.args else [])]
-        return Question("\n".join(lines), unless_moved(seen, look, start), f"skillsmith {shlex.join(words)}")
+        return Confirmation(
+            "\n".join(lines), unless_moved(seen, look, start), f"skillsmith {shlex.join(words)}"
+        )
 
 
 class Apply(Tool):
@@ -97,7 +99,7 @@ class Apply(Tool):
     """Cases to drop, if planned."""
     dry_run: bool = False
 
-    def perform(self, library: Library) -> Result | Question:
+    def perform(self, library: Library) -> Result | Confirmation:
         judge = partial(
             propose_amendment if self.amend else partial(propose, planned=self.planned),
             library,
@@ -127,7 +129,7 @@ class Rollback(Tool):
     to: str | None = None
     dry_run: bool = False
 
-    def perform(self, library: Library) -> Result | Question:
+    def perform(self, library: Library) -> Result | Confirmation:
         judge = partial(
             propose_rollback, library, reach.checked(library, self.name), self.message, to=self.to
         )
@@ -137,14 +139,14 @@ class Rollback(Tool):
 
 
 def _preview(proposal: Proposal) -> Proposal:
-    """No tool takes a key, so the hint of an open question is another here."""
+    """The proposal for a dry run. No tool takes `--accept`, so its questions get a different hint."""
     hint = "only the person can answer this: call again without `dry_run`, and they are asked"
     asked = proposal.questions
     return replace(proposal, findings=[replace(f, hint=hint) if f in asked else f for f in proposal.findings])
 
 
-def consent_to(library: Library, name: str, proposal: Proposal, words: list[str]) -> Question:
-    """`commit` itself refuses a proposal whose skill or draft has changed since the gate looked."""
+def consent_to(library: Library, name: str, proposal: Proposal, words: list[str]) -> Confirmation:
+    """The Confirmation for committing a proposal. `commit` itself refuses if anything changes meanwhile."""
     answered = [row for row in show(library, name).observations if row.id in proposal.closes]
     agreed = proposal.accepting([question.key for question in proposal.questions])
     lines = (
@@ -162,7 +164,9 @@ def consent_to(library: Library, name: str, proposal: Proposal, words: list[str]
     unproven = any(row.signal == "red" and proposal.closes[row.id] != "revised" for row in answered)
     command = f"skillsmith {shlex.join(words)}"
     routine = not (planned or unproven or proposal.loosens)
-    return Question("\n".join(lines), partial(commit, agreed), command, routine, tuple(proposal.questions))
+    return Confirmation(
+        "\n".join(lines), partial(commit, agreed), command, routine, tuple(proposal.questions)
+    )
 
 
 def _options(**given: str | None) -> list[str]:

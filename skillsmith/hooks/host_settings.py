@@ -19,14 +19,14 @@ TIMEOUT_SECONDS = 30
 _STRING_OR_COMMENT = re.compile(r'("(?>(?:\\.|[^"\\])*)")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 
 
-class AgentSettings:
+class HostSettings:
     def __init__(self, host: Host, folder: Path) -> None:
         self.host = host
         self.path = folder / host.settings_file
         self._ours = re.compile(rf"(^|[\s/])skill(smith)?['\"]? hooks run {host.name}\b")
 
     def commands(self) -> list[str]:
-        """Those of ours that are there."""
+        """The commands of our hooks that the file has."""
         groups = [group for event in self._load().get("hooks", {}).values() for group in _groups(event)]
         lines = (hook["command"] for group in groups for hook in group["hooks"] if self._is_ours(hook))
         return [line.rpartition(">/dev/null || ")[2] for line in lines]
@@ -39,7 +39,7 @@ class AgentSettings:
         )
 
     def install(self, program: str) -> bool:
-        """Whether that changed the file."""
+        """Add or update our entries. Returns whether that changed the file."""
         settings, wanted = self._load(), self._entries(program)
         hooks = settings.setdefault("hooks", {})
         for event, ours in wanted.items():
@@ -67,7 +67,11 @@ class AgentSettings:
         return True
 
     def _entries(self, program: str) -> dict[str, list[dict[str, Any]]]:
-        """Whoever lacks the program hears nothing. An exit code above 1 would be taken for a refusal."""
+        """Our entries, by event.
+
+        The command is silent where skillsmith is not installed. It exits with at most 1, since a host takes a
+        higher code for a refusal.
+        """
         lacking = f"! command -v {shlex.quote(shlex.split(program)[0])} >/dev/null"
         command = f"{lacking} || {program} hooks run {self.host.name} || exit 1"
         handler = self.host.handler(command, TIMEOUT_SECONDS)
@@ -80,7 +84,7 @@ class AgentSettings:
         return entries
 
     def _has(self, groups: list[Any], wanted: dict[str, Any]) -> bool:
-        """A time-out that somebody has tuned is no reason to write the entry again."""
+        """Whether the entry is there. Its time-out is not compared, since the user may have tuned that."""
         return any(
             self._is_ours(hook) and hook["command"] == wanted["hooks"][0]["command"]
             for group in _groups(groups)

@@ -29,7 +29,7 @@ _LISTED_BY_CHECK = Kind.SPEC | Kind.DRIFT | Kind.LINK
 
 
 @dataclass(frozen=True)
-class Digest:
+class Overview:
     scope: str
     """The arguments that select the same skills for another command."""
     named: bool = False
@@ -41,19 +41,19 @@ class Digest:
         for finding in findings:
             kinds[finding.rule, finding.severity].append(finding)
         many = sum(map(len, kinds.values())) > SCREENFUL
-        crowds: list[list[Finding]] = []
+        groups: list[list[Finding]] = []
         for alike in kinds.values():
             alike.sort(key=lambda finding: finding not in self.new)
             most = 1 if is_aside(alike[0]) else SINGLY
             few = len(alike) <= most and not (many and alike[0].is_(_LISTED_BY_CHECK))
             if few or alike[0].is_(_PRESSING):
-                self._together(crowds)
+                self._print_grouped(groups)
                 self.singly(alike[:SINGLY])
-                self._together([alike[SINGLY:]] if alike[SINGLY:] else [], more=True)
-                crowds = []
+                self._print_grouped([alike[SINGLY:]] if alike[SINGLY:] else [], more=True)
+                groups = []
             else:
-                crowds.append(alike)
-        self._together(crowds)
+                groups.append(alike)
+        self._print_grouped(groups)
 
     def singly(self, findings: Iterable[Finding]) -> None:
         marked = (replace(f, message=f"{f.message} (new)") if f in self.new else f for f in findings)
@@ -71,9 +71,9 @@ class Digest:
             return f"`skillsmith adopt{'' if self.named else ' --all'}{self.scope}`"
         return finding.hint
 
-    def _together(self, crowds: Iterable[Sequence[Finding]], *, more: bool = False) -> None:
+    def _print_grouped(self, groups: Iterable[Sequence[Finding]], *, more: bool = False) -> None:
         """A line for each kind. Neighbours that call for the same step share their hint."""
-        for step, neighbours in groupby(crowds, lambda alike: self.step(alike[0])):
+        for step, neighbours in groupby(groups, lambda alike: self.step(alike[0])):
             for alike in neighbours:
                 colour = terminal.COLOURS[alike[0].severity]
                 terminal.tell(self._line(alike, more), hang="    ", err=self.err, colour=colour)
@@ -93,27 +93,27 @@ class Digest:
 
 
 def is_aside(finding: Finding) -> bool:
-    """Advice on a skill that is only being checked. Its like take one line, however few they are."""
+    """Whether it is advice on an ungoverned skill. Such findings share one line, however few they are."""
     return finding.severity == "note" and finding.is_(Kind.GROWTH)
 
 
 def print_check(findings: Sequence[Finding], scope: str) -> None:
     terminal.print_findings(finding for finding in findings if not is_aside(finding))
-    Digest(scope).print(filter(is_aside, findings))
+    Overview(scope).print(filter(is_aside, findings))
 
 
 def print_audit(audit: Audited, scope: str, *, named: bool) -> None:
-    digest = Digest(scope, named, audit.new if audit.previous else ())
+    overview = Overview(scope, named, audit.new if audit.previous else ())
     findings = _each_row_once(audit.findings)
     terminal.tell(_headline(audit, findings), bold=True)
-    (digest.singly if audit.audited == 1 else digest.print)(findings)
+    (overview.singly if audit.audited == 1 else overview.print)(findings)
     if audit.gone:
         counts = Counter(finding.rule for finding in audit.gone)
         gone = ", ".join(f"{count:,} {rule}" for rule, count in counts.most_common())
         terminal.tell(f"Gone since {audit.previous}: {gone}", colour="green")
     _print_drafts(audit.drafts)
     if len(findings) > SINGLY:  # The top may have scrolled away.
-        terminal.tell(f"Do first: {digest.step(findings[0])}", bold=True)
+        terminal.tell(f"Do first: {overview.step(findings[0])}", bold=True)
 
 
 def _print_drafts(drafts: list[Waiting]) -> None:
