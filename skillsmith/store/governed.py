@@ -38,5 +38,5 @@ def has_our_attributes(folder: str | os.PathLike[str]) -> bool:
 def _holds(path: str, mark: str) -> bool:
     if not os.path.isfile(path):
         return False
-    with open(path, "rb") as file:
+    with open(path, "rb", buffering=0) as file:
         return mark.encode() in file.read()
