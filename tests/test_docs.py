@@ -129,3 +129,13 @@ def test_the_documented_questions_answers_and_cases_are_real():
     assert all(f"| {name} | {text} |" in page("docs/loop.md") for name, text in QUESTIONS.items())
     assert answer_rules.check(answers.parse(fences(page("docs/loop.md"), "yaml")[0])) == []
     assert cases.parse(fences(page("docs/files.md"), "yaml")[0])[0].covers == ("O001",)
+
+
+def test_each_command_that_the_source_suggests_exists():
+    """A value that is filled in at run time is taken for a name."""
+    stale = []
+    for path in Path(skillsmith.__file__).parent.rglob("*.py"):
+        text = re.sub(r"(?<=\w)\{[^{}]*\}", "", path.read_text())
+        suggested = re.findall(r"`skillsmith [a-z][^`\n]*`", re.sub(r"\{+[^{}]*\}+", "NAME", text))
+        stale += stale_commands("\n".join(suggested))
+    assert stale == []
