@@ -76,6 +76,13 @@ def approve(propose: Callable[[], Proposal], *, yes: bool, dry_run: bool, as_jso
         _present(proposal)
     if proposal.questions and asks and can_ask(as_json):
         proposal = proposal.accepting(agreed(proposal.questions))
+        if proposal.questions:  # The person has seen them, and said no.
+            basis = proposal.basis
+            hint = "mend the draft, or set it aside with `skillsmith revise {skill} --discard`"
+            declined = Finding(
+                "gate/declined", "nothing was changed", "note", hint=hint if basis.change.draft else None
+            )
+            raise Refused(*basis.skill.place([declined]))
     if proposal.questions:
         left = proposal if as_json else replace(proposal, findings=[*proposal.questions])
         finish(left, as_json, lambda _: terminal.say("Nothing was changed: it needs the owner's yes."))

@@ -123,8 +123,11 @@ class Resources:
 
     def _contents(self, uri: str) -> types.TextResourceContents | types.BlobResourceContents:
         one, path = self._located(uri)
-        if uri.startswith("skillsmith://") and path in _PARTS and one.has_logs:
-            return types.TextResourceContents(uri=uri, mime_type=_MARKDOWN, text=sendable(_log(one, path)))
+        if uri.startswith("skillsmith://") and path in _PARTS:
+            # Rules outlast the logs that an installer has deleted.
+            text = _log(one, path) if one.has_logs or path == "rules" else ""
+            if text or one.has_logs:
+                return types.TextResourceContents(uri=uri, mime_type=_MARKDOWN, text=sendable(text))
         if not uri.startswith("skill://") or (data := one.read(path)) is None:
             raise _unknown(uri)
         kind = _MARKDOWN if path.endswith(".md") else mimetypes.guess_type(path)[0]

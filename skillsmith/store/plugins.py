@@ -50,4 +50,6 @@ def _finding(folder: Path, host: Host) -> Finding:
         f"take a copy in your project: `mkdir -p {top} && cp -RL {shlex.quote(str(folder))} {top}/ && "
         f"skillsmith adopt {name}`; rules reach only the copy, so use that and not the plugin's"
     )
+    if not folder.exists():
+        message, hint = f"{host.title} replaces this plugin's folder on each update", "work in your project"
     return Finding("skill/in-plugin", message, hint=hint)

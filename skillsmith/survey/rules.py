@@ -10,6 +10,7 @@ from skillsmith.result import Result
 from skillsmith.rules import in_force
 from skillsmith.snapshot import LEDGER
 from skillsmith.store.baseline import Baseline
+from skillsmith.store.governed import looks_governed
 from skillsmith.store.library import Library
 from skillsmith.store.opening import opened
 from skillsmith.store.projects import Project
@@ -50,8 +51,19 @@ def rules_in_force(library: Library, name: str) -> InForce:
 
 def in_force_for(baseline: Baseline) -> InForce:
     """The same for a skill that is open already."""
-    rules = [rule.text for rule in rules_here(baseline)]
+    rules = [rule.text for rule in rules_here(with_lost_rows(baseline))]
     return InForce(skill=baseline.skill.name, rules=rules, journal=journal_of(baseline))
+
+
+def with_lost_rows(baseline: Baseline) -> Baseline:
+    """Where an installer has written over the folder, logs and all, what the owner taught it still holds."""
+    if looks_governed(baseline.skill) or not baseline.entries:
+        return baseline
+    from skillsmith.logs.recover import recovered
+    from skillsmith.store.ledgers import Spare
+
+    files = baseline.files.replacing(recovered(baseline.logs, baseline.committed_logs))
+    return Baseline(baseline.skill, files.replacing(recovered(files, Spare(baseline).files)))
 
 
 def rules_here(baseline: Baseline) -> list[Rule]:

@@ -6,6 +6,7 @@ import datetime
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from skillsmith.findings import Finding
 from skillsmith.formats.policy import Lists
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.logs.changelog import Entry
@@ -19,8 +20,15 @@ from skillsmith.store.opening import opened
 from skillsmith.store.skill import Skill
 from skillsmith.survey import views
 from skillsmith.survey.net_records import Undoable, undoable, unreported
-from skillsmith.survey.rules import JournalPointer, journal_of, rules_here
+from skillsmith.survey.rules import JournalPointer, journal_of, rules_here, with_lost_rows
 from skillsmith.survey.versions import every_version
+
+_LOST_LOGS = Finding(
+    "guard/history",
+    "its folder has lost the changelog; these rules and rows are from git and the spare copy",
+    "warning",
+    hint="after an installer, run `skillsmith update {skill}`; otherwise `skillsmith restore {skill}`",
+)
 
 
 @dataclass(frozen=True)
@@ -60,7 +68,11 @@ class Shown(Result):
 def show(library: Library, name: str) -> Shown:
     skill = library.find(name, to_read=True)
     with opened(skill, governed=False) as baseline:
-        result = shown(baseline)
+        whole = with_lost_rows(baseline)
+        result = shown(whole)
+        if whole is not baseline:
+            result.journal = None
+            result.findings += skill.place([_LOST_LOGS])
         result.findings += skill.place(inbox.refusals(skill, baseline.logs))
     result.undoable = undoable(skill)
     late = (finding for seen in unreported(skill) for finding in seen.findings())

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 import skillsmith
+from skillsmith.mcp.resources import Resources
 from tests.harness import edit, refusal, rules, write
 from tests.hooks.hosts import answer, use
 
@@ -68,6 +69,24 @@ def test_a_copy_in_a_links_place_gets_the_rules_and_the_way_back(taught):
     assert "Be brief." in told and "installer" not in told
 
 
+@pytest.mark.parametrize("top", ["skills", ".claude/skills"])
+def test_a_correction_in_our_text_is_a_rule_again_for_the_installers_copy(taught, top):
+    edit(taught.draft("open-pr") / "SKILL.md", "Push the branch.", f"Push the branch. {RULE}")
+    taught.apply("open-pr", closes=["O001"])
+    assert RULE not in answer(taught, use("claude", "open-pr"))
+    skillsmith.rename(taught.library, "open-pr", "raise-pr")
+    install(taught, top)
+    assert RULE in answer(taught, use("claude", "open-pr"), "later")
+
+
+def test_show_and_mcp_give_the_rules_of_a_folder_that_was_replaced(taught):
+    shutil.rmtree(taught.folder("open-pr"))
+    install(taught, "skills")
+    shown = taught.show("open-pr")
+    assert (shown.rules, rules(shown.findings)) == ([f"{RULE} (O001)"], ["guard/history"])
+    assert RULE in Resources(taught.library)._contents("skillsmith://open-pr/rules").text
+
+
 def test_another_skill_can_be_adopted_under_the_old_name(taught):
     skillsmith.rename(taught.library, "open-pr", "raise-pr")
     install(taught, "skills")
@@ -119,6 +138,16 @@ def test_a_removed_skill_comes_back_with_its_links(taught, tmp_path, cloned):
     assert skillsmith.restore(project.library, "open-pr").was_removed
     for top in (".agents/skills", ".claude/skills"):
         assert (project.root / top / "open-pr").resolve() == project.folder("open-pr")
+
+
+def test_a_skill_of_the_users_own_is_followed_from_any_project(project, home):
+    write(home / ".claude/skills/open-pr", authors())
+    skillsmith.adopt(project.library, ["open-pr"])
+    skillsmith.rename(project.library, "open-pr", "raise-pr")
+    assert refusal(project.show, "open-pr")[0].hint == "it is now called `raise-pr`"
+    skillsmith.remove(project.library, "raise-pr")
+    skillsmith.restore(project.library, "raise-pr")
+    assert project.show("raise-pr").sealed
 
 
 def test_a_released_skill_is_adopted_again_only_by_name(taught):

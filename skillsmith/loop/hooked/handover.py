@@ -11,7 +11,6 @@ from typing import TypedDict
 from skillsmith.findings import Finding, SkillsmithError, failure, some_of
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.logs.ledger.limit import Size
-from skillsmith.logs.recover import recovered
 from skillsmith.rules import stale
 from skillsmith.secrets import redact
 from skillsmith.settings import Reflect, Settings
@@ -23,7 +22,6 @@ from skillsmith.store.git.repository import Repository, find_root
 from skillsmith.store.governed import looks_governed
 from skillsmith.store.home import SETTINGS
 from skillsmith.store.journal import Journal
-from skillsmith.store.ledgers import Spare
 from skillsmith.store.library import Library, successors
 from skillsmith.store.opening import glanced, settle
 from skillsmith.store.skill import Skill
@@ -75,10 +73,10 @@ def prepare(folder: str, cwd: str) -> tuple[Handover | None, list[str]]:
     )
     try:
         if later := baseline.successor:
-            return _in_place_of(later, successors.reinstalled(skill, later)), []
+            return _in_place_of(later, skill, successors.reinstalled(skill, later)), []
         if not (baseline.entries or looks_governed(skill)):
             if ours := installed.displaced_by(library, skill):
-                return _in_place_of(ours, _replaced_link(skill, ours)), []
+                return _in_place_of(ours, skill, _replaced_link(skill, ours)), []
             return None, [folder, *(f"{folder}/{name}" for name in LOGS)]
         _fill(found, baseline if baseline.entries else Baseline.required(skill))
         return found, [*_own_paths(library, skill), *_git_paths(baseline, is_sound=not found["warnings"])]
@@ -87,11 +85,14 @@ def prepare(folder: str, cwd: str) -> tuple[Handover | None, list[str]]:
         return found, []
 
 
-def _in_place_of(ours: Skill, why: Finding) -> Handover | None:
+def _in_place_of(ours: Skill, copy: Skill, why: Finding) -> Handover | None:
     """An installer's copy gets what the owner has taught the skill. Its use is not counted as ours."""
     if found := prepare(str(ours.folder), str(ours.cwd))[0]:
         found["warnings"][:0] = _sentences(ours, [why])
         found["counter"] = ""
+        # The copy's text lacks what was folded into ours, so those rules count again.
+        as_loaded = Baseline(ours, copy.on_disk().without_logs().overlaid(Baseline(ours).logs))
+        found["rules"] = [redact(rule) for rule in in_force_for(as_loaded).rules]
     return found
 
 
@@ -114,19 +115,13 @@ def _fill(found: Handover, baseline: Baseline) -> None:
     skill, uses = baseline.skill, Uses.of(baseline)
     found["version"], found["counter"] = baseline.newest.version, uses.path
     found["uses_elsewhere"] = uses.elsewhere(baseline.newest.version)
-    in_force = in_force_for(baseline if looks_governed(skill) else _with_lost_rows(baseline))
+    in_force = in_force_for(baseline)
     found["rules"] = [redact(rule) for rule in in_force.rules]
     found["journal"] = str(in_force.journal or "") if looks_governed(skill) else ""
     found["warnings"] = _sentences(skill, _warnings(baseline))
     with suppress(SkillsmithError):  # A policy that can't be read is among the warnings.
         found["has_run_line"] = bool(SkillMd.of(baseline.files).policy.run)
     found["reflect"] = skill.home.settings.reflect
-
-
-def _with_lost_rows(baseline: Baseline) -> Baseline:
-    """The skill with its logs recovered in memory, after an installer has overwritten them."""
-    files = baseline.files.replacing(recovered(baseline.logs, baseline.committed_logs))
-    return Baseline(baseline.skill, files.replacing(recovered(files, Spare(baseline).files)))
 
 
 def _warnings(baseline: Baseline) -> Iterator[Finding]:

@@ -35,6 +35,7 @@ def governed(library: Library, name: str) -> Skill:
     sealings = home.seals(home.repository.head if home.repository else None).named(Path(name).name)
     typed = [Path(os.path.abspath(top / name)) for top in (library.folder, library.cwd)]
     places = [*typed, *(home.root / sealing.prefix for sealing in sealings)]
+    places += [one.folder for one in library.once_named(name)] if failure and "/" not in name else []
     is_ambiguous = failure is not None and failure.findings[0].is_(Kind.AMBIGUOUS)
     if is_ambiguous:
         places = library.surroundings().meanings(name)

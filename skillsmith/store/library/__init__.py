@@ -114,6 +114,16 @@ class Library:
         skills = self._skills({str(folder): folder for folder in folders}.values(), around, by_name=by_name)
         return Selection(skills, sorted(shown, key=lambda one: one.path or ""), tops, around)
 
+    def once_named(self, name: str) -> list[Skill]:
+        """The folders where a skill of this name was ever sealed, newest first: ours, then the user's own."""
+        found = []
+        for top in dict.fromkeys((self.folder, *map(self._resolved, self.surroundings().users))):
+            home = Home(root, in_git=True, cwd=self.cwd) if (root := find_root(top)) else None
+            if home and may_be_governed(Skill(top / name, home, self.cwd)):
+                prefixes = dict.fromkeys(one.prefix for one in home.seals(home.git.head).named(name))
+                found += [Skill(home.root / prefix, home, self.cwd) for prefix in prefixes]
+        return found
+
     def reaches(self, skill: Skill) -> bool:
         """Whether a skill is in the library, or in one of the agents' own folders."""
         around = self.surroundings()
@@ -214,15 +224,11 @@ class Library:
         """What became of a governed skill that had this name."""
         from skillsmith.store.library.successors import successor
 
-        home = self.home
-        if home.repository is None or not may_be_governed(Skill(self.folder / name, home, self.cwd)):
-            return None
-        history = home.seals(home.git.head)
-        for last in history.named(name)[:1]:
-            former = Skill(home.root / last.prefix, home, self.cwd)
+        for former in self.once_named(name)[:1]:
             if later := successor(former):
                 return f"it is now called `{later.name}`"
-            if not (former.folder.exists() or history.is_released(last.prefix)):
+            history = former.home.seals(former.home.git.head)
+            if not (former.folder.exists() or history.is_released(former.prefix)):
                 return f"it was removed; `skillsmith restore {former.handle}` brings it back"
         return None
 
