@@ -51,7 +51,8 @@ def check(
         findings = [*(finding for own, _ in found for finding in own), *selection.problems]
         findings += library_faults.placed(growth.twins(selection.skills, entries))
         findings += [] if names else growth.overflows(library, selection.skills, entries)
-        findings += library_faults.placed({**library_faults.clashes(library, selection), **gone})
+        clashes = library_faults.clashes(library, selection, [entry.governed for entry in entries])
+        findings += library_faults.placed({**clashes, **gone})
     findings += settings_faults(() if names else selection.homes)
     roots = (find_root(library.cwd), *(home.root for home in selection.homes if home.repository))
     root = next(filter(None, roots), library.cwd)

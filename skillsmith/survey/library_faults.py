@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby
+from itertools import compress, groupby
 from pathlib import Path
 
 from skillsmith import hosts
@@ -56,7 +56,7 @@ def removed_since(library: Library, home: Home, start: str, present: Sequence[Sk
     return placed(gone)
 
 
-def clashes(library: Library, selection: Selection) -> BySkill:
+def clashes(library: Library, selection: Selection, governed: Sequence[bool]) -> BySkill:
     """The selected skills whose name another has or has given up, and those that have lost a link."""
     around = selection.around
     selected = {str(skill.folder): skill for skill in selection.skills}
@@ -74,10 +74,8 @@ def clashes(library: Library, selection: Selection) -> BySkill:
             ):
                 found[skill].append(_replaced(library, top / name))
                 replaced.add(around.scanner.entry(top, name))
-    for skill in selection.skills:
-        with suppress(SkillsmithError):  # What ails git is reported with each governed skill.
-            if later := successors.successor(skill):
-                found[skill].append(successors.reinstalled(skill, later))
+    for skill, finding in _under_old_names(selection.skills, governed):
+        found[skill].append(finding)
     for tops in (near, *(list(own) for _, own in groupby(further, package_of))):
         for name, skills in around.namesakes(tops).items():
             rivals = [skill for skill in skills if skill not in replaced]
@@ -87,6 +85,17 @@ def clashes(library: Library, selection: Selection) -> BySkill:
                     loaded = around.loaded(name) if tops is near else {}
                     found[selected[str(own)]].append(_shadowed(library, name, others, loaded))
     return found
+
+
+def _under_old_names(skills: Sequence[Skill], governed: Sequence[bool]) -> Iterator[tuple[Skill, Finding]]:
+    """A large library is mostly governed or not at all, and in neither case is a file read for each skill."""
+    ours = {skill.home for skill in compress(skills, governed)}
+    ours |= {home for home in {skill.home for skill in skills} if home.scratch.exists()}
+    for skill, is_governed in zip(skills, governed, strict=True):
+        if not is_governed and skill.home in ours:
+            with suppress(SkillsmithError):  # What ails git is reported with each governed skill.
+                if later := successors.successor(skill):
+                    yield skill, successors.reinstalled(skill, later)
 
 
 def _is_replaced(around: Surroundings, top: Path, name: str, skill: Skill) -> bool:

@@ -42,7 +42,8 @@ def test_a_key_answers_its_question_and_not_whether_to_commit(project, draft):
 
 def test_a_terminal_asks_unless_it_was_told_not_to(project, draft):
     assert converse(project, [*APPLY, "--yes"], [])[0] == 1
-    assert converse(project, APPLY, [("Accept this?", "")])[0] == 1
+    code, screen = converse(project, APPLY, [("Accept this?", "")])
+    assert code == 1 and "--discard" in screen and "--accept" not in screen
     assert converse(project, APPLY, [("Accept this?", "y"), ("Commit this", "n")])[0] == 1
     assert not in_git(project, PASSWORD)
 

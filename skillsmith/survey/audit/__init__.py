@@ -77,7 +77,8 @@ def audit(
     skills = {skill.folder: skill for skill in selection.skills}
     found, entries = _examine(selection.skills, today, progress)
     twins = growth.twins(selection.skills, entries)
-    for skill, own in (*library_faults.clashes(library, selection).items(), *twins.items(), *removed.items()):
+    clashes = library_faults.clashes(library, selection, [entry.governed for entry in entries])
+    for skill, own in (*clashes.items(), *twins.items(), *removed.items()):
         found.setdefault(skill.folder, []).extend(own)
         skills.setdefault(skill.folder, skill)
     placed = {folder: skills[folder].place(own) for folder, own in found.items()}
