@@ -5,10 +5,10 @@ from skillsmith.agents.prompt_cases import run_cases_with_agent
 from skillsmith.agents.running import run as run_with_agent
 from skillsmith.agents.watcher import Watcher
 from skillsmith.findings import Finding, Refused, SkillsmithError, Unusable
-from skillsmith.gate.proposal import Unanswered
+from skillsmith.gate.proposal import Proposal, Unanswered
 from skillsmith.loop.adopt import adopt
 from skillsmith.loop.amend import propose_amendment
-from skillsmith.loop.apply import Proposal, commit, propose
+from skillsmith.loop.apply import commit, propose
 from skillsmith.loop.committed import apply_committed
 from skillsmith.loop.learn import learn, rule
 from skillsmith.loop.link import link
@@ -20,7 +20,8 @@ from skillsmith.loop.restore import restore
 from skillsmith.loop.review import review
 from skillsmith.loop.revise import revise
 from skillsmith.loop.rollback import propose_rollback
-from skillsmith.loop.run import Script, run
+from skillsmith.loop.run import run
+from skillsmith.loop.run.runners import Script
 from skillsmith.loop.testing import run_cases
 from skillsmith.loop.testing.recording import record_case
 from skillsmith.loop.tidy import tidy

@@ -23,7 +23,8 @@ from skillsmith.findings import Finding, SkillsmithError, Unusable
 from skillsmith.folders import write_atomically
 from skillsmith.logs.rows import PENDING
 from skillsmith.loop import run as runs
-from skillsmith.loop.run import Execution, Job, Ran
+from skillsmith.loop.run import Ran
+from skillsmith.loop.run.runners import Execution, Job
 from skillsmith.loop.run.safety import listed
 from skillsmith.snapshot import LOGS
 from skillsmith.store.library import Library

@@ -11,7 +11,7 @@ from typing import Any
 from skillsmith.evolving.replies import Answer
 from skillsmith.findings import Finding
 from skillsmith.gate.messages import MAX_MESSAGE
-from skillsmith.loop.apply import Proposal
+from skillsmith.gate.proposal import Proposal
 from skillsmith.secrets import redact
 from skillsmith.store import evidence
 from skillsmith.store.baseline import Baseline

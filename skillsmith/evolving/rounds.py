@@ -15,10 +15,11 @@ from skillsmith.evolving.instructions import Offer
 from skillsmith.evolving.judgements import Judgement, judgement
 from skillsmith.evolving.replies import Talk, Unavailable
 from skillsmith.findings import Finding, Refused, SkillsmithError, errors, failure
-from skillsmith.gate import prompt_cases, script_cases
+from skillsmith.gate import prompt_cases
 from skillsmith.gate.candidate import candidate
-from skillsmith.gate.proposal import with_open_questions
-from skillsmith.loop.apply import Proposal, propose
+from skillsmith.gate.proposal import Proposal, with_open_questions
+from skillsmith.gate.versions import Version, sealed_versions
+from skillsmith.loop.apply import propose
 from skillsmith.questions import Question, questions, refusals
 from skillsmith.result import Result
 from skillsmith.rules import triage
@@ -168,8 +169,8 @@ class _Workshop:
         answer = self._gate(offer)
         found, holds = (answer.findings, any) if isinstance(answer, Proposal) else (answer, all)
         if holds(isinstance(f, prompt_cases.NotRun) for f in found):
-            new = script_cases.Version(candidate(self.baseline).files)
-            prompt_cases.run(self.skill, script_cases.sealed_versions(self.baseline), new, self.crew.examiner)
+            new = Version(candidate(self.baseline).files)
+            prompt_cases.run(self.skill, sealed_versions(self.baseline), new, self.crew.examiner)
             answer = self._gate(offer)
         if not isinstance(answer, Proposal):
             faults = [fault for fault in answer if not isinstance(fault, prompt_cases.NotRun)] or answer

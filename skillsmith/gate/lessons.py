@@ -8,12 +8,10 @@ from dataclasses import dataclass
 from skillsmith.gate.amendment import Amendment
 from skillsmith.logs.lesson import Lesson
 from skillsmith.logs.seal import Seal
-from skillsmith.rules.text.lessons import Breach, How, after_accepting, breaches, held_part, holds, taught
+from skillsmith.rules.text.lessons import Breach, How, after_accepting, breaches, held_part, taught
 from skillsmith.rules.text.prose import Comparison
 from skillsmith.snapshot import Snapshot
 from skillsmith.store.baseline import Baseline
-
-__all__ = ["Lesson", "LessonCheck", "Outcome", "amended", "held_part", "holds", "of"]
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ from skillsmith.gate.lessons import Outcome
 from skillsmith.gate.proposal import Proposal
 from skillsmith.gate.script_cases import CaseReport
 from skillsmith.gate.steps import Gate
-from skillsmith.logs.changelog import Changelog, Entry, Seal
+from skillsmith.logs.changelog import Changelog, Entry
 from skillsmith.logs.rows import CLEAR, PLANNED, Mark, Observation, Rule, Run, Status
-from skillsmith.logs.seal import new_lineage
+from skillsmith.logs.seal import Seal, new_lineage
 from skillsmith.rules import triage
 from skillsmith.snapshot import Snapshot
 from skillsmith.store import ledgers, new_rows

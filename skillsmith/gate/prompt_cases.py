@@ -12,7 +12,8 @@ from skillsmith.findings import Finding, some_of
 from skillsmith.folders import write_atomically
 from skillsmith.formats.cases import Case
 from skillsmith.formats.policy import Policy
-from skillsmith.gate.script_cases import CaseReport, Tested, Version, covered
+from skillsmith.gate.script_cases import CaseReport, Tested, covered
+from skillsmith.gate.versions import Version
 from skillsmith.logs.ledger import Ledger
 from skillsmith.snapshot import Snapshot
 from skillsmith.store.skill import Skill

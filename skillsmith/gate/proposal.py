@@ -10,8 +10,9 @@ from skillsmith.gate.candidate import Candidate
 from skillsmith.gate.lessons import Outcome
 from skillsmith.gate.script_cases import CaseReport
 from skillsmith.gate.steps import Intent
-from skillsmith.logs.changelog import Seal, acceptance
+from skillsmith.logs.changelog import acceptance
 from skillsmith.logs.rows import Status
+from skillsmith.logs.seal import Seal
 from skillsmith.questions import Question, answer, questions, unknown_keys
 from skillsmith.result import Result
 from skillsmith.rules.guardrails.lists import Loosened

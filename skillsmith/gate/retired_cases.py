@@ -10,8 +10,8 @@ from skillsmith.findings import Finding
 from skillsmith.formats.cases import Case
 from skillsmith.gate.script_cases import covered
 from skillsmith.gate.versions import SealedVersion, Version
-from skillsmith.logs.changelog import Seal
 from skillsmith.logs.ledger import Ledger
+from skillsmith.logs.seal import Seal
 from skillsmith.store.baseline import Baseline
 
 

@@ -12,14 +12,12 @@ from skillsmith.execution.trials.runner import Trial
 from skillsmith.findings import Finding
 from skillsmith.formats import cases
 from skillsmith.formats.cases import Case
-from skillsmith.gate.versions import Version, sealed_versions
+from skillsmith.gate.versions import Version
 from skillsmith.logs import ids
 from skillsmith.logs.ledger import Ledger
 from skillsmith.rules.scripts import suspects
 from skillsmith.snapshot import CASES, Snapshot
 from skillsmith.store.baseline import Baseline
-
-__all__ = ["CaseReport", "Tested", "Version", "covered", "run_scripts", "sealed_versions"]
 
 
 @dataclass(frozen=True)

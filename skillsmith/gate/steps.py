@@ -14,8 +14,8 @@ from skillsmith.gate import made_tests, messages, own_suite, prompt_cases, retir
 from skillsmith.gate.amendment import Amendment
 from skillsmith.gate.candidate import Candidate
 from skillsmith.gate.lessons import LessonCheck, amended
-from skillsmith.gate.script_cases import Tested, Version
-from skillsmith.gate.versions import SealedVersion
+from skillsmith.gate.script_cases import Tested
+from skillsmith.gate.versions import SealedVersion, Version, sealed_versions
 from skillsmith.logs import ids
 from skillsmith.questions import put, refusals
 from skillsmith.rules import guardrails, revision, triage
@@ -62,7 +62,7 @@ class Gate:
         self.may_run = may_run
         self.baseline, self.change, self.intent = baseline, change, intent
         self.new = Version(change.files)
-        self.olds = script_cases.sealed_versions(baseline)
+        self.olds = sealed_versions(baseline)
         self.ledger = baseline.ledger
         self.tested = Tested()
 

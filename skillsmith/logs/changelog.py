@@ -21,8 +21,6 @@ from skillsmith.logs.seal import RELEASE_MARK, Seal
 from skillsmith.questions import Question
 from skillsmith.snapshot import CHANGELOG, Snapshot
 
-__all__ = ["Changelog", "Entry", "Seal", "acceptance"]
-
 QUOTED_CHANGES = 5
 QUOTED_CHARACTERS = 200
 

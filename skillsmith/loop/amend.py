@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from skillsmith.findings import Finding, Refused
 from skillsmith.gate import amendment, messages
 from skillsmith.gate.candidate import candidate
+from skillsmith.gate.proposal import Proposal
 from skillsmith.gate.steps import Intent
-from skillsmith.loop.apply import Proposal, through_gate
+from skillsmith.loop.apply import through_gate
 from skillsmith.secrets import masking_report
 from skillsmith.store.library import Library
 from skillsmith.store.opening import opened

@@ -29,8 +29,6 @@ from skillsmith.store.library import Library
 from skillsmith.store.opening import opened
 from skillsmith.store.uses.rows import file_counts
 
-__all__ = ["Proposal", "commit", "propose", "through_gate"]
-
 
 def propose(
     library: Library,

@@ -140,7 +140,7 @@ def _admitted(edit: LedgerEdit, rules: Sequence[Rule], accept: Sequence[str]) ->
 
 
 def _require_answers(edit: LedgerEdit, rules: Sequence[Rule], accept: Sequence[str]) -> None:
-    left, edit.accepted = answer(edit.skill.place(admission.doubts(rules, edit.skill.name)), accept)
+    left, edit.accepted = answer(edit.skill.place(admission.questions_about(rules, edit.skill.name)), accept)
     if faults := [*unknown_keys(accept, edit.accepted), *left]:
         raise Refused(*faults)
 
@@ -155,7 +155,7 @@ def _source(edit: LedgerEdit, typed: str) -> str:
 
 def _words(edit: LedgerEdit, text: str) -> str:
     words = new_rows.masked(edit, "the rule", " ".join(text.split()))
-    if faults := admission.misfit(words):
+    if faults := admission.form_faults(words):
         raise Unusable(*faults)
     return words
 

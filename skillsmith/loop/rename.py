@@ -12,8 +12,9 @@ from skillsmith.findings import Finding, Refused, Unusable, errors, some_of
 from skillsmith.formats import renaming
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.gate.candidate import Candidate, candidate
+from skillsmith.gate.proposal import Proposal
 from skillsmith.gate.steps import Intent
-from skillsmith.loop.apply import Proposal, commit, through_gate
+from skillsmith.loop.apply import commit, through_gate
 from skillsmith.loop.shared import naming
 from skillsmith.secrets import masking_report, redact
 from skillsmith.store.baseline import Baseline

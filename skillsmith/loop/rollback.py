@@ -13,11 +13,12 @@ from skillsmith.formats.policy import policy_block
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.gate import messages, script_cases
 from skillsmith.gate.candidate import Candidate
+from skillsmith.gate.proposal import Proposal
 from skillsmith.gate.steps import Intent
 from skillsmith.gate.versions import SealedVersion, Version
 from skillsmith.kinds import Kind
-from skillsmith.logs.changelog import Seal
-from skillsmith.loop.apply import Proposal, through_gate
+from skillsmith.logs.seal import Seal
+from skillsmith.loop.apply import through_gate
 from skillsmith.questions import refusals
 from skillsmith.secrets import masking_report
 from skillsmith.snapshot import CASES, Snapshot

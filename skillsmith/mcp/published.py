@@ -17,8 +17,6 @@ from skillsmith.store.library import Library
 from skillsmith.store.skill import Skill
 from skillsmith.survey.served import MAIN, Served
 
-__all__ = ["MAIN", "Published", "published"]
-
 
 class Published(Served):
     def __init__(self, skill: Skill, key: str) -> None:

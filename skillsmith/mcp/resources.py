@@ -16,11 +16,12 @@ from mcp.extensions.skills import types as extension
 from mcp.server.context import ServerRequestContext
 
 from skillsmith.findings import Finding, SkillsmithError, Unusable
-from skillsmith.mcp.published import MAIN, Published, published
+from skillsmith.mcp.published import Published, published
 from skillsmith.mcp.replies import answered, sendable
 from skillsmith.snapshot import ARCHIVE, CHANGELOG, LEDGER
 from skillsmith.store.library import Library
 from skillsmith.survey.rules import rules_in_force
+from skillsmith.survey.served import MAIN
 
 PAGE = 50
 """Skills in one page of a listing."""

@@ -1,1 +1,1 @@
-"""Pure functions from values to findings."""
+"""The checks: pure functions from values to findings."""

@@ -18,7 +18,7 @@ from skillsmith.snapshot import LEDGER
 MAX_RULE = 500
 
 
-def misfit(words: str) -> list[Finding]:
+def form_faults(words: str) -> list[Finding]:
     """What is wrong with the form of a rule."""
     if 0 < len(words) <= MAX_RULE:
         return []
@@ -26,7 +26,7 @@ def misfit(words: str) -> list[Finding]:
     return [Finding("usage/rule", "the rule is empty or too long", hint=hint)]
 
 
-def doubts(rules: Iterable[Rule], skill: str) -> list[Finding]:
+def questions_about(rules: Iterable[Rule], skill: str) -> list[Finding]:
     """A rule is an instruction, so the owner is asked about a destructive command that it orders."""
     message, hint = "this rule tells agents to run a destructive command", "leave the command out"
     changes = (Change(LEDGER, new=rule.words) for rule in rules if destructive.commands(rule.words))
@@ -42,12 +42,15 @@ def check(
     fresh = [
         row for row in masked if isinstance(row, Rule) and not row.archived and fold.name(row) not in known
     ]
-    faults = [fault for rule in fresh for fault in misfit(rule.words)]
-    return masked, faults or answer(doubts(fresh, skill), accepted)[0]
+    faults = [fault for rule in fresh for fault in form_faults(rule.words)]
+    return masked, faults or answer(questions_about(fresh, skill), accepted)[0]
 
 
 def _masked(row: Row, known: Row | None) -> Row:
-    """A cell that the ledger has stays as it is, or the row would read as another one."""
+    """The row with its secrets masked.
+
+    A cell that the ledger has already is left, so that it still matches.
+    """
     changed: dict[str, Any] = {
         cell: redact(getattr(row, cell))
         for cell in ("text", "evidence", "action", "trigger", "result")

@@ -113,7 +113,7 @@ def resembling(text: str, others: Iterable[T], words_of: Callable[[T], str]) -> 
 
 
 def same_words(one: str, other: str) -> bool:
-    """But for the first letter's case and the full stop. Within a rule, `-d` is not `-D`."""
+    """Whether two rules differ at most in their first letter's case and their full stop."""
     first, second = (text[:1].lower() + text[1:].rstrip(".!。！") for text in (one, other))
     return first == second
 
@@ -138,7 +138,7 @@ def _is_stock(text: str, least: int) -> bool:
 
 
 def _is_praise(text: str) -> bool:
-    """Stock words can still complain, as "no output" and "wrong result" do; "no errors" does not."""
+    """Whether the text names no fault. "No output" and "wrong result" do; "no errors" does not."""
     said = " ".join(_words(text))
     faulty = any(word in said for word in (*_FAULTS.split(), *_FAULTS_ZH.split()))
     return said in _PLACEHOLDERS or (_is_stock(text, least=1) and faulty == bool(_NEGATION.search(said)))

@@ -14,8 +14,8 @@ def newest_first(
 ) -> list[Rule]:
     """The rules in force. `is_here` says whether a project's name means the one that we are in.
 
-    They are as old as their place in the list. But a correction's rule that comes back from the archive is
-    appended too, so among themselves those go by when each was last given.
+    A rule's age is its place in the list. A correction's rule is appended again when it comes back from the
+    archive, so corrections are ordered among themselves by when each was last given.
     """
     gone = {row.id for row in observations if row.is_withdrawn}
     live = [
@@ -23,9 +23,9 @@ def newest_first(
         for rule in rules
         if not rule.archived and rule.source not in gone and (not rule.project or is_here(rule.project))
     ]
-    kinds = triage.kinds(observations)
-    last = {kinds[row.id]: at for at, row in enumerate(observations) if row.is_correction}
-    given = {row.id: last[kinds[row.id]] for row in observations if row.is_correction}
+    roots = triage.same_as_roots(observations)
+    last = {roots[row.id]: at for at, row in enumerate(observations) if row.is_correction}
+    given = {row.id: last[roots[row.id]] for row in observations if row.is_correction}
     in_order = iter(sorted((rule for rule in live if rule.source in given), key=lambda r: given[r.source]))
     return [next(in_order) if rule.source in given else rule for rule in live][::-1]
 
@@ -34,11 +34,11 @@ def of_correction(row: Observation, rules: Iterable[Rule], observations: Sequenc
     """A correction's rules, retired or not: its own, or else those of the corrections that it repeats."""
     if not row.is_correction:
         return []
-    kinds = triage.kinds(observations)
+    roots = triage.same_as_roots(observations)
     kin = {
         other.id
         for other in observations
-        if other.is_correction and not other.is_withdrawn and kinds[other.id] == kinds.get(row.id)
+        if other.is_correction and not other.is_withdrawn and roots[other.id] == roots.get(row.id)
     }
     related = [rule for rule in rules if rule.source in kin]
     return [rule for rule in related if rule.source == row.id] or related

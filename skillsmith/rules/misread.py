@@ -25,9 +25,9 @@ _CONTENT = {
 
 def check(files: Snapshot) -> list[Finding]:
     findings = list(_misnamed(files))
-    for rule in (_cut_frontmatter, _cut_policy, _cut_cases):
+    for find in (_cut_frontmatter, _cut_policy, _cut_cases):
         with suppress(Unusable):  # Whatever reads the file says why it can't.
-            findings += rule(files)
+            findings += find(files)
     return findings
 
 

@@ -12,7 +12,7 @@ from skillsmith.logs.rows import IMPORTED, Observation, Run
 
 
 @dataclass(frozen=True)
-class Release:
+class DatedVersion:
     """A version, as the changelog has it."""
 
     version: str
@@ -41,37 +41,37 @@ def is_counted(row: Observation) -> bool:
 
 
 def versions_seen(
-    releases: Sequence[Release],
+    versions: Sequence[DatedVersion],
     runs: Iterable[Run],
     observations: Iterable[Observation],
-    committed_with: Callable[[Release], Container[str]],
+    committed_with: Callable[[DatedVersion], Container[str]],
 ) -> dict[str, str]:
-    """For each counted observation, the version that it was made about. `releases` are oldest first.
+    """For each counted observation, the version that it was made about. `versions` are oldest first.
 
     That is its run's version, or else the newest one when it was recorded. Rows have a day and no time, so
-    on the day of a release `committed_with` is asked which observations the ledger held by then.
+    on the day that a version was made `committed_with` is asked which observations the ledger held by then.
     """
     of_run = {run.id: run.version for run in runs}
 
-    def came_before(row: Observation, release: Release) -> bool:
-        if row.date is None or release.date is None or row.date != release.date:
-            return row.date is None or row.date < (release.date or datetime.date.min)
-        return release is not releases[0] and (row.id in release.closes or row.id in committed_with(release))
+    def came_before(row: Observation, dated: DatedVersion) -> bool:
+        if row.date is None or dated.date is None or row.date != dated.date:
+            return row.date is None or row.date < (dated.date or datetime.date.min)
+        return dated is not versions[0] and (row.id in dated.closes or row.id in committed_with(dated))
 
     def version(row: Observation) -> str | None:
-        by_date = (release.version for release in reversed(releases) if not came_before(row, release))
+        by_date = (dated.version for dated in reversed(versions) if not came_before(row, dated))
         return of_run.get(row.run) or next(by_date, None)
 
     return {row.id: found for row in observations if is_counted(row) and (found := version(row))}
 
 
 def counts(
-    releases: Sequence[Release],
+    versions: Sequence[DatedVersion],
     runs: Iterable[Run],
     observations: Iterable[Observation],
     seen_in: Mapping[str, str],
 ) -> list[Counts]:
-    """One for each release, in their order. `seen_in` comes from `versions_seen`."""
+    """One for each version, in their order. `seen_in` comes from `versions_seen`."""
     used = {usage.version: usage for usage in tallies.usage(runs)}
     rows: dict[str | None, list[Observation]] = defaultdict(list)
     for row in observations:
@@ -90,5 +90,5 @@ def counts(
         )
 
     # Two branches may each have made a version of one number, and their rows can't be told apart.
-    dates = {release.version: release.date for release in releases}
+    dates = {dated.version: dated.date for dated in versions}
     return [of(version, date) for version, date in dates.items()]

@@ -41,7 +41,7 @@ class Reviewable(Protocol):
 
 def check(activity: Activity, today: datetime.date) -> list[Finding]:
     real = replace(activity, runs=[run for run in activity.runs if not run.trigger.startswith(PLANNED)])
-    return [finding for rule in _RULES for finding in rule(real, today)]
+    return [finding for find in _CHECKS for finding in find(real, today)]
 
 
 def ungoverned(path: str) -> Finding:
@@ -163,7 +163,7 @@ def _idle(activity: Activity, today: datetime.date) -> Iterator[Finding]:
 
 
 def _recurring(activity: Activity, today: datetime.date) -> Iterator[Finding]:
-    """Only while the newest version still fails so."""
+    """Findings for a failure that keeps recurring in the newest version's recent runs."""
     recent = activity.runs[-RECENT_RUNS:]
     failures: dict[str, list[Run]] = defaultdict(list)
     for run in recent:
@@ -183,7 +183,7 @@ def _about(
     return Finding(rule, message, severity, path=path, line=row.line, hint=hint, subject=subject or row.id)
 
 
-_RULES: tuple[Callable[[Activity, datetime.date], Iterator[Finding]], ...] = (
+_CHECKS: tuple[Callable[[Activity, datetime.date], Iterator[Finding]], ...] = (
     _due,
     _unverified,
     _overdue,

@@ -30,8 +30,8 @@ def as_proven(observations: Iterable[Observation], closed: Container[str]) -> li
     """Rows as they count: `revised` stands only on a changelog entry that closes it, or on a review."""
 
     def is_proven(row: Observation) -> bool:
-        verdict = _last_mark(row, "revised", "fixed", "holds", "reopened")
-        return verdict == "fixed" or (verdict in (None, "revised") and row.id in closed)
+        mark = _last_mark(row, "revised", "fixed", "holds", "reopened")
+        return mark == "fixed" or (mark in (None, "revised") and row.id in closed)
 
     return [
         replace(row, status="to-verify") if row.status == "revised" and not is_proven(row) else row
@@ -44,7 +44,7 @@ def due(observations: Sequence[Observation]) -> dict[str, str]:
     by_id = {row.id: row for row in observations}
     watching = [row for row in observations if row.status == "watching"]
     yellows = sum(row.signal == "yellow" and not row.is_local for row in watching)
-    repeats = _repeats(watching, kinds(observations))
+    repeats = _repeats(watching, same_as_roots(observations))
 
     def reason(row: Observation) -> str | None:
         earlier = by_id.get(row.same_as or "")
@@ -66,7 +66,10 @@ def due(observations: Sequence[Observation]) -> dict[str, str]:
 
 
 def left_due(observations: Sequence[Observation], closed: Container[str]) -> list[Observation]:
-    """The due rows that a revision of `closed` must mark, or they would drop out or seem to be back."""
+    """The yellows that are due now and would not be after a revision for `closed`, or would seem to be back.
+
+    The revision marks them, so that they stay due.
+    """
     rest = [replace(row, status="to-verify") if row.id in closed else row for row in observations]
     before, after = due(observations), due(rest)
     left = (row for row in rest if row.id in before and row.status == "watching" and row.signal == "yellow")
@@ -112,27 +115,27 @@ def _last_mark(row: Observation, *kinds: MarkKind) -> MarkKind | None:
     return next((mark.kind for mark in reversed(row.marks) if mark.kind in kinds), None)
 
 
-def kinds(observations: Iterable[Observation]) -> dict[str, str]:
+def same_as_roots(observations: Iterable[Observation]) -> dict[str, str]:
     """For each ID, that of the row at the end of its chain of `same_as`."""
     earlier = {row.id: row.same_as for row in observations}
-    origins: dict[str, str] = {}
+    roots: dict[str, str] = {}
     for id in earlier:
         chain: dict[str, None] = {}
-        while id not in origins and id not in chain and (before := earlier[id] or "") in earlier:
+        while id not in roots and id not in chain and (before := earlier[id] or "") in earlier:
             chain[id] = None
             id = before
-        origins.update(dict.fromkeys([*chain, id], origins.get(id, id)))
-    return origins
+        roots.update(dict.fromkeys([*chain, id], roots.get(id, id)))
+    return roots
 
 
-def _repeats(watching: list[Observation], origins: dict[str, str]) -> dict[str, int]:
+def _repeats(watching: list[Observation], roots: dict[str, str]) -> dict[str, int]:
     """For each row whose kind came from several runs or notes, how many.
 
     A category does not make one kind of corrections, which are seldom about one thing, nor of imported
     rows, whose category is a guess.
     """
     sources: dict[tuple[str, str], set[str]] = defaultdict(set)
-    own = {row.id: [("same-as", origins[row.id])] for row in watching}
+    own = {row.id: [("same-as", roots[row.id])] for row in watching}
     for row in watching:
         if not row.is_correction and row.run != IMPORTED:
             own[row.id].append(("category", row.category))

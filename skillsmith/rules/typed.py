@@ -1,4 +1,4 @@
-"""Text that somebody typed for a log. A command pasted from a hint may still hold the hint's stand-in."""
+"""Refusing a placeholder such as TEXT, which a command pasted from a hint may still hold."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Faults that keep other rules from looking. What those rules found before is not mended, only unseen."""
+"""Faults that keep other checks from running. What those found before is then unseen, not mended."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _HIDES = {
     "spec/frontmatter": ("spec/", "drift/", "size/"),
     "policy/": ("policy/", "guard/"),
 }
-"""How an error's rule starts, and how those of the findings start that it may hide."""
+"""For each prefix of an error's ID, the prefixes of the findings that it may hide."""
 
 
 def unseen(earlier: Iterable[Finding], now: Iterable[Finding]) -> list[Finding]:

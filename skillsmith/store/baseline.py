@@ -7,12 +7,12 @@ from dataclasses import replace
 from functools import cached_property
 
 from skillsmith.findings import Finding, Refused, Unusable
-from skillsmith.logs.changelog import Changelog, Entry, Seal
+from skillsmith.logs.changelog import Changelog, Entry
 from skillsmith.logs.ledger import Ledger, shelf
 from skillsmith.logs.ledger.limit import Size
 from skillsmith.logs.recover import recovered
 from skillsmith.logs.rows import Observation
-from skillsmith.logs.seal import RELEASE_MARK
+from skillsmith.logs.seal import RELEASE_MARK, Seal
 from skillsmith.rules import triage
 from skillsmith.snapshot import CHANGELOG, LOGS, Snapshot
 from skillsmith.store import inbox, plugins

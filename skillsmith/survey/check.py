@@ -60,8 +60,8 @@ def check(
 
 
 def _examine(skill: Skill) -> tuple[list[Finding], growth.Entry]:
-    reading = read(skill)
-    return skill.place(reading.faults), growth.Entry.of(reading)
+    facts = read(skill)
+    return skill.place(facts.faults), growth.Entry.of(facts)
 
 
 def _since(

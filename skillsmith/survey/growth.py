@@ -29,8 +29,8 @@ class Entry(NamedTuple):
     governed: bool
 
     @classmethod
-    def of(cls, reading: Facts) -> Entry:
-        return cls(reading.text.offer, reading.text.main, reading.standing.version is not None)
+    def of(cls, facts: Facts) -> Entry:
+        return cls(facts.text.offer, facts.text.main, facts.standing.version is not None)
 
 
 def twins(skills: Sequence[Skill], entries: Sequence[Entry]) -> BySkill:

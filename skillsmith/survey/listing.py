@@ -68,10 +68,10 @@ def list_skills(library: Library, *, progress: Progress = iter) -> Listed:
 
 
 def _summary(skill: Skill) -> tuple[Summary | None, list[Finding]]:
-    reading = read(skill)
-    if unreadable := [fault for fault in reading.faults if fault.is_(Kind.FILE | Kind.GIT)]:
+    facts = read(skill)
+    if unreadable := [fault for fault in facts.faults if fault.is_(Kind.FILE | Kind.GIT)]:
         return None, skill.place(unreadable)
-    standing, draft, today = reading.standing, Draft(skill), datetime.date.today()
+    standing, draft, today = facts.standing, Draft(skill), datetime.date.today()
     activity = with_uses(skill, standing) or Activity((), ())
     due = triage.due(activity.observations)
     still_open = [row for row in activity.observations if row.is_open]
@@ -80,9 +80,9 @@ def _summary(skill: Skill) -> tuple[Summary | None, list[Finding]]:
     summary = Summary(
         name=skill.name,
         path=skill.folder,
-        description=reading.text.description,
+        description=facts.text.description,
         governed=standing.version is not None,
-        version=standing.version or reading.text.version,
+        version=standing.version or facts.text.version,
         sealed=standing.sealed,
         draft=draft.folder if standing.version and draft.exists else None,
         open=len(still_open),

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from skillsmith.logs.rows import Activity
 from skillsmith.rules import progress
-from skillsmith.rules.progress import Counts, Release
+from skillsmith.rules.progress import Counts, DatedVersion
 from skillsmith.store.cache import Cache
 from skillsmith.store.skill import Skill
 from skillsmith.store.uses.rows import Uses
@@ -22,7 +22,7 @@ def every_version(baseline: Baseline) -> list[Counts]:
     if not baseline.entries:
         return []
     runs = Uses.of(baseline).all_runs()
-    return progress.counts(_releases(baseline), runs, baseline.observations, _versions_seen(baseline))
+    return progress.counts(_dated_versions(baseline), runs, baseline.observations, _versions_seen(baseline))
 
 
 def one_version(skill: Skill, version: str, activity: Activity) -> Counts:
@@ -37,12 +37,12 @@ def one_version(skill: Skill, version: str, activity: Activity) -> Counts:
     if ids := [row.id for row in activity.observations if progress.is_counted(row)]:
         with Cache(skill) as kept:  # A row that waits in an inbox changes none of the skill's files.
             seen_in = kept.get("versions seen", read, holds=lambda then: then[0] == ids)[1]
-    return progress.counts([Release(version, None)], activity.runs, activity.observations, seen_in)[0]
+    return progress.counts([DatedVersion(version, None)], activity.runs, activity.observations, seen_in)[0]
 
 
-def _releases(baseline: Baseline) -> list[Release]:
+def _dated_versions(baseline: Baseline) -> list[DatedVersion]:
     return [
-        Release(
+        DatedVersion(
             entry.seal.version, None if entry.date == datetime.date.min else entry.date, entry.seal.closes
         )
         for entry in reversed(baseline.entries)
@@ -53,8 +53,8 @@ def _versions_seen(baseline: Baseline) -> dict[str, str]:
     seals = {entry.seal.version: entry.seal for entry in baseline.entries}
 
     @cache
-    def committed_with(release: Release) -> set[str]:
-        return {row.id for row in baseline.ledger_at(seals[release.version]).observations}
+    def committed_with(dated: DatedVersion) -> set[str]:
+        return {row.id for row in baseline.ledger_at(seals[dated.version]).observations}
 
-    releases = _releases(baseline)
-    return progress.versions_seen(releases, baseline.ledger.runs, baseline.observations, committed_with)
+    versions = _dated_versions(baseline)
+    return progress.versions_seen(versions, baseline.ledger.runs, baseline.observations, committed_with)

@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skillsmith.formats.policy import Lists
-from skillsmith.logs.changelog import Changelog, Entry, Seal
+from skillsmith.logs.changelog import Changelog, Entry
+from skillsmith.logs.seal import Seal
 
 SEAL = Seal("5f1c", "0.1.0", "ab" * 32, Lists(("docs/",), (), ("*.tmp",)))
 FIRST = Entry(SEAL, date(2027, 1, 4), "Create the skill", kind="Added")

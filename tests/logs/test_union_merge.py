@@ -9,9 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skillsmith.formats.policy import Lists
-from skillsmith.logs.changelog import Changelog, Entry, Seal
+from skillsmith.logs.changelog import Changelog, Entry
 from skillsmith.logs.ledger import Ledger
 from skillsmith.logs.rows import Mark, Observation, Rule, Run
+from skillsmith.logs.seal import Seal
 from skillsmith.rules.guardrails.history import rewritten
 from skillsmith.snapshot import ARCHIVE, CHANGELOG, LEDGER, Snapshot
 

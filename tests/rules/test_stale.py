@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from skillsmith.logs.rows import Observation, Run
+from skillsmith.logs.rows import Activity, Observation, Run
 from skillsmith.rules import stale
 
 TODAY = datetime.date(2027, 3, 8)
@@ -22,7 +22,7 @@ def seen(id="O001", category="noise", text="it repeats itself", *, signal="yello
 
 
 def found(runs=(), observations=()):
-    findings = stale.check(stale.Activity(runs, observations), TODAY)
+    findings = stale.check(Activity(runs, observations), TODAY)
     return [(finding.rule.removeprefix("ledger/"), finding.severity) for finding in findings]
 
 
@@ -90,7 +90,7 @@ def test_runs(runs, expected):
     ],
 )
 def test_one_fault_in_two_skills(one, other, shared):
-    library = {Path("a"): stale.Activity([], [one, one]), Path("b"): stale.Activity([], [other])}
+    library = {Path("a"): Activity([], [one, one]), Path("b"): Activity([], [other])}
     findings = stale.shared_failures(library)
 
     assert [len(own) for own in findings.values()] == ([1, 1] if shared else [])

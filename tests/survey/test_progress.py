@@ -8,7 +8,7 @@ from freezegun import freeze_time
 import skillsmith
 from skillsmith.logs.rows import IMPORTED, Observation, Run
 from skillsmith.rules import progress
-from skillsmith.rules.progress import Release
+from skillsmith.rules.progress import DatedVersion
 from tests.harness import edit, record_run, write
 
 DEVELOP = "Open pull requests against develop."
@@ -73,7 +73,11 @@ def test_each_version_has_what_happened_while_it_was_the_newest(project, days_ap
     ],
 )
 def test_an_observation_goes_by_its_run_and_else_by_its_day(date, run, version):
-    releases = [Release("1", MARCH[1]), Release("2", MARCH[4]), Release("3", MARCH[4], closes=("O001",))]
+    releases = [
+        DatedVersion("1", MARCH[1]),
+        DatedVersion("2", MARCH[4]),
+        DatedVersion("3", MARCH[4], closes=("O001",)),
+    ]
     runs, row = (
         [Run("R001", MARCH[2], "1", "manual", "exit 0")],
         Observation("O001", date, run, "red", "crash", "x"),

@@ -8,7 +8,7 @@ import typer
 from skillsmith.cli.approval import Accept, with_answers
 from skillsmith.cli.options import Json, Name, Skills, finish
 from skillsmith.cli.terminal import say
-from skillsmith.loop.apply import Proposal
+from skillsmith.gate.proposal import Proposal
 from skillsmith.loop.rename import rename
 from skillsmith.store.library import Library
 

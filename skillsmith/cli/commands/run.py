@@ -14,7 +14,8 @@ from skillsmith.cli.terminal import say
 from skillsmith.execution.process import TIMED_OUT
 from skillsmith.findings import SkillsmithError, failure
 from skillsmith.kinds import Kind
-from skillsmith.loop.run import REFUSED, Ran, Script, run
+from skillsmith.loop.run import REFUSED, Ran, run
+from skillsmith.loop.run.runners import Script
 from skillsmith.store.library import Library
 
 EXAMPLE = """\

@@ -22,7 +22,7 @@ from skillsmith.logs.ledger.fold import Folded
 from skillsmith.logs.ledger.limit import Size
 from skillsmith.logs.ledger.sheet import Sheet, named_ids
 from skillsmith.logs.ledger.splice import Put
-from skillsmith.logs.ledger.words import Kind
+from skillsmith.logs.ledger.words import RowKind
 from skillsmith.logs.rows import Language, Observation, Rule, Run
 from skillsmith.snapshot import ARCHIVE, LEDGER, SHELF, Snapshot, decode
 
@@ -155,14 +155,14 @@ class Ledger:
         return replace(self, text=texts[LEDGER], archive=texts[ARCHIVE])
 
     @cached_property
-    def _named(self) -> dict[tuple[Kind, str], list[Folded]]:
+    def _named(self) -> dict[tuple[RowKind, str], list[Folded]]:
         named = defaultdict(list)
         for row in self.folded:
             named[fold.name(row.value)].append(row)
         return dict(named)
 
     @cached_property
-    def _placed(self) -> dict[tuple[Kind, int | None, bool], Folded]:
+    def _placed(self) -> dict[tuple[RowKind, int | None, bool], Folded]:
         return {(row.kind, row.value.line, row.value.archived): row for row in self.folded}
 
     def _duplicates(self) -> list[tuple[str, Folded]]:

@@ -10,7 +10,7 @@ from typing import Any
 from skillsmith.formats import dates
 from skillsmith.logs import ids, inline
 from skillsmith.logs.ledger import marks, words
-from skillsmith.logs.ledger.words import Kind
+from skillsmith.logs.ledger.words import RowKind
 from skillsmith.logs.rows import (
     CATEGORIES,
     PENDING,
@@ -40,11 +40,11 @@ class Unreadable(ValueError):
         self.columns = tuple(faults)
 
 
-def kind_of(row: Row) -> Kind:
+def kind_of(row: Row) -> RowKind:
     return "runs" if isinstance(row, Run) else "observations" if isinstance(row, Observation) else "rules"
 
 
-def read(kind: Kind, cells: Mapping[str, str], archived: bool, line: int) -> Row:
+def read(kind: RowKind, cells: Mapping[str, str], archived: bool, line: int) -> Row:
     """The row that the cells hold, or Unreadable with every column at fault."""
     if kind == "rules":
         return Rule(inline.unescape(cells["text"]), archived, line)

@@ -13,10 +13,10 @@ from skillsmith.logs import sameness
 from skillsmith.logs.ledger import cells, marks
 from skillsmith.logs.ledger.cells import Cells, Row
 from skillsmith.logs.ledger.sheet import Record
-from skillsmith.logs.ledger.words import Kind
+from skillsmith.logs.ledger.words import RowKind
 from skillsmith.logs.rows import CLEAR, PENDING, Observation, Rule, Run, Status
 
-FIXED: dict[Kind, tuple[str, ...]] = {
+FIXED: dict[RowKind, tuple[str, ...]] = {
     "runs": ("result", "date", "version", "trigger"),
     "observations": ("text", "date", "run", "category", "evidence"),
     "rules": ("text",),
@@ -33,7 +33,7 @@ class Folded:
     records: tuple[Record, ...]
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> RowKind:
         return cells.kind_of(self.value)
 
     @property
@@ -41,7 +41,7 @@ class Folded:
         return {key: label for row in self.records if row.table for key, label in row.table.labels.items()}
 
 
-def name(row: Row) -> tuple[Kind, str]:
+def name(row: Row) -> tuple[RowKind, str]:
     """What all states of a row share: its ID or, for a rule, its words."""
     return cells.kind_of(row), sameness.wording(row.text) if isinstance(row, Rule) else row.id
 
@@ -51,7 +51,7 @@ def fixed(row: Row, column: str) -> str:
 
 
 def fold(records: Iterable[Record]) -> list[Folded]:
-    namesakes: defaultdict[tuple[Kind, str], list[Folded]] = defaultdict(list)
+    namesakes: defaultdict[tuple[RowKind, str], list[Folded]] = defaultdict(list)
     for record in records:
         if record.value:
             namesakes[name(record.value)].append(Folded(record.value, record.cells, (record,)))

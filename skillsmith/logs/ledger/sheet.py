@@ -12,7 +12,7 @@ from skillsmith.findings import Finding
 from skillsmith.logs import ids, inline, table
 from skillsmith.logs.ledger import cells, words
 from skillsmith.logs.ledger.cells import Cells, Row
-from skillsmith.logs.ledger.words import Kind
+from skillsmith.logs.ledger.words import RowKind
 from skillsmith.logs.lines import Heading, Page, Passage
 from skillsmith.logs.rows import Language
 from skillsmith.snapshot import ARCHIVE
@@ -21,7 +21,7 @@ _MARKER = re.compile(r"(?i)\s*<!--\s*skillsmith\s+ledger\s+([0-9]{1,9})\s*-->\s*
 _ORNAMENT = re.compile(r"^\W*[0-9一二三四五六七八九十]+[.、)]|[(（].*")
 _DATE = re.compile(r"(?<![0-9])20[0-9]{2}[-/.年]?[01]?[0-9][-/.月]?[0-3]?[0-9](?![0-9])")
 _OUR_ID = re.compile(r"[*_`]*([ORor])[0-9]{3,}(?:-\w+)?[*_`]*")
-_NEEDED: dict[Kind, tuple[tuple[str, ...], ...]] = {
+_NEEDED: dict[RowKind, tuple[tuple[str, ...], ...]] = {
     "observations": (("id",), ("text",), ("status",), ("category", "signal")),
     "runs": (("id",), ("reflection",), ("date", "trigger", "result")),
 }
@@ -29,7 +29,7 @@ _NEEDED: dict[Kind, tuple[tuple[str, ...], ...]] = {
 
 @dataclass(eq=False, slots=True)
 class Table:
-    kind: Kind | None
+    kind: RowKind | None
     """None for a table that is not ours."""
     header: int
     labels: dict[str, str]
@@ -55,7 +55,7 @@ class Record:
 
 @dataclass(eq=False, slots=True)
 class Section:
-    kind: Kind
+    kind: RowKind
     heading: Heading
     stop: int
     rules: list[Record] = field(default_factory=list)
@@ -129,10 +129,10 @@ class Sheet:
                 found.append(self._problem(record.span.start, message, "mend it by hand, and keep its words"))
         return sorted(found, key=lambda finding: finding.line or 0)
 
-    def last_table(self, kind: Kind) -> Table | None:
+    def last_table(self, kind: RowKind) -> Table | None:
         return next((table for table in reversed(self.tables) if table.kind == kind), None)
 
-    def last_section(self, kind: Kind) -> Section | None:
+    def last_section(self, kind: RowKind) -> Section | None:
         return next((section for section in reversed(self.sections) if section.kind == kind), None)
 
     def _problem(self, index: int, message: str, hint: str) -> Finding:
@@ -171,7 +171,7 @@ class Sheet:
         """A union merge can repeat a header, or leave a row under another table or heading."""
         lines, headings = self.page.lines, [heading.span.start for heading in self.page.headings]
         current: Table | None = None
-        latest: dict[Kind | None, Table] = {}
+        latest: dict[RowKind | None, Table] = {}
         for index in self.page.rows:
             if current and bisect(headings, index) != bisect(headings, current.header):
                 current = None
@@ -211,7 +211,7 @@ class Sheet:
         row: list[str],
         under: Table | None,
         attached: bool,
-        latest: dict[Kind | None, Table],
+        latest: dict[RowKind | None, Table],
     ) -> None:
         span = range(index, index + 1)
         if under and not under.kind and attached and len(row) <= len(under.labels):
@@ -231,7 +231,7 @@ class Sheet:
             fault = "it is under no table header, which needs a `| --- |` line below it"
             self.records.append(Record(self.path, span, None, _by_position(row), fault=fault))
 
-    def _record(self, span: range, parent: Table, kind: Kind, row: list[str]) -> Record:
+    def _record(self, span: range, parent: Table, kind: RowKind, row: list[str]) -> Record:
         record = Record(self.path, span, parent, dict(zip(parent.labels, row, strict=False)))
         counts = f"it has {len(row)} cells and its header has {len(parent.labels)}"
         if any(row[len(parent.labels) :]):
@@ -276,13 +276,13 @@ def named_ids(record: Record) -> set[str]:
     return {ids.canonical(cell.strip("*_`")) for cell in found if cell}
 
 
-def _lacking(kind: Kind, keys: list[str] | list[str | None]) -> str | None:
+def _lacking(kind: RowKind, keys: list[str] | list[str | None]) -> str | None:
     """The first column without which a table is not one of this kind."""
     missing = (choice[0] for choice in _NEEDED[kind] if not set(choice) & set(keys))
     return next((words.HEADERS.write(key, "en") for key in missing), None)
 
 
-def _has_slipped(kind: Kind, row: Cells) -> bool:
+def _has_slipped(kind: RowKind, row: Cells) -> bool:
     """Whether a short row lacks a cell in its middle, so that its last keyword stands too far left."""
     column, vocabulary = (
         ("status", words.STATUSES) if kind == "observations" else ("reflection", words.REFLECTIONS)
@@ -290,7 +290,7 @@ def _has_slipped(kind: Kind, row: Cells) -> bool:
     return column not in row or (not row[column] and any(map(vocabulary.read, row.values())))
 
 
-def _kind_by_id(cell: str) -> Kind | None:
+def _kind_by_id(cell: str) -> RowKind | None:
     match = _OUR_ID.fullmatch(cell)
     return None if not match else "runs" if match[1] in "Rr" else "observations"
 

@@ -10,19 +10,19 @@ from skillsmith.logs import table
 from skillsmith.logs.ledger import words
 from skillsmith.logs.ledger.cells import Cells
 from skillsmith.logs.ledger.sheet import Record, Sheet, Table
-from skillsmith.logs.ledger.words import Kind
+from skillsmith.logs.ledger.words import RowKind
 from skillsmith.logs.lines import Edits
 from skillsmith.logs.rows import Language
 from skillsmith.snapshot import ARCHIVE
 
-KINDS: tuple[Kind, ...] = ("runs", "observations", "rules")
+KINDS: tuple[RowKind, ...] = ("runs", "observations", "rules")
 
 
 @dataclass(frozen=True, slots=True)
 class Put:
     """Make `cells` the one state of a row, in the file at `path`."""
 
-    kind: Kind
+    kind: RowKind
     path: str
     cells: Cells
     replaces: tuple[Record, ...] = ()
@@ -52,7 +52,7 @@ def splice(sheets: Iterable[Sheet], puts: Iterable[Put], language: Language) -> 
     return {path: editor.appended(arriving[path]) for path, editor in editors.items()}
 
 
-def with_sections(sheet: Sheet, kinds: Iterable[Kind], language: Language, mark: bool = False) -> str:
+def with_sections(sheet: Sheet, kinds: Iterable[RowKind], language: Language, mark: bool = False) -> str:
     """The text with those of these sections that it lacks. An empty file gets the whole form.
 
     A journal that is marked as ours gets a last heading too, so that what its author appends is not a rule.
@@ -78,7 +78,7 @@ def with_sections(sheet: Sheet, kinds: Iterable[Kind], language: Language, mark:
     return edits.text()
 
 
-def _lacking(sheet: Sheet, kinds: Iterable[Kind]) -> list[Kind]:
+def _lacking(sheet: Sheet, kinds: Iterable[RowKind]) -> list[RowKind]:
     wanted = set(kinds)
     present = {table.kind for table in sheet.tables} | ({"rules"} if sheet.last_section("rules") else set())
     return [kind for kind in KINDS if kind in wanted and kind not in present]
@@ -160,7 +160,7 @@ class _SheetEdit:
                 columns.append(column)
         return columns
 
-    def _hidden(self, kind: Kind) -> Unusable:
+    def _hidden(self, kind: RowKind) -> Unusable:
         message = f"there is no place for {kind}: the end of the file is inside a block that is never closed"
         hint = "close the last code fence or HTML block"
         return Unusable(Finding("ledger/unreadable", message, path=self.sheet.path, hint=hint))

@@ -10,7 +10,7 @@ from typing import Generic, Literal, TypeVar
 
 from skillsmith.logs.rows import Language, Signal, Status
 
-Kind = Literal["runs", "observations", "rules"]
+RowKind = Literal["runs", "observations", "rules"]
 Key = TypeVar("Key", bound=str)
 
 FORMAT = 1
@@ -38,7 +38,7 @@ class Vocabulary(Generic[Key]):
         return self._written[key][language == "zh"]
 
 
-SECTIONS = Vocabulary[Kind](
+SECTIONS = Vocabulary[RowKind](
     {
         "runs": ("Runs", "执行记录"),
         "observations": ("Observations", "观察台账"),
@@ -101,7 +101,7 @@ CATEGORIES = Vocabulary(
     }
 )
 
-COLUMNS: dict[Kind, tuple[str, ...]] = {
+COLUMNS: dict[RowKind, tuple[str, ...]] = {
     "runs": ("id", "date", "version", "trigger", "result", "reflection"),
     "observations": (
         *("id", "date", "run", "signal", "category"),

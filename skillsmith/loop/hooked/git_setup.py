@@ -6,6 +6,7 @@ from pathlib import Path
 
 from skillsmith.store.git.repository import Repository, find_root
 
+# Front ends may not import the store, so `find_root` is offered to them here.
 __all__ = ["find_root", "global_folder", "hooks_folder", "is_gits_own", "set_global_folder"]
 
 

@@ -27,8 +27,6 @@ from skillsmith.survey.net_records import Red, Seen, unreported
 from skillsmith.survey.refusals import refusals
 from skillsmith.survey.rules import in_force_for
 
-__all__ = ["REFUSED", "Execution", "Job", "Ran", "Script", "preview", "run"]
-
 REFUSED = 125
 
 

@@ -11,11 +11,11 @@ from skillsmith.findings import Finding
 from skillsmith.formats.policy import Lists
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.logs import ids
-from skillsmith.logs.changelog import Changelog, Entry, Seal, acceptance
+from skillsmith.logs.changelog import Changelog, Entry, acceptance
 from skillsmith.logs.ledger import Ledger
 from skillsmith.logs.origin import Origin
 from skillsmith.logs.rows import Run
-from skillsmith.logs.seal import new_lineage
+from skillsmith.logs.seal import Seal, new_lineage
 from skillsmith.logs.tallies import SEALED
 from skillsmith.questions import Question
 from skillsmith.snapshot import CHANGELOG, LEDGER, LOGS, Snapshot

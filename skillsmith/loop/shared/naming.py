@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.formats.skill_md import SkillMd
-from skillsmith.logs.changelog import Seal
+from skillsmith.logs.seal import Seal
 from skillsmith.rules import guardrails, spec
 from skillsmith.snapshot import Snapshot
 from skillsmith.store import plugins

@@ -8,7 +8,8 @@ from pathlib import Path
 from skillsmith.findings import Finding
 from skillsmith.gate import prompt_cases, script_cases
 from skillsmith.gate.candidate import candidate
-from skillsmith.gate.script_cases import CaseReport, Version
+from skillsmith.gate.script_cases import CaseReport
+from skillsmith.gate.versions import Version, sealed_versions
 from skillsmith.questions import Question
 from skillsmith.result import Result
 from skillsmith.snapshot import CASES
@@ -29,7 +30,7 @@ def run_cases(library: Library, name: str, runner: prompt_cases.PromptRunner | N
     with opened(skill, governed=False) as baseline:
         ledger = baseline.ledger
         change = candidate(baseline)
-        olds = script_cases.sealed_versions(baseline)
+        olds = sealed_versions(baseline)
     with skill.placing(change.draft):
         new = Version(change.files)
         changed = bool(olds) and olds[0].files.digest != new.files.digest

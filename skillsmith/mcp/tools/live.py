@@ -13,11 +13,12 @@ from typing import Annotated
 import anyio.from_thread
 from pydantic import Field
 
-from skillsmith.gate.proposal import with_open_questions
+from skillsmith.gate.proposal import Proposal, with_open_questions
 from skillsmith.loop.amend import propose_amendment
-from skillsmith.loop.apply import Proposal, commit, propose
+from skillsmith.loop.apply import commit, propose
 from skillsmith.loop.rollback import propose_rollback
-from skillsmith.loop.run import Script, preview, run
+from skillsmith.loop.run import preview, run
+from skillsmith.loop.run.runners import Script
 from skillsmith.mcp import reach
 from skillsmith.mcp.tool import Confirmation, Name, Tool, Word, asking, one_line, unless_moved
 from skillsmith.result import Result

@@ -1,4 +1,4 @@
-"""`drift/*`: does a skill's text still match its files? Nothing is run, and doubt means silence."""
+"""`drift/*`: does a skill's text still match its files? Nothing is run, and doubtful cases are let pass."""
 
 from __future__ import annotations
 
@@ -8,12 +8,11 @@ from skillsmith.findings import Finding
 from skillsmith.rules.drift import defaults, flags, missing
 from skillsmith.rules.drift.bundle import Bundle
 from skillsmith.rules.drift.new_options import undocumented
-from skillsmith.rules.drift.scripts import is_script
 from skillsmith.snapshot import Snapshot
 
-__all__ = ["check", "is_script", "undocumented"]
+__all__ = ["check", "undocumented"]
 
-_RULES = (missing.check, flags.check, defaults.check)
+_CHECKS = (missing.check, flags.check, defaults.check)
 
 
 def check(files: Snapshot, folder_name: str, nearby: Callable[[str], bool]) -> list[Finding]:
@@ -22,7 +21,9 @@ def check(files: Snapshot, folder_name: str, nearby: Callable[[str], bool]) -> l
     `nearby` says whether a relative path exists from the skill's folder or one above it in the repository.
     """
     bundle = Bundle(files, folder_name, nearby)
-    found = [finding for page in bundle.pages() for rule in _RULES for finding in rule(bundle, *page)]
+    found = [
+        finding for page in bundle.pages() for check_page in _CHECKS for finding in check_page(bundle, *page)
+    ]
     faults: dict[tuple[str | None, str], Finding] = {}
     for finding in sorted(found, key=lambda finding: (finding.severity != "error", finding.line)):
         faults.setdefault((finding.path, finding.message), finding)

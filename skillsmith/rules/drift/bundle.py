@@ -113,7 +113,10 @@ class Bundle:
         return bool(slash) and (top in USUAL_FOLDERS or top in self.folders)
 
     def _citations(self, page: Page) -> list[Citation]:
-        """Most are names such as package.json, which no rule can use and which are dropped here."""
+        """A page's citations, in order.
+
+        Bare names such as package.json are dropped, unless the skill has them.
+        """
         assigned = _ASSIGNED.findall(page.text) if "_DIR=" in page.text else ()
         foreign = tuple(
             f"{start}{name}" for name, skill in assigned if skill != self.name for start in ("$", "${")

@@ -12,7 +12,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 REACH = 400
-"""How far along a line any rule looks, so that the work stays linear in a file of one long line."""
+"""How far along a line any check looks, so that the work stays linear in a file of one long line."""
 
 SHELLS = frozenset(
     {"", "bash", "sh", "shell", "zsh", "console", "terminal", "powershell", "pwsh", "cmd", "text", "txt"}

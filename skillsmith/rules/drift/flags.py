@@ -66,7 +66,7 @@ def _command(script: Script, page: Page, citation: Citation) -> Iterator[Finding
 
 
 def _run_with(script: Script, page: Page, citation: Citation) -> Iterator[Finding]:
-    """Run `scan.py` with `--fast`."""
+    """Check a sentence such as "Run `scan.py` with `--fast`"."""
     told = _RUN_WITH.match(page.text, citation.end)
     if not told or told[1] in script.plainly_declared or not script.interface.complete:
         return

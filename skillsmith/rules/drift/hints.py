@@ -1,4 +1,4 @@
-"""Did you mean?"""
+"""Suggestions for a misspelt path or flag."""
 
 from __future__ import annotations
 

@@ -21,7 +21,7 @@ from skillsmith.rules.drift.hints import closest
 from skillsmith.snapshot import LOGS
 
 MAX_FINDINGS = 200
-"""For each page. One with more is broken as a whole, and each suggestion goes through all the files."""
+"""The most findings for one page. Each suggestion compares the path with all of the skill's files."""
 
 _CD = r"(?m)(?:^|[`;&$*])[ \t]*+(?:cd|pushd) +([^\s`;&]+)"
 _PROJECT_TOOLS = (
@@ -69,7 +69,10 @@ def check(bundle: Bundle, page: Page, citations: list[Citation]) -> Iterator[Fin
 
 
 class _Judge:
-    """Weighs one page's citations that name none of the skill's files. None means: say nothing."""
+    """Gives the severity of each citation on a page that names none of the skill's files.
+
+    None is no finding.
+    """
 
     def __init__(self, bundle: Bundle, page: Page, citations: list[Citation]) -> None:
         self.bundle = bundle

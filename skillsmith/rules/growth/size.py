@@ -33,7 +33,7 @@ def tokens(text: str) -> int:
 
 
 def body(skill_md: SkillMd) -> list[Finding]:
-    """Our own section is left out, so that adopting a skill never makes it too long."""
+    """A finding if SKILL.md is too long. Our section does not count, so adopting a skill never causes one."""
     text = skill_md.body.replace("\r\n", "\n").strip()
     if not _excess(text):
         return []
@@ -48,7 +48,7 @@ def body(skill_md: SkillMd) -> list[Finding]:
 
 
 def rules(all_rules: Sequence[Rule]) -> list[Finding]:
-    """Rules are handed over on every use, and only an agent with our hooks is sure to get them."""
+    """A finding if there are too many rules. They cost tokens on every use, and only hooks hand them over."""
     live = [rule for rule in all_rules if not rule.archived]
     cost = sum(tokens(rule.text) for rule in live)
     if len(live) <= RULES and cost <= RULES_TOKENS:

@@ -54,12 +54,12 @@ class _Offer(NamedTuple):
     name: str
     description: str
     words: frozenset[str]
-    """Those of the description."""
+    """The description's words."""
     counts: Counter[str]
-    """How often it has each."""
+    """How often the description has each word."""
     name_words: frozenset[str]
     letters: str
-    """Those of the name, run together."""
+    """The name's letters and digits, run together."""
 
     @classmethod
     def of(cls, name: str, description: str) -> _Offer:
@@ -68,7 +68,10 @@ class _Offer(NamedTuple):
         return cls(name, text, frozenset(counts), counts, frozenset(_in_order(name)), letters)
 
     def is_named(self, word: str) -> bool:
-        """`maps` is in the name `googlemaps`. A short word may be inside another by chance."""
+        """Whether the word is in its name, as `maps` is in `googlemaps`.
+
+        A short word must stand by itself.
+        """
         return word in self.name_words or (len(word) > 2 and word in self.letters)
 
 
@@ -147,7 +150,10 @@ def _dwells_on_its_name(one: _Offer, other: _Offer) -> bool:
 
 
 def _own_words(one: _Offer, other: _Offer) -> set[str]:
-    """Those of its description that the other has nowhere. A new pair of the same characters is none."""
+    """The words of its description that the other skill has nowhere.
+
+    A Chinese pair does not count if the other description has both of its characters.
+    """
     return {
         word
         for word in one.words - other.words
@@ -156,12 +162,12 @@ def _own_words(one: _Offer, other: _Offer) -> set[str]:
 
 
 def _length(words: set[str]) -> float:
-    """In words. One Chinese word touches two or three pairs of characters."""
+    """How many words these are. One Chinese word touches two or three pairs of characters."""
     return sum(0.5 if _is_unspaced(word) else 1 for word in words)
 
 
 def _points_to(one: _Offer, other: _Offer) -> bool:
-    """As in "for scans, use pdf-ocr". A name of one word may be there by chance."""
+    """Whether its description sends the agent to the other skill, as in "for scans, use pdf-ocr"."""
     named = rf"(?<![\w-]){re.escape(other.name)}(?![\w-])"
     is_new = "-" in other.name and other.name not in other.description  # A copy names its original too.
     return is_new and re.search(named, one.description, re.A) is not None

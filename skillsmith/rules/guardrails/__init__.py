@@ -14,7 +14,8 @@ from dataclasses import replace
 from skillsmith.findings import Finding, Unusable
 from skillsmith.formats.policy import Policy
 from skillsmith.formats.skill_md import SkillMd
-from skillsmith.logs.changelog import Changelog, Seal
+from skillsmith.logs.changelog import Changelog
+from skillsmith.logs.seal import Seal
 from skillsmith.rules.guardrails import history, lists
 from skillsmith.snapshot import Snapshot
 
@@ -27,16 +28,16 @@ def policy_of(files: Snapshot) -> tuple[Policy | None, list[Finding]]:
         return None, error.findings
 
 
-def broken(seals: Iterable[Seal], record: Snapshot, after: Snapshot) -> list[Finding]:
-    """Guardrails 1 to 3: `after` is as strict as every seal, and its logs hold all of `record`."""
+def broken(seals: Iterable[Seal], committed: Snapshot, after: Snapshot) -> list[Finding]:
+    """Guardrails 1 to 3: `after` is as strict as every seal, and its logs hold all of `committed`."""
     policy, findings = policy_of(after)
     if policy:
         findings += loosened(seals, policy, after.main)
-    return [*findings, *Changelog.of(after).problems, *history.rewritten(record, after)]
+    return [*findings, *Changelog.of(after).problems, *history.rewritten(committed, after)]
 
 
 def loosened(seals: Iterable[Seal], policy: Policy, path: str) -> list[Finding]:
-    """For each rule, what the newest seal that is stricter than the policy has to say."""
+    """For each finding ID, how the policy is looser than the newest seal that is stricter."""
     findings: list[Finding] = []
     judged = {policy.lists}
     for seal in seals:

@@ -50,32 +50,38 @@ class Fates(NamedTuple):
 
 def fates(old: Suite, new: Suite, retired: Collection[str] = ()) -> Fates:
     """Each old case should live on, under any name, asking at least as much, unless it is `retired`."""
-    heirs = {heir.name: _Staged(heir, new.workspace(heir)) for heir in new.cases}
+    new_cases = {new_case.name: _Staged(new_case, new.workspace(new_case)) for new_case in new.cases}
     found = Fates([], [], [])
     for case in old.cases:
-        elder, namesake = _Staged(case, old.workspace(case)), heirs.get(case.name)
-        lives_on = elder == namesake or _lives_on(elder, heirs.values())
-        reworded = (heir for heir in heirs.values() if not lives_on and _only_output_differs(elder, heir))
+        old_case, namesake = _Staged(case, old.workspace(case)), new_cases.get(case.name)
+        lives_on = old_case == namesake or _lives_on(old_case, new_cases.values())
+        reworded = (
+            new_case
+            for new_case in new_cases.values()
+            if not lives_on and _only_output_differs(old_case, new_case)
+        )
         if lives_on and case.name not in retired:
             found.held.append(case)
-        elif heir := next(reworded, None):
+        elif new_case := next(reworded, None):
             found.held.append(_without_output(case))
-            message = f"the case `{heir.case.name}` expects other output"
-            detail = redact(f"was: {_output(case)}\nnow: {_output(heir.case)}")
-            place = heir.case
+            message = f"the case `{new_case.case.name}` expects other output"
+            detail = redact(f"was: {_output(case)}\nnow: {_output(new_case.case)}")
+            place = new_case.case
             found.findings.append(
                 Finding("cases/output", message, "note", path=place.path, line=place.line, detail=detail)
             )
         else:
             found.let_go.append(case)
-            found.findings.append(_question(elder, namesake))
+            found.findings.append(_question(old_case, namesake))
     return found
 
 
-def _question(elder: _Staged, namesake: _Staged | None) -> Question:
-    case = elder.case
-    fate = "; ".join(islice(_weaknesses(elder, namesake), 3)) if namesake else "it is gone"
-    whole = [(replace(one.case, line=1), sorted(one.workspace.items())) for one in (elder, namesake) if one]
+def _question(old_case: _Staged, namesake: _Staged | None) -> Question:
+    case = old_case.case
+    fate = "; ".join(islice(_weaknesses(old_case, namesake), 3)) if namesake else "it is gone"
+    whole = [
+        (replace(one.case, line=1), sorted(one.workspace.items())) for one in (old_case, namesake) if one
+    ]
     change = Change(
         case.path,
         namesake.case.line if namesake else None,
@@ -88,19 +94,23 @@ def _question(elder: _Staged, namesake: _Staged | None) -> Question:
     return Question("ask/case", message, hint=hint, changes=(change,))
 
 
-def _lives_on(elder: _Staged, heirs: Iterable[_Staged]) -> bool:
+def _lives_on(old_case: _Staged, new_cases: Iterable[_Staged]) -> bool:
     """A case may be split, so it is enough that each of its checks is made by one that is set up alike."""
-    unchecked = [set(_lost_checks(elder, heir)) for heir in heirs if not any(_lost_set_up(elder, heir))]
+    unchecked = [
+        set(_lost_checks(old_case, new_case))
+        for new_case in new_cases
+        if not any(_lost_set_up(old_case, new_case))
+    ]
     return bool(unchecked) and not set.intersection(*unchecked)
 
 
-def _only_output_differs(elder: _Staged, heir: _Staged) -> bool:
+def _only_output_differs(old_case: _Staged, new_case: _Staged) -> bool:
     """Whether it expects new texts in place of the old: no fewer, and none a mere piece of an old one."""
-    old, new = _output(elder.case), _output(heir.case)
+    old, new = _output(old_case.case), _output(new_case.case)
     shortened = any(text in was and text not in old for text in new for was in old)
-    if elder.case.covers or shortened or len(new) < len(old):
+    if old_case.case.covers or shortened or len(new) < len(old):
         return False
-    return _lives_on(_Staged(_without_output(elder.case), elder.workspace), [heir])
+    return _lives_on(_Staged(_without_output(old_case.case), old_case.workspace), [new_case])
 
 
 def _output(case: Case) -> list[str]:
@@ -111,13 +121,13 @@ def _without_output(case: Case) -> Case:
     return replace(case, expect=replace(case.expect, stdout=(), stderr=(), not_stdout=()))
 
 
-def _weaknesses(elder: _Staged, heir: _Staged) -> Iterator[str]:
-    yield from _lost_set_up(elder, heir)
-    yield from _lost_checks(elder, heir)
+def _weaknesses(old_case: _Staged, new_case: _Staged) -> Iterator[str]:
+    yield from _lost_set_up(old_case, new_case)
+    yield from _lost_checks(old_case, new_case)
 
 
-def _lost_set_up(elder: _Staged, heir: _Staged) -> Iterator[str]:
-    (old, had), (new, has) = elder, heir
+def _lost_set_up(old_case: _Staged, new_case: _Staged) -> Iterator[str]:
+    (old, had), (new, has) = old_case, new_case
     if (old.run, old.args, old.prompt) != (new.run, new.args, new.prompt):
         yield f"it runs `{new.prompt or ' '.join([new.run or '(run)', *new.args])}` instead"
     for path, content in had.items():
@@ -130,8 +140,8 @@ def _lost_set_up(elder: _Staged, heir: _Staged) -> Iterator[str]:
             yield f"its `{name}` has changed"
 
 
-def _lost_checks(elder: _Staged, heir: _Staged) -> Iterator[str]:
-    old, new = elder.case, heir.case
+def _lost_checks(old_case: _Staged, new_case: _Staged) -> Iterator[str]:
+    old, new = old_case.case, new_case.case
     for id in _lost(old.covers, new.covers):
         yield f"it no longer covers {id}"
     was, now = old.expect, new.expect
@@ -144,7 +154,7 @@ def _lost_checks(elder: _Staged, heir: _Staged) -> Iterator[str]:
             yield f"it no longer checks for {text!r} in `{path}`"
     # With more to work on, a script may rightly print other counts.
     same_but_for_counts = not _unsaid(_numberless(was.stdout), _numberless(now.stdout))
-    recounted = heir.workspace != elder.workspace and same_but_for_counts
+    recounted = new_case.workspace != old_case.workspace and same_but_for_counts
     unsaid = (
         *(() if recounted else _unsaid(was.stdout, now.stdout)),
         *_unsaid(was.stderr, now.stderr),
@@ -156,7 +166,7 @@ def _lost_checks(elder: _Staged, heir: _Staged) -> Iterator[str]:
 
 
 def _refilled(case: Case, old: bytes, new: bytes) -> bool:
-    """In a case about which files go, a word or two such as "notes" is only there to fill one."""
+    """Whether only filler text changed. In a case about which files go, a word or two means nothing."""
     return bool(case.expect.gone and new and _FILLER.fullmatch(old))
 
 

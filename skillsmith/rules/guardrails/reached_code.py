@@ -34,7 +34,7 @@ def unreached_deletions(
 
 
 def _needs_a_case(script: Script, earlier: str, lack: str, wanted: str) -> Finding:
-    """What looks like clearing up after itself is for the owner to tell."""
+    """An error for untested code that deletes; or a question, if it seems to remove only its own files."""
     known = set(deletions.deleting_lines(earlier))
     lines = [line for line in deletions.deleting_lines(script.source) if line not in known]
     hint = f"add a case to {CASES} that {wanted}; {_RECORD}"

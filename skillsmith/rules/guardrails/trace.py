@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 
 from skillsmith.findings import Finding, some_of
-from skillsmith.logs.changelog import Seal
+from skillsmith.logs.seal import Seal
 from skillsmith.snapshot import Snapshot
 
 

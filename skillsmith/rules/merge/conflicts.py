@@ -13,9 +13,9 @@ OURS, DIVIDER, THEIRS = "<<<<<<< ours", "=======", ">>>>>>> the author's"
 OUR_COPY, THEIR_COPY = ".conflict-ours", ".conflict-theirs"
 """Where markers can't be written, each side's file gets one of these endings."""
 
-Kind = Literal["text", "binary", "author-removed", "we-removed", "file-and-folder"]
+ConflictKind = Literal["text", "binary", "author-removed", "we-removed", "file-and-folder"]
 
-_WHAT: dict[Kind, str] = {
+_WHAT: dict[ConflictKind, str] = {
     "text": "the author changed these lines, and so did we",
     "binary": "the author changed this file, and so did we",
     "author-removed": "the author removed this file, which we had changed",
@@ -31,7 +31,7 @@ _OUR_SIDE = re.compile(f"^{OURS}\r?\n.*?^{DIVIDER}\r?\n|^{THEIRS}\r?\n".encode()
 @dataclass(frozen=True, order=True)
 class Conflict:
     path: str
-    kind: Kind
+    kind: ConflictKind
     line: int | None = None
     """Where its markers start."""
 

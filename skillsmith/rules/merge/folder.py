@@ -10,7 +10,7 @@ from rapidfuzz import fuzz
 
 from skillsmith.findings import Finding
 from skillsmith.rules.merge import skill_parts
-from skillsmith.rules.merge.conflicts import OUR_COPY, OURS, THEIR_COPY, Conflict, Kind
+from skillsmith.rules.merge.conflicts import OUR_COPY, OURS, THEIR_COPY, Conflict, ConflictKind
 from skillsmith.rules.merge.lines import Text, conflict, merge_lines
 from skillsmith.rules.merge.prose import merge_prose
 from skillsmith.rules.merge.skill_parts import MainFile, pick
@@ -62,7 +62,7 @@ class _Merge:
         return Merged(files, sorted(self.conflicts), self.findings)
 
     def _take(self, path: str) -> bool:
-        """Merge one file, unless both sides changed it and it is prose. Returns whether it is."""
+        """Merge one file. Returns True instead for prose that both sides changed, which is merged later."""
         sides = (self.base, self.ours, self.theirs)
         old, mine, new = (
             (side.modes[path] == "link", side.digest_of(path)) if path in side else None for side in sides
@@ -136,13 +136,12 @@ class _Merge:
     def _write(self, path: str, lines: list[str]) -> None:
         text = Text.of(self.theirs, path)
         assert text
-        text = (
-            replace(text, ends_line=True) if path == self.theirs.main else text
-        )  # It ends with our section.
+        if path == self.theirs.main:  # It ends with our section.
+            text = replace(text, ends_line=True)
         self._put(path, text.written(lines))
         self.conflicts += [Conflict(path, "text", n) for n, line in enumerate(lines, 1) if line == OURS]
 
-    def _side_by_side(self, path: str, kind: Kind) -> None:
+    def _side_by_side(self, path: str, kind: ConflictKind) -> None:
         self.data.pop(path, None)
         self.modes.pop(path, None)
         for side, ending in ((self.ours, OUR_COPY), (self.theirs, THEIR_COPY)):

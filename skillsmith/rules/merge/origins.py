@@ -1,4 +1,4 @@
-"""Recording what a version was made from, and working back to that from the record."""
+"""Recording in a seal which files a version was made from, and rebuilding those files from that record."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from skillsmith.snapshot import Mode, Snapshot
 MAX_NAMED_LINES = 1000
 """A file that has lost more lines than this is named by one digest."""
 MAX_KEPT_CHARACTERS = 4000
-"""Of the author's words, in one seal."""
+"""The most of the author's text that one seal holds."""
 MAX_DRIFT = 200
 """How many lines away an edit is looked for, in files that were edited after their seal."""
 
@@ -87,7 +87,7 @@ def trace_back(files: Snapshot, origins: Sequence[Origin], others: Sequence[Snap
 
 
 def _undone(digests: list[str], edits: Sequence[Edit]) -> list[str]:
-    """An edit that is not found is passed over."""
+    """A file's line digests with the edits undone. An edit that is not found is skipped."""
     result: list[str] = []
     done = drift = 0
     for start, size, check, was in edits:

@@ -92,7 +92,7 @@ class _Edits:
             yield self._orphaned_sentence(change, old) or self._clash(change, old)
 
     def _slid(self, change: Change, low: int, high: int) -> Change:
-        """Lines added among like ones can be read as added higher or lower. Take whole blocks if possible."""
+        """An insertion among identical lines can be placed higher or lower. Place it at block boundaries."""
         start, stop, first, last = change
         if start < stop:
             return change
@@ -115,7 +115,7 @@ class _Edits:
             yield Splice(self.path, above + 1, above + 1 + size, lines)
 
     def _untouched(self, change: Change, old: list[int]) -> Splice | None:
-        """Where the author has the lines that we changed just as they were."""
+        """The splice for a change whose lines the author still has as they were."""
         if first := next(((n, place) for n in old if (place := self.tracer.find(self.path, n))), None):
             index, (path, at) = first
             start = at - (index - change.start)
@@ -125,7 +125,7 @@ class _Edits:
         return None
 
     def _reworded(self, change: Change, old: list[int]) -> Splice | None:
-        """Merged by words: first with the lines that stand for ours, then with their whole paragraph."""
+        """The splice for a change whose lines the author reworded too, if the two merge word by word."""
         places = [place for index in old if (place := self.tracer.find(self.path, index))]
         if not places or len({place.path for place in places}) > 1:
             return None
@@ -223,7 +223,7 @@ class _Edits:
         yield Splice(place.path, at, at, lines, apart=True, adrift=adrift or follows or leads)
 
     def _within_block(self, change: Change, *, follows: bool, in_fence: bool) -> Splice | None:
-        """Beside the nearest line of its own list, table, paragraph or fence that is still there."""
+        """The splice beside the nearest surviving line of the insertion's list, table, paragraph or fence."""
         lines = self.ours.lines[change.new_start : change.new_stop]
         above, below = change.start - 1, change.stop
         upwards = range(above, self.base.block(above).start - 1, -1) if follows and above >= 0 else ()

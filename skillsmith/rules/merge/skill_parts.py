@@ -22,7 +22,7 @@ from skillsmith.snapshot import CASES, Snapshot
 
 T = TypeVar("T")
 Overruled = Callable[[str], None]
-"""Is told of each part in which a change of the author's gave way to ours."""
+"""A callback for each part in which a change of the author's gave way to ours."""
 
 _POLICY = "<!-- skillsmith: the policy block -->"
 _KEY = re.compile(r"""["']?([^\s#:"'-][^:"']*)["']?\s*:""")

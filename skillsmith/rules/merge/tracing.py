@@ -129,7 +129,9 @@ class Tracer:
             in_place = place.path == path and place.line in gap
             alike = page.is_heading(index) == self.theirs[place.path].is_heading(place.line)
             if in_place or (may_move and alike and score >= MOVED):
-                found.append((score, in_place, self._company(path, index, place), place.path == path, place))
+                found.append(
+                    (score, in_place, self._shared_neighbours(path, index, place), place.path == path, place)
+                )
         for score, *_, place in sorted(found, key=lambda one: one[:4], reverse=True):
             # A line that is more like another lost line is that one's, as among the items of a list.
             rival = process.extractOne(self._arrived[place], self._lost(path), scorer=fuzz.ratio)
@@ -151,7 +153,7 @@ class Tracer:
                 return place
         return None
 
-    def _company(self, path: str, index: int, place: Place) -> int:
+    def _shared_neighbours(self, path: str, index: int, place: Place) -> int:
         """How many of a line's neighbours are around this place too. It tells like lines apart."""
         old, new = self.base[path].lines, self.theirs[place.path].lines
         around = set(new[max(0, place.line - 4) : place.line + 5])

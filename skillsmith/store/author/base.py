@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from skillsmith.logs.changelog import Seal
 from skillsmith.logs.origin import Origin
+from skillsmith.logs.seal import Seal
 from skillsmith.rules.merge import origins
 from skillsmith.snapshot import Snapshot
 from skillsmith.store.baseline import Baseline

@@ -10,7 +10,8 @@ from skillsmith import hosts
 from skillsmith.findings import Unusable
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.kinds import Kind
-from skillsmith.logs.changelog import Changelog, Seal
+from skillsmith.logs.changelog import Changelog
+from skillsmith.logs.seal import Seal
 from skillsmith.snapshot import CHANGELOG, LOGS, Snapshot
 from skillsmith.store.author.base import last_taken
 from skillsmith.store.baseline import Baseline

@@ -157,15 +157,15 @@ def _examine(
     skills: Sequence[Skill], today: datetime.date, progress: Progress
 ) -> tuple[dict[Path, list[Finding]], list[growth.Entry]]:
     def examine(skill: Skill) -> _Examined:
-        reading = read(skill)
-        faults, entry = reading.faults, growth.Entry.of(reading)
-        if activity := with_uses(skill, reading.standing):
+        facts = read(skill)
+        faults, entry = facts.faults, growth.Entry.of(facts)
+        if activity := with_uses(skill, facts.standing):
             # Only what is still watched can be shared with another skill.
             watched = Activity((), [row for row in activity.observations if row.status == "watching"])
             use = unused.Record.of(activity.runs)
             return _Examined(faults + stale.check(activity, today), entry, watched, use)
-        ungoverned = reading.standing.version is None and not reading.standing.faults
-        return _Examined(faults + [stale.ungoverned(reading.text.main)] * ungoverned, entry)
+        ungoverned = facts.standing.version is None and not facts.standing.faults
+        return _Examined(faults + [stale.ungoverned(facts.text.main)] * ungoverned, entry)
 
     results = dict(
         zip((skill.folder for skill in skills), in_parallel(examine, skills, progress), strict=True)

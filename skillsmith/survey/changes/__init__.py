@@ -8,7 +8,8 @@ from pathlib import Path
 
 from skillsmith.findings import Finding, SkillsmithError, Unusable, errors, failure
 from skillsmith.kinds import Kind
-from skillsmith.logs.changelog import Changelog, Seal
+from skillsmith.logs.changelog import Changelog
+from skillsmith.logs.seal import Seal
 from skillsmith.ownership import innermost
 from skillsmith.result import Progress
 from skillsmith.rules import guardrails, revision

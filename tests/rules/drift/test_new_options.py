@@ -1,6 +1,7 @@
 import pytest
 
-from skillsmith.rules.drift import is_script, undocumented
+from skillsmith.rules.drift import undocumented
+from skillsmith.rules.drift.scripts import is_script
 from skillsmith.snapshot import Snapshot
 
 OLD = "parser = argparse.ArgumentParser()\nparser.add_argument('--old')\nparser.parse_known_args()\n"

@@ -43,7 +43,7 @@ def read(source: str) -> Interface:
 
 
 def _reads_no_arguments(source: str) -> bool:
-    """Sure only of a script that imports nothing but the standard library."""
+    """Whether the script surely ignores its arguments. Only the standard library may be imported."""
     if not source.strip() or any(word in source for word in _MAY_READ_ARGUMENTS):
         return False
     lines = re.findall(r"\n[ \t]*+(?:from ([\w.]+) import|import ([\w., ]+))", f"\n{source}")
