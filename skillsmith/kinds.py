@@ -31,6 +31,8 @@ class Kind(Flag):
     AMBIGUOUS = auto()
     REQUEST = auto()
     """The fault is in what the gate was asked to do, not in the skill's files."""
+    FOUND_BY_RUNNING = auto()
+    """A question that the gate may ask only once it has run the skill's code."""
     TIMED_OUT = auto()
     AGENT_UNAVAILABLE = auto()
 
@@ -61,6 +63,8 @@ _KINDS = {
     "skill/ambiguous": Kind.AMBIGUOUS,
     "gate/no-change": Kind.REQUEST,
     "gate/unknown-key": Kind.REQUEST,
+    "ask/behaviour": Kind.FOUND_BY_RUNNING,
+    "ask/untested": Kind.FOUND_BY_RUNNING,
     "agent/timeout": Kind.TIMED_OUT,
     "agent/login": Kind.AGENT_UNAVAILABLE,
     "agent/mode": Kind.AGENT_UNAVAILABLE,

@@ -41,16 +41,6 @@ def agreed(findings: Sequence[Finding]) -> list[str]:
     return [question.key for question in asked] if all(map(_accepts, asked)) else []
 
 
-def with_answers(act: Callable[..., T], accept: Sequence[str] | None, as_json: bool) -> T:
-    """For a command that shows no diff: run it, and again if the person accepts what stopped it."""
-    try:
-        return act(accept=accept or ())
-    except Refused as stopped:
-        if not (can_ask(as_json) and (keys := agreed(stopped.findings))):
-            raise
-        return act(accept=[*(accept or ()), *keys])
-
-
 def asking(operation: Callable[..., T], accept: Sequence[str] | None = None, as_json: bool = False) -> T:
     """Call an operation that takes `accept`. If only questions stop it, ask them and call it again."""
     try:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 import textwrap
 from collections.abc import Collection, Mapping
 
@@ -64,8 +63,7 @@ def _lines(keys: Mapping[str, object], indent: str) -> list[str]:
 
 def _quoted(value: object) -> str:
     """JSON is YAML, once the characters that YAML takes for line ends or forbids are escaped."""
-    text = json.dumps(value, ensure_ascii=False)
-    return re.sub(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda m: f"\\u{ord(m[0]):04x}", text)
+    return yaml_text.from_json(json.dumps(value, ensure_ascii=False))
 
 
 def _reads_as(text: str, source: yaml_text.Source) -> object:

@@ -17,7 +17,7 @@ from skillsmith.findings import Finding, some_of
 from skillsmith.formats import dates, markdown
 from skillsmith.logs import inline
 from skillsmith.logs.lines import Edits, Page, Passage, conflict_markers
-from skillsmith.logs.seal import RELEASE_MARK, Seal
+from skillsmith.logs.seal import RELEASE_MARK, NewerFormat, Seal
 from skillsmith.questions import Question
 from skillsmith.snapshot import CHANGELOG, Snapshot
 
@@ -41,6 +41,11 @@ class Entry:
     """Further bullets, such as what was closed and what was tested."""
     kind: str = "Changed"
     line: int | None = field(default=None, compare=False)
+
+    @property
+    def known_date(self) -> datetime.date | None:
+        """None where the heading's date can't be read."""
+        return None if self.date == datetime.date.min else self.date
 
     @property
     def accepted(self) -> list[str]:
@@ -75,6 +80,7 @@ class Stanza:
     seal_at: int | None = None
     seal: Seal | None = None
     fault: str = "this entry has lost its seal"
+    is_too_new: bool = False
 
     @property
     def indexes(self) -> list[int]:
@@ -152,7 +158,7 @@ class Changelog:
         ]
         for stanza in self.stanzas:
             if not stanza.seal:
-                hint = "upgrade skillsmith" if "newer" in stanza.fault else "skillsmith restore {skill}"
+                hint = "upgrade skillsmith" if stanza.is_too_new else "skillsmith restore {skill}"
                 faults.append((stanza.indexes[-1], stanza.fault, hint))
             elif fault := stanza.date_fault:
                 faults.append((stanza.indexes[0], fault, "head the entry `## [VERSION] - YYYY-MM-DD`"))
@@ -254,7 +260,7 @@ def _stanzas(lines: list[str]) -> list[Stanza]:
             try:
                 stanza.seal = Seal.from_line(part.source)
             except ValueError as error:
-                stanza.fault = str(error)
+                stanza.fault, stanza.is_too_new = str(error), isinstance(error, NewerFormat)
     return stanzas
 
 

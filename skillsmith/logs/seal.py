@@ -21,6 +21,10 @@ _SEAL = re.compile(rf"{_LEAD}<!--\s*skillsmith\s*(\{{.*\}})\s*-->\s*")
 _REMAINS = re.compile(rf'{_LEAD}<!-*+(?:\s*skillsmith\s*\{{|.*"digest"\s*:)|(?=.*"digest"\s*:).*-->\s*$')
 
 
+class NewerFormat(ValueError):
+    """A seal that was written by a later skillsmith."""
+
+
 @dataclass(frozen=True, slots=True)
 class Seal:
     skill: str
@@ -76,7 +80,7 @@ class Seal:
         except (ValueError, RecursionError):
             raise ValueError("the seal is damaged: it is not valid JSON") from None
         if _field(data, "format", int) > FORMAT:
-            raise ValueError(f"the seal is in format {data['format']}, which needs a newer skillsmith")
+            raise NewerFormat(f"the seal is in format {data['format']}, which needs a newer skillsmith")
         delete = None if data.get("delete", ()) is None else _texts(data, "delete")
         return cls(
             _field(data, "skill", str),

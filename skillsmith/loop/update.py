@@ -39,9 +39,7 @@ def update(
     """
     skill = installed.governed(library, name)
     with opened(skill, to_write=True) as baseline:
-        if work := skill.home.git.under_way:
-            hint = f"finish it with `git {work} --continue`, or give it up with `git {work} --abort`"
-            raise Refused(Finding("git/busy", f"the repository is in the middle of a {work}", hint=hint))
+        skill.home.git.require_idle()
         result = Updated(skill=skill.name, version=baseline.newest.version)
         strays = installed.under_former_names(library, baseline)
         copies = {

@@ -24,7 +24,7 @@ from skillsmith.store.library import successors
 from skillsmith.store.skill import Skill
 
 
-def _has_seal(logs: Snapshot) -> bool:
+def has_seal(logs: Snapshot) -> bool:
     return CHANGELOG in logs and SEAL_MARK.encode() in logs.read(CHANGELOG)
 
 
@@ -74,12 +74,12 @@ class Baseline:
     @cached_property
     def successor(self) -> Skill | None:
         """The skill that gave up this one's name, and took the seals along."""
-        return None if _has_seal(self.logs) else successors.successor(self.skill)
+        return None if has_seal(self.logs) else successors.successor(self.skill)
 
     @cached_property
     def released(self) -> bool:
         """Whether its seals were taken out by `release`, and not lost."""
-        if _has_seal(self.logs):
+        if has_seal(self.logs):
             return False
         is_marked = CHANGELOG in self.logs and RELEASE_MARK.encode() in self.logs.read(CHANGELOG)
         return is_marked or self.skill.home.seals(self.head).is_released(self.skill.prefix)
@@ -140,14 +140,14 @@ class Baseline:
         Size.of_logs(self.logs).require_allowed()
         record = shelf.less_shelved(self._committed, self.logs)
         for tip in self.tips:
-            if sealing := next((s for s in reversed(self._sealings) if s.seal == tip), None):
+            if sealing := self._first_sealing(tip):
                 sealed = shelf.less_shelved(self._logs_at(sealing.commit, sealing.prefix), self.logs)
                 record = record.replacing(recovered(record, sealed))
         return record
 
     def ledger_at(self, seal: Seal) -> Ledger:
         """The ledger as it was committed with a version. Empty where git lacks that commit."""
-        sealing = next((s for s in reversed(self._sealings) if s.seal == seal), None)
+        sealing = self._first_sealing(seal)
         return Ledger.of_any_size(self._logs_at(sealing.commit, sealing.prefix)) if sealing else Ledger("")
 
     @property
@@ -183,7 +183,7 @@ class Baseline:
 
     def commit_of(self, seal: Seal) -> str | None:
         """The commit that first added a seal."""
-        return next((s.commit for s in reversed(self._sealings) if s.seal == seal), None)
+        return sealing.commit if (sealing := self._first_sealing(seal)) else None
 
     @property
     def earlier_prefixes(self) -> list[str]:
@@ -208,7 +208,7 @@ class Baseline:
         """
         git = self.skill.home.git
         if seal.stored is None and filters.hides_content(git, self.skill.prefix, files.without_logs()):
-            first = next((s for s in reversed(self._sealings) if s.seal == seal), None)
+            first = self._first_sealing(seal)
             # Where a shallow history ends, every seal looks new.
             if first and first.commit.encode() not in git.shallow_commits:
                 tree = git.tree(first.commit, first.prefix, stored=True)
@@ -230,6 +230,9 @@ class Baseline:
         lineages = dict.fromkeys(entry.seal.skill for entry in self.entries)
         return [s for one in lineages for s in history.of(one) if s.seal in own or self._is_namesake(s)]
 
+    def _first_sealing(self, seal: Seal) -> Sealing | None:
+        return next((sealing for sealing in reversed(self._sealings) if sealing.seal == seal), None)
+
     def _is_namesake(self, sealing: Sealing) -> bool:
         return sealing.prefix.rpartition("/")[2] == self.skill.prefix.rpartition("/")[2]
 
@@ -239,7 +242,7 @@ class Baseline:
         if self.head is None:
             return Snapshot.of({})
         logs = self._logs_at(self.head, self.skill.prefix)
-        if _has_seal(logs):
+        if has_seal(logs):
             return logs
         history = self.skill.home.seals(self.head)
         if own := Changelog.of(self.logs).entries:
@@ -255,7 +258,7 @@ class Baseline:
         changelog = f":(literal){joined(sealing.prefix, CHANGELOG)}"
         later = self.skill.home.git.run("rev-list", f"{sealing.commit}..{head}", "--", changelog).split()
         commits = (head, *(f"{commit}^" for commit in later), sealing.commit)
-        return next(filter(_has_seal, (self._logs_at(commit, sealing.prefix) for commit in commits)))
+        return next(filter(has_seal, (self._logs_at(commit, sealing.prefix) for commit in commits)))
 
     def _logs_at(self, commit: str, prefix: str) -> Snapshot:
         return self.skill.home.git.files(commit, prefix, LOGS)

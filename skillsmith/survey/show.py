@@ -116,5 +116,5 @@ def shown(baseline: Baseline) -> Shown:
 
 
 def _revision(entry: Entry) -> Revision:
-    date = None if entry.date == datetime.date.min else entry.date
-    return Revision(entry.seal.version, date, entry.message, entry.notes, entry.seal.closes, entry.seal.lists)
+    seal = entry.seal
+    return Revision(seal.version, entry.known_date, entry.message, entry.notes, seal.closes, seal.lists)

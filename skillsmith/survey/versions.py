@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import datetime
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -42,9 +41,7 @@ def one_version(skill: Skill, version: str, activity: Activity) -> Counts:
 
 def _dated_versions(baseline: Baseline) -> list[DatedVersion]:
     return [
-        DatedVersion(
-            entry.seal.version, None if entry.date == datetime.date.min else entry.date, entry.seal.closes
-        )
+        DatedVersion(entry.seal.version, entry.known_date, entry.seal.closes)
         for entry in reversed(baseline.entries)
     ]
 

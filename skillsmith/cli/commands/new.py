@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from skillsmith.cli.approval import Accept, with_answers
+from skillsmith.cli.approval import Accept, asking
 from skillsmith.cli.options import (
     Json,
     Lang,
@@ -73,4 +73,4 @@ def command(
             "the skill has no description", "say what it does, and when to use it, with --description TEXT"
         )
     create = partial(new, library, name, description, script=script, language=lang, source=source)
-    finish(with_answers(succeed if replace else create, accept, as_json), as_json, show)
+    finish(asking(succeed if replace else create, accept, as_json), as_json, show)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from skillsmith.cli.approval import Accept, with_answers
+from skillsmith.cli.approval import Accept, asking
 from skillsmith.cli.options import Json, Name, Skills, finish
 from skillsmith.cli.terminal import say
 from skillsmith.gate.proposal import Proposal
@@ -23,7 +23,7 @@ def command(
     as_json: Json = False,
 ) -> None:
     """Rename a skill, in its text and its links too."""
-    finish(with_answers(partial(rename, Library(skills), name, new), accept, as_json), as_json, _show)
+    finish(asking(partial(rename, Library(skills), name, new), accept, as_json), as_json, _show)
 
 
 def _show(done: Proposal) -> None:

@@ -12,10 +12,10 @@ from skillsmith.formats.skill_md import SkillMd
 from skillsmith.kinds import Kind
 from skillsmith.logs.changelog import Changelog
 from skillsmith.logs.seal import Seal
-from skillsmith.snapshot import CHANGELOG, LOGS, Snapshot
+from skillsmith.snapshot import LOGS, Snapshot
 from skillsmith.store.author.base import last_taken
-from skillsmith.store.baseline import Baseline
-from skillsmith.store.governed import SEAL_MARK, looks_governed
+from skillsmith.store.baseline import Baseline, has_seal
+from skillsmith.store.governed import looks_governed
 from skillsmith.store.library import Library, links
 from skillsmith.store.library.names import package_of
 from skillsmith.store.skill import Skill
@@ -136,8 +136,7 @@ def last_of_ours(baseline: Baseline) -> Snapshot | None:
             since,
         ):
             files = skill.in_commit(commit)
-            is_sealed_here = CHANGELOG in files and SEAL_MARK.encode() in files.read(CHANGELOG)
-            if is_sealed_here and files.main in files and not lacks_section(files):
+            if has_seal(files) and files.main in files and not lacks_section(files):
                 return files.without_logs()
     return baseline.files_of(baseline.newest)
 

@@ -245,11 +245,15 @@ class Repository:
         records = (record.partition("\t") for record in listed)
         return self._checked_out(prefix, {path: facts.split()[::2] for facts, _, path in records}, stored)
 
-    def require_committable(self) -> None:
-        """Raise unless a commit made now would land on a branch, under somebody's name."""
+    def require_idle(self) -> None:
+        """Raise Refused in the middle of a merge, a rebase or the like."""
         if work := self.under_way:
             hint = f"finish it with `git {work} --continue`, or give it up with `git {work} --abort`"
             raise Refused(Finding("git/busy", f"the repository is in the middle of a {work}", hint=hint))
+
+    def require_committable(self) -> None:
+        """Raise unless a commit made now would land on a branch, under somebody's name."""
+        self.require_idle()
         if not self.run("symbolic-ref", "--quiet", "HEAD", ok=(0, 1)):
             hint = "get on a branch with `git switch -c NAME`"
             raise Refused(Finding("git/detached", "HEAD is detached, so the commit would be lost", hint=hint))

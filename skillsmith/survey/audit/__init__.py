@@ -233,7 +233,7 @@ def _identity(finding: Finding, any_severity: bool) -> tuple[str, ...]:
     A row that moved to the archive is the same. With `any_severity`, so is a yellow that has turned red.
     """
     rule, path, subject = finding.identity
-    return rule, "" if any_severity else finding.severity, "" if rule.startswith("ledger/") else path, subject
+    return rule, "" if any_severity else finding.severity, "" if finding.is_(Kind.LEDGER) else path, subject
 
 
 def _save(home: Home, report: reports.Report) -> list[Finding]:

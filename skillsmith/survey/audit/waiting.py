@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from skillsmith.findings import Finding, SkillsmithError, failure
+from skillsmith.kinds import Kind, kind_of
 from skillsmith.questions import Change, answer, questions, refusals
 from skillsmith.store.drafts import Draft
 from skillsmith.store.skill import Skill
-
-_FOUND_BY_RUNNING = ("ask/behaviour", "ask/untested")
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,7 @@ def _judged(skill: Skill, bare: Waiting) -> Waiting:
     findings = answer(skill.place(gate.judge(), bare.draft), gate.accepted_before)[0]
     asked = [question.to_json() for question in questions(findings)]
     if suggestion:
-        asked += [question for question in suggestion.questions if question["rule"] in _FOUND_BY_RUNNING]
+        asked += [one for one in suggestion.questions if Kind.FOUND_BY_RUNNING in kind_of(one["rule"])]
     return replace(
         bare,
         apply=suggestion.apply if suggestion else f"skillsmith apply {skill.handle} {why} -m TEXT",
