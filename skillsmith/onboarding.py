@@ -12,7 +12,7 @@ from skillsmith.findings import Finding, Refused, SkillsmithError, failure
 from skillsmith.hooks import install
 from skillsmith.hosts import HOSTS
 from skillsmith.hosts.host import Host
-from skillsmith.loop.adopt import adopt, is_left_alone
+from skillsmith.loop.adopt import adopt, left_alone
 from skillsmith.loop.link import link, project_of
 from skillsmith.result import Progress, Result
 from skillsmith.store.library import Library
@@ -53,8 +53,9 @@ def init(
 ) -> Initialised:
     """Set up the project, or the user's own skills. A step that fails is reported, and stops no other."""
     skills = list_skills(library).skills if library.select(required=False).skills else []
-    bare = library.skills_at(one.path for one in skills if not one.governed)
-    result = Initialised(skills=len(skills), adopted=[one.name for one in bare if not is_left_alone(one)])
+    passed_over = {skill.folder for skill in left_alone(library, library.select(required=False).skills)}
+    bare = [one.name for one in skills if not (one.governed or one.path in passed_over)]
+    result = Initialised(skills=len(skills), adopted=bare)
     hosts = [name for name, host in HOSTS.items() if _is_used(host, library)]
 
     @contextmanager

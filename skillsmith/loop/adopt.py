@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import datetime
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
@@ -25,6 +25,7 @@ from skillsmith.rules.guardrails import lists
 from skillsmith.secrets import masking_report
 from skillsmith.snapshot import LEDGER, LOGS, Snapshot, decode
 from skillsmith.store import git_copy, new_rows, plugins, transaction
+from skillsmith.store.author import installed
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.governed import looks_governed, may_be_governed
 from skillsmith.store.library import Library, setup
@@ -34,13 +35,6 @@ from skillsmith.store.templates import Templates
 
 BATCH_SKILLS = 1000
 BATCH_BYTES = 32 * 2**20
-_LEFT_ALONE = Finding(
-    "ledger/left-alone",
-    "not adopted, as a skill of this name was released or renamed",
-    "note",
-    path=".",
-    hint="to govern it all the same, name it: `skillsmith adopt {skill}`",
-)
 
 
 @dataclass(kw_only=True)
@@ -87,8 +81,8 @@ def adopt(
         started = {folder: stack.enter_context(setup.starting(folder)) for folder in folders}
         skills = library.select(names, nested=False).skills if bare else selection.skills
         if not names:
-            passed_over = list(filter(is_left_alone, skills))
-            result.findings += (note for skill in passed_over for note in skill.place([_LEFT_ALONE]))
+            passed_over = left_alone(library, skills)
+            result.findings += (skill.place([note])[0] for skill, note in passed_over.items())
             skills = [skill for skill in skills if skill not in passed_over]
         groups = _by_home(skills)
         for group in groups:
@@ -107,12 +101,22 @@ def adopt(
     return result
 
 
-def is_left_alone(skill: Skill) -> bool:
-    """Whether adopting it would undo a `release` or a `rename`, and so is done only by name."""
-    if not may_be_governed(skill) or looks_governed(skill):
-        return False
-    baseline = Baseline(skill)
-    return baseline.released or baseline.successor is not None
+def left_alone(library: Library, skills: Sequence[Skill]) -> dict[Skill, Finding]:
+    """Those of a whole library that are adopted only by name, each with a note that says why."""
+    names, found = Counter(skill.name for skill in skills), {}
+    for skill in skills:
+        if looks_governed(skill):
+            continue
+        baseline = Baseline(skill)
+        if may_be_governed(skill) and baseline.released:
+            why, hint = "it was released", "to govern it again, name it: `skillsmith adopt {skill}`"
+        elif ours := baseline.successor or (names[skill.name] > 1 and installed.displaced_by(library, skill)):
+            why = f"it looks like an installer's copy of {ours.shown('.')}"
+            hint = f"merge it with `skillsmith update {ours.handle}`, or else `skillsmith adopt {{skill}}`"
+        else:
+            continue
+        found[skill] = Finding("ledger/left-alone", f"not adopted, as {why}", "note", path=".", hint=hint)
+    return found
 
 
 def _by_home(skills: Iterable[Skill]) -> list[list[Skill]]:

@@ -60,6 +60,8 @@ def test_an_installers_copy_under_the_old_name_updates_the_renamed_skill(taught,
 def test_a_copy_in_a_links_place_gets_the_rules_and_the_way_back(taught):
     (taught.root / ".claude/skills/open-pr").unlink()
     install(taught, ".claude/skills")
+    assert skillsmith.init(taught.library, dry_run=True).adopted == []
+    assert rules(skillsmith.adopt(taught.library).findings) == ["ledger/left-alone"]
     told = answer(taught, use("claude", "open-pr"))
     assert RULE in told
     for words in re.findall(r"`skillsmith ((?:learn|update) \S+?)[ `]", told):
