@@ -30,11 +30,11 @@ def in_parallel(work: Callable[[Skill], T], skills: Sequence[Skill], progress: P
 
 def _results(work: Callable[[Skill], T], skills: Sequence[Skill]) -> Iterator[T]:
     for start in range(0, len(skills), _SAMPLE):
-        began = time.process_time()
+        began = time.perf_counter()
         sample = [work(skill) for skill in skills[start : start + _SAMPLE]]
         rest = skills[start + _SAMPLE :]
-        # The first sample pays for imports. CPU time counts, as a stall is no reason to fork.
-        slow = start and (time.process_time() - began) * min(len(rest), 1000) / _SAMPLE > _WORTHWHILE_SECONDS
+        # The first sample pays for imports, and says little about the rest.
+        slow = start and (time.perf_counter() - began) * min(len(rest), 1000) / _SAMPLE > _WORTHWHILE_SECONDS
         if slow and (workers := _workers()) > 1:
             yield from sample
             yield from _in_workers(work, rest, workers)
