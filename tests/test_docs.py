@@ -135,7 +135,7 @@ def test_each_command_that_the_source_suggests_exists():
     """A value that is filled in at run time is taken for a name."""
     stale = []
     for path in Path(skillsmith.__file__).parent.rglob("*.py"):
-        text = re.sub(r"(?<=\w)\{[^{}]*\}", "", path.read_text())
+        text = re.sub(r"(?<=\w)(?:\{[^{}]*\})+", "", path.read_text())
         suggested = re.findall(r"`skillsmith [a-z][^`\n]*`", re.sub(r"\{+[^{}]*\}+", "NAME", text))
         stale += stale_commands("\n".join(suggested))
     assert stale == []
