@@ -47,7 +47,8 @@ def notes(gate: Gate, closes: dict[str, Status], lessons: Outcome) -> Iterator[s
     if len(gate.baseline.tips) > 1:
         yield f"Merges: {' and '.join(tip.version for tip in gate.baseline.tips)}"
     if gate.lost_baseline:
-        yield "Sealed again: the sealed files were not in git, so their cases were not run"
+        instead = "an earlier version stood in for them" if gate.olds else "their cases were not run"
+        yield f"Sealed again: the sealed files were not in git, so {instead}"
     reports = gate.tested.reports
     yield f"Tested: {_tested(reports)}" if reports else "No case to run"
     yield from gate.tested.notes
