@@ -15,6 +15,7 @@ from skillsmith.hosts.host import Host
 from skillsmith.loop.adopt import adopt, left_alone
 from skillsmith.loop.link import link, project_of
 from skillsmith.result import Progress, Result
+from skillsmith.store import plugins
 from skillsmith.store.library import Library
 from skillsmith.survey.audit import audit
 from skillsmith.survey.listing import list_skills
@@ -52,8 +53,11 @@ def init(
     library: Library, *, accept: Sequence[str] = (), dry_run: bool = False, progress: Progress = iter
 ) -> Initialised:
     """Set up the project, or the user's own skills. A step that fails is reported, and stops no other."""
-    skills = list_skills(library).skills if library.select(required=False).skills else []
-    passed_over = {skill.folder for skill in left_alone(library, library.select(required=False).skills)}
+    selected = library.select(required=False).skills
+    for skill in selected:
+        plugins.require_outside(skill)
+    skills = list_skills(library).skills if selected else []
+    passed_over = {skill.folder for skill in left_alone(library, selected)}
     bare = [one.name for one in skills if not (one.governed or one.path in passed_over)]
     result = Initialised(skills=len(skills), adopted=bare)
     hosts = [name for name, host in HOSTS.items() if _is_used(host, library)]

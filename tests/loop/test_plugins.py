@@ -52,3 +52,10 @@ def test_in_the_plugins_own_repository_its_long_name_works(project, home):
     project.adopt("notes", TEXT)
     skillsmith.learn(project.library, "kit:notes", "Be brief.")
     assert "Be brief." in answer(project, use("claude", "kit:notes"))
+
+
+def test_init_writes_nothing_into_a_plugin(home):
+    plugin = home / PLACES[0]
+    write(plugin / "skills/notes", TEXT)
+    assert rules(refusal(skillsmith.init, skillsmith.Library(cwd=plugin))) == ["skill/in-plugin"]
+    assert [path.name for path in plugin.iterdir()] == ["skills"]
