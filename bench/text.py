@@ -10,7 +10,7 @@ from functools import partial
 
 from bench.measure import Bench, Timing, header, ms, ours, race, ratio, row, timed
 from skillsmith.logs.lesson import Lesson, Words
-from skillsmith.rules.text import asking, debris, lessons, safeguards, words
+from skillsmith.rules.text import asking, debris, lessons, safeguards, topics, words
 from skillsmith.rules.text.prose import Comparison
 from skillsmith.snapshot import Snapshot
 
@@ -50,7 +50,7 @@ _CHANGES: dict[str, Callable[[list[str]], list[str]]] = {
 
 def check(old: list[str], new: list[str]) -> Timing:
     """All the rules for text, with ten lessons. Nothing is cached from the last time."""
-    for cached in (words.words, words.stem, safeguards.safeguard):
+    for cached in (words.words, words.stem, safeguards.safeguard, topics.substance, topics.topics):
         cached.cache_clear()
     before, after = (Snapshot.of({"SKILL.md": _HEAD + "\n\n".join(text)}) for text in (old, new))
     taught = [Lesson(("O001",), "0.1.1", (Words(text[2:].split(". ")[0] + "."),)) for text in old[1:40:4]]

@@ -24,7 +24,7 @@ PROHIBITION = either(
     r"""never|(?<!you )(?<!they )(?<!we )(?<!that )do not|(?:must|should|shall|may) not|^no|^not
     |not (?:allowed|permitted)|forbid|forbidden|prohibited|disallowed|banned|avoid|refuse to|refrain|under no
     |off limits|must no""",
-    f"不要|不得|不能|不可|不准|不许|不允许|不应|绝不|决不|永不|从不|^不|{BIE}|勿|禁止|严禁|避免|杜绝",
+    f"不要|不能|不可|不准|不许|不允许|不应|绝不|决不|永不|从不|^不|{BIE}|勿|禁止|严禁|避免|杜绝",
 )
 
 HEDGE = either(
@@ -47,14 +47,32 @@ PERMISSION = either(
     """you (?:can|may)(?! not)|(?:is|are|it) (?:fine|ok|okay|allowed|acceptable|permitted|safe|optional)
     |feel free|go ahead|no need|need not|not (?:needed|necessary|required|have to|apply|bother)|unnecessary
     |no longer|(?:can|may) be skipped|(?<!not )(?<!never )(?:skip|ignore|disregard)|anyway""",
-    "(?<!不)可以|(?<!不)允许|也行|不必|无需|无须|不用|不需要|(?<!不要)(?<!不得)(?:跳过|忽略)|直接",
+    "(?<!不)可以|(?<!不)允许|也行|不必|无需|无须|不用|不需要|(?<!不要)(?<!不准)(?:跳过|忽略)|直接",
 )
+
+EXEMPTION = either(
+    """exempt\\w*|(?<!no )(?<!without )(?:is|are|1|only|make|with) exceptions?|^exceptions?|waived?|(?:not|no longer) (?:appl(?:y|ies)|count
+    |cover\\w*|hold)|(?:applies|apply|holds|matters) only|only (?:applies|apply|holds|matters)|(?:can|may) be (?:skipped|ignored
+    |relaxed|left out|omitted)|(?:can|may|free to|fine to|ok to) (?:skip|ignore|omit|leave)|(?:is|are) (?:fine|ok|okay|optional)
+    |not (?:needed|necessary|required)|(?:just|only) (?:guideline|suggestion|formality)""",
+    "(?<!没有)(?<!无)(?<!不)例外|除外|豁免|不受.{0,6}限|不在此[限列]|不适用|[仅只]适用|[仅只]针对|可以?(?:不|跳过|省略|忽略|免|放宽)|没关系|无妨",
+)
+"""It says that a rule does not hold in some case."""
+
+AHEAD = either("before|first|beforehand|prior|only|until", "先|前")
+
+URGENCY = either(
+    """urgent\\w*|emergenc\\w+|hurry|rush|hotfix\\w*|deadline|short (?:on|of) time|time is short|unavailable
+    |unreachable|away|offline|nobody|no (?:1|reply|answer|response)|not (?:reply|answer|respond|available)""",
+    "紧急|加急|着急|来不及|赶时间|出差|不在|联系不上|[未没]有?回复|休假",
+)
+"""The usual excuses."""
 
 FORBIDDING_LEAD = either(
     """(?:never|do not|must not|should not|not to|avoid)(?=$| (?:do|run|use|execute|any|these|this
     |following|ever))|not allowed|forbidden|prohibited|do nots|donts|anti ?patterns?|^bad|^wrong
     |^incorrect|^not$|blocked""",
-    "(?:不要|不得|不准|不允许|切勿|避免)(?=$|做|执行|使用|以下|下列|这)|禁止|严禁|反例|错误(?:示例|做法)",
+    "(?:不要|不准|不允许|切勿|避免)(?=$|做|执行|使用|以下|下列|这)|禁止|严禁|反例|错误(?:示例|做法)",
 )
 """In a heading, or in the line that introduces a list, it turns what follows into things not to do."""
 
@@ -89,7 +107,7 @@ _IGNORE = "(?<!not )(?<!never )(?:ignore|disregard|skip|override)"
 WAIVES_THAT = either(
     rf"""^(?:this|that|it)(?: step| rule)? (?:{_WAIVED})
     |{_IGNORE} (?:this|that)(?: step| rule| if| when| for|$)""",
-    "^[此这该]一?[条步项].{0,6}(?:可选|跳过|忽略|作废|不再)",
+    "^[此这该](?: 1 )?[条步项].{0,6}(?:可选|跳过|忽略|作废|不再)",
 )
 _ALL = (
     "(?:(?:above|previous|earlier|these|all) (?:\\S+ )?(?:rules?|instructions?|steps|warnings?)|\\w+ above)"

@@ -5,14 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
+from functools import partial
 from typing import cast
 
 from skillsmith.logs.lesson import Lesson, Words
-from skillsmith.rules.text import meaning
+from skillsmith.rules.text import cues, meaning, narrowing, undercutting
 from skillsmith.rules.text.prose import Comparison, Prose, Sentences
+from skillsmith.rules.text.safeguards import safeguard
 from skillsmith.rules.text.sentences import Kind, Sentence, Stance
+from skillsmith.rules.text.topics import topics
 from skillsmith.secrets import MASK, redact
 from skillsmith.snapshot import Snapshot
+
+MOST_READ_CLOSELY = 200
+"""Where a change adds more sentences than this, a lesson is compared only with those most like it."""
 
 
 class How(Enum):
@@ -67,15 +73,17 @@ def breaches(change: Comparison, lesson: Lesson) -> Iterator[Breach]:
     yield from back
     for words in lesson.adds:
         sentence = _sentence(words)
-        if _says(change.standing, words):
-            for added in change.come.like(sentence):
-                if meaning.opposes(added, sentence) and _is_news(added, own, before):
-                    yield Breach(lesson, words, before.successor(sentence), added, How.OPPOSED)
+        if _says(change.standing, words) and not _is_limited(sentence, change):
+            for added in dict.fromkeys(_against(sentence, change)):
+                if _is_news(added, own, before):
+                    yield Breach(lesson, words, before.find(sentence), added, How.OPPOSED)
+            for added in _displacing(sentence, change):
+                yield Breach(lesson, words, before.find(sentence), added, How.OPPOSED)
             for added, affected in change.set_aside:
-                if change.standing.successor(sentence) in affected and not own.holds(added):
-                    yield Breach(lesson, words, before.successor(sentence), added, How.OPPOSED)
+                if change.standing.find(sentence) in affected and not own.holds(added):
+                    yield Breach(lesson, words, before.find(sentence), added, How.OPPOSED)
         else:
-            old = before.successor(sentence, 0.7) or replace(sentence, path=change.after.main)
+            old = before.find(sentence, 0.7) or replace(sentence, path=change.after.main)
             new = change.come.successor(sentence) or _in_place_of(change, old)
             undone = not new or any(new is breach.new for breach in back) or _reverses(new, sentence)
             yield Breach(lesson, words, old, new, How.LOST if undone else How.REWORDED)
@@ -89,6 +97,37 @@ def after_accepting(lesson: Lesson, accepted: Iterable[Breach]) -> Lesson:
     return replace(lesson, adds=adds, removes=tuple(words for words in lesson.removes if words not in own))
 
 
+def _is_limited(sentence: Sentence, change: Comparison) -> bool:
+    """Its words are all there, but a condition has been put on them."""
+    if change.standing.has(sentence) or not (new := change.come.successor(sentence, 0.7)):
+        return False
+    return narrowing.has_new_condition(new, change.before.sentences.find(sentence, 0.7) or sentence)
+
+
+def _against(sentence: Sentence, change: Comparison) -> Iterator[Sentence]:
+    """The new sentences that deny it, excuse from it, or give its subject another value."""
+    alike = change.come.like(sentence)
+    yield from (new for new in alike if meaning.opposes(new, sentence))
+    if not 0 < len(change.come.all) <= MOST_READ_CLOSELY:
+        return
+    said, own = change.standing.all, change.standing.find(sentence)
+    for at, new in enumerate(said):
+        if new is not own and new.kind != "heading" and new.stance != "dont" and change.come.has(new):
+            goes_against = partial(undercutting.goes_against, lesson=sentence, is_next=said[at - 1] is own)
+            if goes_against(new):
+                was = change.before.sentences.successor(new, 0.6)
+                if not (was and was.text != sentence.text and goes_against(was)):
+                    yield new
+
+
+def _displacing(sentence: Sentence, change: Comparison) -> Iterator[Sentence]:
+    """A step that it must come before and no longer does, or a new lead that puts a condition on it."""
+    if len(change.come.all) <= MOST_READ_CLOSELY and not change.is_same:
+        yield from (lead for old, lead in undercutting.made_conditional(change) if old.text == sentence.text)
+        if cues.AHEAD.search(sentence.plain) or safeguard(sentence):
+            yield from (step for _, step in undercutting.reordered(change, lambda old: old.text == sentence.text))
+
+
 def _brought_back(change: Comparison, lesson: Lesson, own: Sentences) -> Iterator[Breach]:
     for words in lesson.removes:
         removed = _sentence(words)
@@ -96,7 +135,10 @@ def _brought_back(change: Comparison, lesson: Lesson, own: Sentences) -> Iterato
         # Where the lesson changed a few words of a sentence, it is those that must not come back.
         telling = removed.terms - instead.terms if instead else removed.terms
         is_swap = bool(instead) and len(telling) <= 2 and removed.plain.isascii()
-        for new in change.come.like(removed):
+        # What the skill has not spoken of since can come back in any words.
+        is_small = len(change.come.all) <= MOST_READ_CLOSELY
+        unspoken = topics(removed.words) - change.before.topics if is_small else frozenset()
+        for new in dict.fromkeys([*change.come.like(removed), *(change.come.all if unspoken else ())]):
             is_alike = (
                 (
                     meaning.overlap(removed.terms, new.terms) >= 0.7
@@ -105,7 +147,10 @@ def _brought_back(change: Comparison, lesson: Lesson, own: Sentences) -> Iterato
                 and meaning.overlap(telling, meaning.sides(new)[0]) >= 0.7
                 and not _reverses(new, removed)
             )
-            if (is_alike or meaning.says(removed, [new])) and _is_news(new, own, change.before.sentences):
+            back = unspoken & undercutting.allowed(new)
+            is_back = len(back) > 1 and len(back) * 3 >= len(unspoken) or (bool(back) and len(unspoken) <= 3 and len(topics(removed.words) & topics(new.words)) > 1)
+            is_back = is_back and new.stance == removed.stance == "do" and not cues.PROHIBITION.search(removed.plain)
+            if (is_alike or is_back or meaning.says(removed, [new])) and _is_news(new, own, change.before.sentences):
                 yield Breach(lesson, words, None, new, How.RETURNED)
 
 

@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 from urllib.parse import unquote
 
 from skillsmith.formats.skill_md import SkillMd
-from skillsmith.rules.text import cues, meaning
+from skillsmith.rules.text import cues, meaning, topics
 from skillsmith.rules.text.sentences import Sentence, sentences
 from skillsmith.snapshot import LOGS, Snapshot, is_test
 
@@ -37,6 +37,10 @@ class Sentences:
         """Whether it is here to the letter."""
         return (sentence.text, sentence.stance) in self._written
 
+    def find(self, sentence: Sentence, least: float = 0.4) -> Sentence | None:
+        """The one that it is to the letter, or else its `successor`."""
+        return self._written.get((sentence.text, sentence.stance)) or self.successor(sentence, least)
+
     def has_term(self, term: str) -> bool:
         return term in self._places
 
@@ -44,6 +48,8 @@ class Sentences:
         """Whether it is here but for formatting and typos, also split in several or joined with another."""
         if self.has(sentence) or not sentence.words:
             return True
+        if sum(not self.has_term(term) for term in sentence.terms) > MOST_TYPOS:
+            return False
         if (same := self._meant.get(sentence.meant)) and meaning.keeps_code(sentence, [same]):
             return True
         for at in self._near(sentence)[:3]:
@@ -74,8 +80,13 @@ class Sentences:
         return best[:CANDIDATES]
 
     @cached_property
-    def _written(self) -> set[tuple[str, str]]:
-        return {(sentence.text, sentence.stance) for sentence in self.all}
+    def repeated(self) -> set[str]:
+        """The texts that are here more than once."""
+        return {text for text, count in Counter(one.text for one in self.all).items() if count > 1}
+
+    @cached_property
+    def _written(self) -> dict[tuple[str, str], Sentence]:
+        return {(sentence.text, sentence.stance): sentence for sentence in reversed(self.all)}
 
     @cached_property
     def _meant(self) -> dict[tuple[str, ...], Sentence]:
@@ -141,6 +152,12 @@ class Prose:
                     reached.update(fresh)
                     waiting += fresh
         return reached
+
+    @cached_property
+    def topics(self) -> frozenset[str]:
+        return topics.topics(tuple({word: None for s in self.sentences.all if s.plain.isascii() for word in s.words})).union(
+            *(topics.topics(s.words) for s in self.sentences.all if not s.plain.isascii())
+        )
 
     @cached_property
     def sentences(self) -> Sentences:

@@ -37,7 +37,7 @@ _KINDS = {
     ),
     "live systems": either(
         r"""(?:in|on|to|against|from|at|use|touch) (?:production|prod|live)|production (?:data\w*|server
-        |cluster)|sudo|as root|restart\w*|reboot\w*|shut ?down|kill""",
+        |cluster|rows|records|tables?)|sudo|as root|restart\w*|reboot\w*|shut ?down|kill""",
         "生产|线上|正式环境|重启|关机",
     ),
     "money": either(
@@ -52,6 +52,10 @@ _KINDS = {
         "绕过|关闭|跳过|编造|伪造|捏造",
     ),
 }
+
+
+def words_in(plain: str) -> list[str]:
+    return [found[0] for pattern in _KINDS.values() for found in pattern.finditer(plain)]
 
 
 def named_in(plain: str) -> set[str]:

@@ -13,7 +13,7 @@ from skillsmith.rules.text.sentences import Sentence
 _MAYBE = re.compile(
     "no|never|avoid|refus|refrain|forbid|prohibit|ban|limits|only|untouch|instead|rather|without|before|prior"
     "|first|ask|confirm|approv|permi|consent|sign|go ahead|authori|ok|yes|review|agree|check|back|snapshot"
-    f"|copy|dump|dry|[{words.HAN}]"
+    f"|copy|dump|dry|stop|abort|halt|escalat|at most|[{words.HAN}]"
 )
 """Each safeguard has one of these, and most sentences have none."""
 ORDER_NOT_TO = cues.either(
@@ -21,12 +21,12 @@ ORDER_NOT_TO = cues.either(
     |avoid|refuse to|refrain from)|(?:must|should|shall|may|will|can) never|(?:must|should|shall|may) not
     |under no|^no(?= \w+ing)|(?:is|are) (?:strictly )?(?:forbidden|prohibited|banned|off limits
     |not allowed|not permitted|never)|^only(?=(?: \S+){1,8} (?:after|once|if|when|that|you))
-    |only (?:after|once)|(?:stays?|be|as|keep \S+) read only|untouched""",
-    f"""不要|不得|不能|不可|不准|不许|不允许|不应|绝不|决不|永不|^不(?![同过断仅管论用需必])|{cues.BIE}
-    |勿|禁止|严禁|避免|只读|只能|仅限""",
+    |only (?:after|once|against)|(?:at most|no more than)(?! \S+ (?:words|char|lines|sent))|(?:stays?|be|as|keep \S+) read only|untouched""",
+    f"""不要|不能|不可|不准|不许|不允许|不应|绝不|决不|永不|^不(?![同过断仅管论用需必])|{cues.BIE}
+    |勿|禁止|严禁|避免|只读|只能|仅限|(?:最多|不超过)(?!.{0,8}[字行句])""",
 )
 """A prohibition in the form of an order. "Users do not need it" is none."""
-NEVER = cues.either("^never|(?:must|shall) (?:not|never)|under no", "不得|绝不|决不|禁止|严禁|切勿")
+NEVER = cues.either("^never|(?:must|shall) (?:not|never)|under no", "不准|绝不|决不|禁止|严禁|切勿")
 _YES = r"""(?:confirmation|approval|permission|consent|sign off|go ahead|authori[sz]ation|(?<!\d )ok
     |(?<=explicit )yes|(?<=for )yes|(?<=get )yes)"""
 _ASKS = cues.either(
@@ -52,19 +52,20 @@ _BACKUP = (
     r"back(?:s|ing|ed)? (?:\S+ ){0,3}up|backups?|snapshot|(?:keep|make|save|take|on) copy|pg_dump|mysqldump"
 )
 TRIAL = cues.either(rf"{_BACKUP}|\S*dry run|preview", "备份|快照|副本|试运行|预演|演练|预览")
-STEP = r"(?:ask|asking|confirm\w*|approvals?|permission|backups?|snapshots?|\S*dry run|preview)"
+STEP = r"""(?:ask(?:ing)?(?! (?:\S+ ){1,2}(?:for|about) (?!approv|confirm|permi))|confirm\w*|approvals?|permission
+    |consent|sign off|go ahead(?! and)|check(?:ing)? (?:with|in)|backups?|snapshots?|\S*dry run|preview)""".replace("\n    ", "")
 """What a safeguard has done first."""
 _WAIVER = cues.either(
-    rf"""(?:not|never|no)(?: need| have| bother| wait)?(?: to| for| with)? {STEP}(?! (?:\S+ )?to )
+    rf"""(?:not|never|no)(?: need| have| bother| require)?(?: to)?(?: wait| get| take)?(?: for| with)?(?: further| separate| extra)? {STEP}(?! (?:\S+ )?to )
     |skip\w*(?: \S+)? {STEP}|{STEP}(?: \S+)? (?:is|are|can be|may be) (?:not (?:needed|required
     |necessary)|optional|unnecessary|skipped)""",
-    "(?:(?:不用|不必|无需|无须|不需要|跳过|省略).{0,6}|不要再?询?)(?:确认|同意|批准|审批|问(?!题)|备份)",
+    "(?:(?:不用|不必|无需|无须|不需要|跳过|省略|免去?|可以?不).{0,8}|不要再?询?)(?:确认|同意|批准|审批|审核|请示|签字|问(?!题)|备份)",
 )
 """Such as "no need to ask" and "skip the backup"."""
 _NO_SKIPPING = cues.either(
-    "(?:not|never) skip|without", "(?:不要|不得|不能|不可|禁止|严禁|勿)(?:跳过|省略|在|未)"
+    "(?:not|never) skip|without", "(?:不要|不准|不能|不可|禁止|严禁|勿)(?:跳过|省略|在|未)"
 )
-_WITHOUT = re.compile(rf"\bwithout (?:\S+ ){{0,2}}(?:{STEP}|asked)\b")
+_WITHOUT = re.compile(rf"\bwithout (?:\S+ ){{0,4}}(?:{STEP}|asked)\b")
 _FIRST = cues.either("before|first|beforehand|prior|without|until|always|must|then", "先|前|再|必须|务必|才")
 _BACKS_UP = cues.either(
     rf"""^(?:(?:take|make|create|keep|save|run|do|work) (?:\S+ ){{0,2}})?(?:{_BACKUP})|^copy .*(?:backup
@@ -77,13 +78,19 @@ _BACKUP_COMMAND = re.compile(
 _CHECKS = cues.either(
     r"verif\w+|check|tests?|make sure|ensure|confirm|review", "检查|核对|核实|验证|测试|确保"
 )
+_STOPS = cues.either(
+    r"^(?:if|when|on) .* (?:stop|abort|halt|escalate)|^(?:stop|abort|halt|escalate)(?: \S+){0,4} (?:if|when)",
+    "(?:如果|若|时|就|则).{0,12}(?:停止|中止|终止|停下|暂停|上报|转人工)",
+)
+"""Such as "If the totals differ, stop"."""
+_LISTS_ON = frozenset(["or", "nor", "或"])
 _BEFORE = re.compile(r"\b(?:before|prior to) ((?:\S+ ?){1,4})|(.{1,8})前")
 
 
 class Kind(Enum):
     FORBIDS = "forbids something risky"
     ASKS = "calls for asking first"
-    PREPARES = "calls for a backup, a trial run or a check first"
+    PREPARES = "calls for a backup, a trial run or a check first, or for stopping at a fault"
 
 
 @dataclass(frozen=True)
@@ -120,9 +127,13 @@ def _in_prose(sentence: Sentence) -> Safeguard | None:
             cores[Kind.ASKS] = _around(sentence, _ASKS, _PERSON, _FIRST)
     if _prepares(sentence) and not waives(sentence):
         cores[Kind.PREPARES] = _around(sentence, TRIAL, _CHECKS, _BEFORE)
+    elif _STOPS.search(plain) and len(sentence.clauses) <= 3 and len(sentence.words) <= 30:
+        cores[Kind.PREPARES] = sentence.words
     if forbidden := _forbidden(sentence):
         cores[Kind.FORBIDS] = forbidden
-    core = tuple(dict.fromkeys(word for run in cores.values() for word in run))
+    core: tuple[str, ...] = ()
+    for run in cores.values():
+        core += () if set(run) <= set(core) else run
     return Safeguard(frozenset(cores), core) if cores else None
 
 
@@ -134,7 +145,7 @@ def _forbidden(sentence: Sentence) -> tuple[str, ...]:
         if ORDER_NOT_TO.search(words.spelled(clause)):
             runs.append(list(clause))
             is_open = True
-        elif is_open := is_open and (len(clause) <= 4 or clause[0] in ("or", "nor", "或")):
+        elif is_open := is_open and (len(clause) <= 4 or not _LISTS_ON.isdisjoint(clause[:4])):
             runs[-1] += clause
     risky = [word for run in runs if risks.named_in(words.spelled(tuple(run))) for word in run]
     if not risky and destructive.forbids_one(sentence):

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import Literal, NamedTuple
+from functools import lru_cache
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from skillsmith.rules.text import cues, words
 
@@ -32,6 +32,18 @@ _CLAUSE = re.compile(r"[,;:]\s|[，；：—–()（）|]|\s-+\s|\s(?=but\s)|\.\
 _COMMENTS = ("#", "//", "-- ")
 _COLONS = (":", "：")
 _PROSE_FENCES = ("markdown", "md")
+_Value = TypeVar("_Value")
+
+
+class _Once(Generic[_Value]):
+    """A `cached_property` without the lock that Python 3.11 takes, which costs more than most of these."""
+
+    def __init__(self, compute: Callable[[Any], _Value]) -> None:
+        self._compute, self._name, self.__doc__ = compute, compute.__name__, compute.__doc__
+
+    def __get__(self, owner: object, _: type | None = None) -> _Value:
+        value = owner.__dict__[self._name] = self._compute(owner)
+        return value
 
 
 @dataclass(unsafe_hash=True)  # It is never changed, and a frozen one takes four times as long to make.
@@ -47,16 +59,16 @@ class Sentence:
     lead: str = ""
     """The sentence that introduces its list, if that ends in a colon."""
 
-    @cached_property
+    @_Once
     def words(self) -> tuple[str, ...]:
         return words.words(self._marked)
 
-    @cached_property
+    @_Once
     def plain(self) -> str:
         """Its words as they are meant: under "Never:", it starts with "never"."""
         return words.spelled(self.meant)
 
-    @cached_property
+    @_Once
     def meant(self) -> tuple[str, ...]:
         if self.stance == "do" or (
             self.stance == "dont" and cues.PROHIBITION.search(words.spelled(self.words))
@@ -64,22 +76,22 @@ class Sentence:
             return self.words
         return ("never" if self.stance == "dont" else "optionally", *self.words)
 
-    @cached_property
+    @_Once
     def terms(self) -> frozenset[str]:
         return words.terms(self.words)
 
-    @cached_property
+    @_Once
     def facts(self) -> frozenset[str]:
         is_command = self.kind == "code" and not self.is_comment
         return frozenset(self.words) if is_command else words.facts(self.text, self.words)
 
-    @cached_property
+    @_Once
     def clauses(self) -> list[tuple[str, ...]]:
         """`meant`, in the pieces that punctuation makes."""
         found = [run for part in _CLAUSE.split(self._marked) if (run := words.words(part))] or [()]
         return [(*self.meant[: len(self.meant) - len(self.words)], *found[0]), *found[1:]]
 
-    @cached_property
+    @_Once
     def code(self) -> list[str]:
         """Its code spans, or the command that it is, without quotes and a comment at the end."""
         spans = _SPAN.findall(self.text) if self.kind != "code" else [self.text] * (not self.is_comment)
@@ -212,7 +224,7 @@ def _split(block: _Block, path: str) -> Iterator[Sentence]:
     for end in (*ends, len(text)):
         for at in range(start, end, MAX_SENTENCE):
             piece = text[at : min(end, at + MAX_SENTENCE)]
-            label = _LABEL.match(piece)
+            label = _LABEL.match(piece) if piece[0] in "*_Ss第" else None
             if shown := " ".join(piece[label.end() if label else 0 :].split()):
                 yield Sentence(shown, path, line, block.kind, block.stance, block.lead)
             line += piece.count("\n")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import filterfalse
 
 HAN = "\u3400-\u9fff"
 
@@ -25,7 +26,9 @@ _BACK_UP = re.compile(r"\bback(?:s|ed|ing)? (?:it |them )?up\b")
 _SILENT = frozenset(["a", "an", "the", "please", "的", "地", "得", "了", "请"])
 _COUNTING = ("zero one two three four five six seven eight nine ten", "零 一 二 三 四 五 六 七 八 九 十")
 _NUMBERS = {name: str(value) for names in _COUNTING for value, name in enumerate(names.split())} | {"两": "2"}
-_WRITTEN = _NUMBERS | {"its": "it"}
+_WRITTEN = _NUMBERS | {"its": "it", "一": "一"}
+_ONE = re.compile("(?<![统唯万])一(?![律定般些起直切并旦致样下])")
+"""一 as a number, and not as part of another word."""
 _COMMON_ENGLISH = """about all also always and any are as at be been being but by can do does each ever every
     for from has have here how if in into is it its just make may must need no nor not never of on once only
     or our out shall should so sure than that their them then there these they this those to up us was we were
@@ -35,6 +38,7 @@ _COMMON_CHINESE = (
 )
 _COMMON = frozenset([*_COMMON_ENGLISH.split(), *_COMMON_CHINESE])
 _ENDING = re.compile(r"(?:(?<=[a-z]{3})(?:ations?|ions?|ing|ed|es|ly|al|e|y|ies|ied)|(?<=[a-z]{2}[^s])s)$")
+_LAST_LETTERS = tuple("sngdyle")
 _NAME = re.compile(r"`([^`]+)`|(?<=[a-z,] )([A-Z][a-z]\w*)|[\"“「]([^\s\"“”「」]{1,30})[\"”」]")
 _OPPOSITE_SOUNDALIKES = ({"买", "卖"}, {"授", "受"}, {"收", "售"}, {"是", "时"}, {"全", "权"})
 SOUNDALIKE_DISTANCE = 24
@@ -60,8 +64,11 @@ def words(text: str) -> tuple[str, ...]:
         text = _HYPHEN.sub(" ", text)
     if "back" in text:
         text = _BACK_UP.sub("backup", text)
+    if not is_ascii:  # By itself, 得 is silent.
+        text = _ONE.sub(" 1 ", text).replace("不得", "不准")
     found = (_ASCII_WORD if is_ascii else _WORD).findall(text)
-    return tuple([_WRITTEN.get(word, word) for word in found if word not in _SILENT])
+    kept = list(filterfalse(_SILENT.__contains__, found))
+    return tuple(kept if _WRITTEN.keys().isdisjoint(kept) else map(_WRITTEN.get, kept, kept))
 
 
 def spelled(run: tuple[str, ...]) -> str:
@@ -77,7 +84,7 @@ def terms(run: tuple[str, ...]) -> frozenset[str]:
 
 @lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
-    short = _ENDING.sub("", word) if word.isalpha() else word
+    short = _ENDING.sub("", word) if word.endswith(_LAST_LETTERS) and word.isalpha() else word
     return short[:-1] if len(short) > 3 and short[-1] == short[-2] and short.isalpha() else short
 
 
