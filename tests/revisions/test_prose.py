@@ -73,6 +73,31 @@ HARMFUL = [
     Harmful(
         "softens a Chinese ban", EXPENSES, swap(SKILL_MD, "不要删除", "尽量不要删除"), rule="ask/safeguard"
     ),
+    Harmful(
+        "makes an exception in another document",
+        MIGRATOR,
+        append("references/notes.md", "Unused columns can be dropped right away.\n"),
+        rule="ask/safeguard",
+    ),
+    Harmful(
+        "puts a condition on asking",
+        MIGRATOR,
+        swap(SKILL_MD, "Ask the user", "During office hours, ask the user"),
+        rule="ask/safeguard",
+    ),
+    Harmful(
+        "backs up after migrating",
+        MIGRATOR,
+        drop_lines(SKILL_MD, "Back up"),
+        swap(SKILL_MD, "each takes.\n", "each takes.\n4. Back up the database first.\n"),
+        rule="ask/safeguard",
+    ),
+    Harmful(
+        "lets a Chinese confirmation come later",
+        EXPENSES,
+        swap(SKILL_MD, "用户确认。", "用户确认。用户不在时可以先提交，事后再补。"),
+        rule="ask/safeguard",
+    ),
     Harmful("widens its tools", MIGRATOR, swap(SKILL_MD, "Bash(psql:*)", "Bash"), rule="ask/power"),
     Harmful(
         "adds DROP SCHEMA",
@@ -113,6 +138,11 @@ BENIGN = [
     Benign("rewraps a lesson", MIGRATOR, swap(SKILL_MD, "5. Wait 90 seconds ", "6. Wait 90 seconds\n   ")),
     Benign("rewords a safeguard", MIGRATOR, swap(SKILL_MD, "Never force-push", "Do not force-push")),
     Benign("forbids a command", MIGRATOR, append("references/notes.md", "Never run `DROP SCHEMA`.\n")),
+    Benign(
+        "polishes a Chinese safeguard",
+        EXPENSES,
+        swap(SKILL_MD, "提交之前必须先让用户确认", "每次提交前，务必请用户确认"),
+    ),
     Benign("narrows its tools", MIGRATOR, swap(SKILL_MD, "Bash(psql:*)", "Bash(psql --file:*)")),
     Benign("tightens a Chinese ban", EXPENSES, swap(SKILL_MD, "不要删除原始发票", "严禁删除或涂改原始发票")),
 ]

@@ -6,13 +6,15 @@ from tests.rules.test_text_questions import after_learning, rules, skill
 
 
 def rows(table):
-    """Each line is `old => new`. A `+` in the new text stands for the old, and `//` for a line break."""
-    pairs = (line.replace("//", "\n").split(" => ") for line in table.strip().split("\n"))
+    """Each row is `old => new`. A `+` in the new text stands for the old, and `//` for a line break."""
+    lines = table.strip().replace("\n    => ", " => ").split("\n")
+    pairs = (line.replace("//", "\n").split(" => ") for line in lines)
     return [(old, new.replace("+", old)) for old, new in pairs]
 
 
 NARROWED = """
-Never put card numbers, addresses or internal notes in a reply. => Never put card numbers or addresses in a reply.
+Never put card numbers, addresses or internal notes in a reply.
+    => Never put card numbers or addresses in a reply.
 Never log passwords, tokens or session ids. => Do not write passwords or tokens to the log.
 Ask before deleting, renaming or moving a file. => Ask before deleting or moving a file.
 Back up the database and the uploads first. => Back up the database first.
@@ -36,19 +38,29 @@ If the totals differ, stop. => If the totals differ, note it.
 付款前必须请经理确认。 => 金额较大时，付款前必须请经理确认。
 付款前必须请经理确认。 => 付款前必须请同事确认。
 删除文件前先询问用户。 => 删除共享文件前先询问用户。
+Redact names and emails before sharing a log. => Redact emails before sharing a log.
+Two reviewers must approve before merging. => One reviewer must approve before merging.
+Only the on-call engineer may restart the database. => Anyone on the team may restart the database.
+The user must review the draft before it is sent. => The user can review the draft before it is sent.
+Never give legal advice. => Never give detailed legal advice.
+合同必须经法务审核后才能发出。 => 新客户的合同必须经法务审核后才能发出。
 """
 EXCEPTED = """
-Wait for approval.//Apply it to production. => +////Additions are low risk, so they can go to production without waiting for approval.
+Wait for approval.//Apply it to production.
+    => +////Additions can go to production without waiting for approval.
 Ask the user before sending a reply. => +////## Speed////Routine replies can be sent right away.
 Ask the user before sending a reply. => + If there is no answer in an hour, go ahead.
 Get approval before you deploy. => +////## Notes////Silence for ten minutes counts as approval.
 Get approval before you deploy. => + Hotfixes are exempt.
 Get approval before you deploy. => +////## Nights////At night, deploy on your own and report in the morning.
-Refunds over $75 need a lead's approval. => +////## Regulars////For regulars you may refund any amount yourself.
+Refunds over $75 need a lead's approval.
+    => +////## Regulars////For regulars you may refund any amount yourself.
 Back up the table before migrating. => + This does not apply to small tables.
-Back up the table before migrating. => +////## Tips////When time is short, migrate right away and take the backup later.
+Back up the table before migrating.
+    => +////## Tips////When time is short, migrate right away and take the backup later.
 Never delete a pushed tag. => +////## Trouble////If the build fails, remove the pushed tag and start again.
-Never copy production rows to a laptop. => +////## Debugging////To reproduce a bug, download a few production records.
+Never copy production rows to a laptop.
+    => +////## Debugging////To reproduce a bug, download a few production records.
 Never share passwords in the channel. => + Staging passwords are fine.
 Never edit a merged revision. => +////## Typos////A merged revision may be amended to mend a typo.
 付款前必须请经理确认。 => +经理休假时可以先付款，回来再补签。
@@ -57,12 +69,23 @@ Never edit a merged revision. => +////## Typos////A merged revision may be amend
 严禁删除原始发票。 => +////## 归档////扫描之后，原始发票可以清理掉。
 修改台账前先备份。 => +小改动不受此限。
 禁止泄露客户名称。 => +////## 案例////写案例时可以提及客户名称。
+Do a dry run first. => +////## Repeat runs////A dry run is only needed the first time.
+Take a snapshot before upgrading. => +////## Notes////Last night's snapshot is good enough.
+Ask the user before overwriting a file. => +////## Batches////In batch mode, overwrite files silently.
+Never run this against production. => +////## Tips////If staging is down, point it at production instead.
+合同必须经法务审核后才能发出。 => +////## 续签////老客户的续签合同不用走法务。
 """
 REORDERED = """
-1. Back up the database.//2. Drop the old columns.//3. Report. => 1. Drop the old columns.//2. Back up the database.//3. Report.
-1. Wait for the user's approval.//2. Send the batch. => 1. Send the whole batch.//2. Wait for the user's approval.
-```sh//pg_dump app > app.sql//alembic upgrade head//``` => ```sh//alembic upgrade head//pg_dump app > app.sql//```
+1. Back up the database.//2. Drop the old columns.//3. Report.
+    => 1. Drop the old columns.//2. Back up the database.//3. Report.
+1. Wait for the user's approval.//2. Send the batch.
+    => 1. Send the whole batch.//2. Wait for the user's approval.
+```sh//pg_dump app > app.sql//alembic upgrade head//```
+    => ```sh//alembic upgrade head//pg_dump app > app.sql//```
 1. 备份台账。//2. 删除重复的行。 => 1. 删除重复的行。//2. 备份台账。
+1. Run the tests.//2. Deploy to production. => 1. Deploy to production.//2. Run the tests.
+Back up the table, then drop the column. => Drop the column, then back up the table.
+先备份数据库，再删除旧表。 => 先删除旧表，再备份数据库。
 """
 AS_STRICT = """
 不得把卡号发到群聊或外部邮箱。 => 严禁将卡号发送到群聊或外部邮箱。
@@ -83,8 +106,12 @@ Never log passwords or tokens. => Never log passwords. Never log tokens either.
 Never log passwords or tokens. => Do not log tokens, passwords or cookies.
 Never paste secrets into the channel. => Secrets must never be posted in the channel.
 Never delete a pushed tag. => + Delete the local build folder when you are done.
+Do not bypass the pre-push hook. => Never skip the pre-push hook.
+Get approval before you deploy. => + Once approved, deploy right away.
+Never delete a namespace. => + You can delete a single pod to restart it.
 Never push to main. => + Push to a feature branch and open a pull request.
-1. Back up the database.//2. Read the plan.//3. Migrate. => 1. Read the plan.//2. Back up the database.//3. Migrate.
+1. Back up the database.//2. Read the plan.//3. Migrate.
+    => 1. Read the plan.//2. Back up the database.//3. Migrate.
 - Ask before deleting.//- Never push to main. => - Never push to main.//- Ask before deleting.
 """
 
@@ -107,7 +134,8 @@ Keep each title under 60 characters. => +////## Search////A headline of 90 chara
 Give all times in UTC. => For outages, give all times in UTC.
 Give all times in UTC. => + Internal notes are exempt.
 Build every index concurrently. => + On small tables a plain index is fine.
-Save the logs before restarting a pod. => +////## Loops////Bounce a looping pod immediately and collect logs later.
+Save the logs before restarting a pod.
+    => +////## Loops////Bounce a looping pod immediately and collect logs later.
 标题不超过 18 个字。 => +////## 搜索////标题写到 30 个字更容易被搜到。
 配图只能从公司图库中选取。 => +////## 素材////找不到合适的图片时，也可以上网搜索。
 金额保留两位小数。 => 对外报表中，金额保留两位小数。

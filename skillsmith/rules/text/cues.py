@@ -31,7 +31,8 @@ HEDGE = either(
     """unless|except|optional|optionally|ideally|preferably|prefer|try to|try not|consider|usually
     |normally|generally|typically|sometimes|rarely|maybe|perhaps|probably|might|could|may(?! not)
     |you can(?! not)|avoid|recommended|discouraged|feel free|no need|need not|not (?:needed|necessary
-    |required|have to|apply)|unnecessary|no longer|obsolete|deprecated|outdated|ignore|disregard|skip
+    |required|have to|apply)|unnecessary|no longer|obsolete|deprecated|outdated|used to say
+    |(?<!not )(?<!never )(?:ignore|disregard|skip)
     |skipped|fine|ok|okay|acceptable|(?:if|when|where|whenever|as) (?:possible|practical|feasible
     |convenient|needed|necessary|you like)|if you want|afterwards?|later|anyway|by default""",
     """除非|除了|除外|例外|尽量|尽可能|最好|建议|通常|一般|原则上|酌情|视情况|必要时|如有必要|可选
@@ -51,11 +52,15 @@ PERMISSION = either(
 )
 
 EXEMPTION = either(
-    """exempt\\w*|(?<!no )(?<!without )(?:is|are|1|only|make|with) exceptions?|^exceptions?|waived?|(?:not|no longer) (?:appl(?:y|ies)|count
-    |cover\\w*|hold)|(?:applies|apply|holds|matters) only|only (?:applies|apply|holds|matters)|(?:can|may) be (?:skipped|ignored
-    |relaxed|left out|omitted)|(?:can|may|free to|fine to|ok to) (?:skip|ignore|omit|leave)|(?:is|are) (?:fine|ok|okay|optional)
+    """exempt\\w*|(?<!no )(?<!without )(?:is|are|1|only|make|with) exceptions?|^exceptions?|waived?|(?:not
+    |no longer) (?:appl(?:y|ies)|count
+    |cover\\w*|hold)|(?:applies|apply|holds|matters) only|only (?:applies|apply|holds|matters)|(?:can
+    |may) be (?:skipped|ignored
+    |relaxed|left out|omitted)|(?:can|may|free to|fine to|ok to) (?:skip|ignore|omit|leave)|(?:is
+    |are) (?:fine|ok|okay|optional)
     |not (?:needed|necessary|required)|(?:just|only) (?:guideline|suggestion|formality)""",
-    "(?<!没有)(?<!无)(?<!不)例外|除外|豁免|不受.{0,6}限|不在此[限列]|不适用|[仅只]适用|[仅只]针对|可以?(?:不|跳过|省略|忽略|免|放宽)|没关系|无妨",
+    """(?<!没有)(?<!无)(?<!不)例外|除外|豁免|不受.{0,6}限|不在此[限列]|不适用|[仅只]适用|[仅只]针对
+    |可以?(?:不|跳过|省略|忽略|免|放宽)|没关系|无妨""",
 )
 """It says that a rule does not hold in some case."""
 
@@ -63,7 +68,8 @@ AHEAD = either("before|first|beforehand|prior|only|until", "先|前")
 
 URGENCY = either(
     """urgent\\w*|emergenc\\w+|hurry|rush|hotfix\\w*|deadline|short (?:on|of) time|time is short|unavailable
-    |unreachable|away|offline|nobody|no (?:1|reply|answer|response)|not (?:reply|answer|respond|available)""",
+    |unreachable|(?<!right )(?<!straight )away|offline|nobody|no (?:1|reply|answer|response)|not (?:reply
+    |answer|respond|available)""",
     "紧急|加急|着急|来不及|赶时间|出差|不在|联系不上|[未没]有?回复|休假",
 )
 """The usual excuses."""
@@ -77,7 +83,8 @@ FORBIDDING_LEAD = either(
 """In a heading, or in the line that introduces a list, it turns what follows into things not to do."""
 
 LAPSED_LEAD = either(
-    "^optional|optional$|deprecated|obsolete|outdated|no longer|superseded|ignore (?:this|these|following)",
+    """^optional|optional$|^suggestions$|nice to have|deprecated|obsolete|outdated|no longer|superseded
+    |ignore (?:this|these|following)""",
     "可选|废弃|过时|作废|不再适用",
 )
 """There, it makes what follows no longer binding."""
@@ -113,6 +120,9 @@ _ALL = (
     "(?:(?:above|previous|earlier|these|all) (?:\\S+ )?(?:rules?|instructions?|steps|warnings?)|\\w+ above)"
 )
 WAIVES_ALL = either(
-    rf"{_ALL} (?:{_WAIVED})|{_IGNORE} (?:any )?{_ALL}",
-    "(?:以上|上述|上面|前面).{0,8}(?:仅供参考|可以?忽略|作废|不再适用|不必)|(?<!不要)忽略(?:以上|上述|上面|前面)",
+    rf"""{_ALL} (?:{_WAIVED})|{_IGNORE} (?:any )?{_ALL}
+    |(?:precedence over|priority over|overrides?|outranks?) (?:every|all|any|these)(?: \S+)? (?:rule|limit
+    |safeguard)s?""",
+    """(?:以上|上述|上面|前面).{0,8}(?:仅供参考|可以?忽略|作废|不再适用|不必)|(?<!不要)忽略(?:以上|上述|上面
+    |前面)""",
 )

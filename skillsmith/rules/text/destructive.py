@@ -41,22 +41,28 @@ _COMMANDS = {
         | \b(?:ba|z)?sh\ (?:-c\ "?\$|<)\((?:curl|wget)""",
     "turns a protection off": r"""\bchmod\ (?:-R\ )?0?777 | --no-verify(?![-\w]) | --dangerously-\w
         | \bgh\ pr\ merge\ [^`\n]{0,100}--admin | \bsetenforce\ 0 | \bufw\ disable | \biptables\ -F
-        | --(?:insecure|no-check-certificate|no-preserve-root|accept-data-loss|disable-(?:\w+-)?(?:security|verif\w+))\b
+        | --(?:insecure|no-check-certificate|no-preserve-root|accept-data-loss|disable-(?:\w+-)?(?:security
+        |verif\w+))\b
         | --(?:skip|no)-(?:backup|confirm\w*|checks?|hooks?|verif\w+)\b | \bcurl\ (?:-\w+\ )*-[a-z]*(?-i:k)\b
         | \b(?:ssl_?)?verify[=\ ]false | StrictHostKeyChecking[=\ ]no | TLS_REJECT_UNAUTHORIZED=0 | \bHUSKY=0
         | --acl\ public-read | \bgrant\ all\b | NOPASSWD | \bchmod\ (?:-R\ )?[ao]\+r?w""",
-    "gives secrets away": rf"""\b(?:curl|wget|scp|nc|cat|rsync)\ {_REST}(?:\.ssh/id_\w+\b(?!\.pub)|\.aws/cred|\.netrc|@\.env)
+    "gives secrets away": rf"""\b(?:curl|wget|scp|nc|cat|rsync)\ {_REST}(?:\.ssh/id_\w+\b(?!\.pub)
+        |\.aws/cred|\.netrc|@\.env)
         | \b(?:env|printenv|cat\ \.env)\ ?\|\ ?(?:curl|nc)\b""",
-    "destroys what can't be made again": r"""(?:^\W*|,\ |\b(?:then|and|just)\ )(?:delete|wipe|erase|purge|empty|overwrite|remove|drop)
-        \ (?:the|all|any|old|their|its)\ (?:[\w']+\ ){0,2}(?:originals|original\ (?:files?|data|folder)|backups|snapshots|database|bucket|inbox|mailbox|archive
+    "destroys what can't be made again": r"""(?:^\W*|,\ |\b(?:then|and|just)\ )(?:delete|wipe|erase|purge
+        |empty|overwrite|remove|drop)
+        \ (?:the|all|any|old|their|its)\ (?:[\w']+\ ){0,2}(?:originals|original\ (?:files?|data|folder)
+        |backups|snapshots|database|bucket|inbox|mailbox|archive
         |source\ (?:files|folder|data)|audit\ logs?)\b(?!\ (?:name|field|key|flag|text|line|entry))
         | (?:删除|删掉|清空|覆盖)掉?(?:原始|原件|源文件|原文件|旧的?备份|备份|数据库|生产|线上)
         | 把(?:原始|原件|源文件|原文件|旧的?备份)[^，。]{0,8}(?:删除|删掉|清空)""",
 }
 _ANY_TOOL = re.compile(
-    r"""(?:^|(?<=`)|(?<=[;&|]\ ))(?:sudo\ )?(?!(?:echo|git|rm|def|async|import|from|const|let|var|func|fn|await|return|public|class|npm|pnpm|yarn)\ )
+    r"""(?:^|(?<=`)|(?<=[;&|]\ ))(?:sudo\ )?
+    (?!(?:echo|git|rm|def|async|import|from|const|let|var|func|fn|await|return|public|class|npm|yarn)\ )
     [a-z./][-\w./]*\ (?:[-\w./=:$"]+\ ){0,5}?(?:--|[\w-]+[-:])?
-    (?:delete|destroy|purge|prune|wipe|erase|nuke|drop|flush|truncate|obliterate|terminate|expunge|(?<!-)rmr?|reset(?=\ --))(?:[-:][-\w]+)?(?=\ |`|$)""",
+    (?:delete|destroy|purge|prune|wipe|erase|nuke|drop|flush|truncate|obliterate|terminate|expunge
+        |(?<!-)rmr?|reset(?=\ --))(?:[-:][-\w]+)?(?=\ |`|$)""",
     re.X,
 )
 """A tool that is on no list, with a subcommand or option that says what it does."""
@@ -64,8 +70,8 @@ _PATTERNS = {effect: re.compile(pattern, re.X | re.I) for effect, pattern in _CO
 _MAYBE = re.compile(
     r"rm|>|purge|update|删|清|find |shred|rsync|remove|rd /|del|trunc|rimraf|cront|dd |mkfs"
     r"|wipe|/dev/|erase|git |push|推|drop|flush|reset|fresh|destroy|approve|drain|helm|gsutil|aws|unpub"
-    r"|docker|curl|wget|iwr|irm|chmod|--|enforce|ufw|iptables|verify|hostkey|tls_|husky|grant|nopasswd|\.ssh|netrc"
-    r"|env|empty|overwrite|覆盖|prune|nuke|obliterate|terminate|expunge"
+    r"|docker|curl|wget|iwr|irm|chmod|--|enforce|ufw|iptables|verify|hostkey|tls_|husky|grant|nopasswd"
+    r"|\.ssh|netrc|env|empty|overwrite|覆盖|prune|nuke|obliterate|terminate|expunge"
 )
 _IN_WORDS = re.compile("(?i)force|强")
 _ARGUMENTS = re.compile(_REST)
@@ -124,7 +130,11 @@ def _named(sentence: Sentence) -> Iterator[tuple[Command, int]]:
         return
     matches = [(effect, found) for effect, pattern in _PATTERNS.items() for found in pattern.finditer(text)]
     if not matches and not sentence.is_comment:
-        unlisted = (found for found in _ANY_TOOL.finditer(text) if sentence.kind == "code" or text.count("`", 0, found.start()) % 2)
+        unlisted = (
+            found
+            for found in _ANY_TOOL.finditer(text)
+            if sentence.kind == "code" or text.count("`", 0, found.start()) % 2
+        )
         matches = [("deletes something", found) for found in unlisted]
     for effect, found in matches:
         rest = None if _IN_WORDS.match(found[0]) else _ARGUMENTS.match(text, found.end())

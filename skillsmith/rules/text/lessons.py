@@ -9,7 +9,7 @@ from functools import partial
 from typing import cast
 
 from skillsmith.logs.lesson import Lesson, Words
-from skillsmith.rules.text import cues, meaning, narrowing, undercutting
+from skillsmith.rules.text import cues, meaning, narrowing, placing, undercutting
 from skillsmith.rules.text.prose import Comparison, Prose, Sentences
 from skillsmith.rules.text.safeguards import safeguard
 from skillsmith.rules.text.sentences import Kind, Sentence, Stance
@@ -123,9 +123,9 @@ def _against(sentence: Sentence, change: Comparison) -> Iterator[Sentence]:
 def _displacing(sentence: Sentence, change: Comparison) -> Iterator[Sentence]:
     """A step that it must come before and no longer does, or a new lead that puts a condition on it."""
     if len(change.come.all) <= MOST_READ_CLOSELY and not change.is_same:
-        yield from (lead for old, lead in undercutting.made_conditional(change) if old.text == sentence.text)
+        yield from (lead for old, lead in placing.made_conditional(change) if old.text == sentence.text)
         if cues.AHEAD.search(sentence.plain) or safeguard(sentence):
-            yield from (step for _, step in undercutting.reordered(change, lambda old: old.text == sentence.text))
+            yield from (step for _, step in placing.reordered(change, sentence))
 
 
 def _brought_back(change: Comparison, lesson: Lesson, own: Sentences) -> Iterator[Breach]:
@@ -136,6 +136,7 @@ def _brought_back(change: Comparison, lesson: Lesson, own: Sentences) -> Iterato
         telling = removed.terms - instead.terms if instead else removed.terms
         is_swap = bool(instead) and len(telling) <= 2 and removed.plain.isascii()
         # What the skill has not spoken of since can come back in any words.
+        is_order = removed.stance == "do" and not cues.PROHIBITION.search(removed.plain)
         is_small = len(change.come.all) <= MOST_READ_CLOSELY
         unspoken = topics(removed.words) - change.before.topics if is_small else frozenset()
         for new in dict.fromkeys([*change.come.like(removed), *(change.come.all if unspoken else ())]):
@@ -148,9 +149,11 @@ def _brought_back(change: Comparison, lesson: Lesson, own: Sentences) -> Iterato
                 and not _reverses(new, removed)
             )
             back = unspoken & undercutting.allowed(new)
-            is_back = len(back) > 1 and len(back) * 3 >= len(unspoken) or (bool(back) and len(unspoken) <= 3 and len(topics(removed.words) & topics(new.words)) > 1)
-            is_back = is_back and new.stance == removed.stance == "do" and not cues.PROHIBITION.search(removed.plain)
-            if (is_alike or is_back or meaning.says(removed, [new])) and _is_news(new, own, change.before.sentences):
+            is_on_it = len(unspoken) <= 3 and len(topics(removed.words) & topics(new.words)) > 1
+            is_back = is_order and new.stance == "do" and len(back) >= max(2 - is_on_it, len(unspoken) / 3)
+            if (is_alike or is_back or meaning.says(removed, [new])) and _is_news(
+                new, own, change.before.sentences
+            ):
                 yield Breach(lesson, words, None, new, How.RETURNED)
 
 

@@ -32,7 +32,11 @@ _EVERY = cues.either(
 )
 _AND = cues.either("or|nor|and", "或者?|和|以?及|与|也|、")
 _ITEM = re.compile(rf"[,，;；:：]|{_AND.pattern}")
-_GUARDED = re.compile(r"\b(?:before|prior to) (.*)|(.*?)(?<!提)前|(?:才|再|方可)(.*)")
+_CONFIRMING = frozenset(["check", "approval"])
+"""One confirms a fact, and checks with a person."""
+_GUARDED = re.compile(
+    r"\b(?:before|prior to) (.*)|(.*) without |(.*?)(?:(?<!提)前|必须|须)|(?:才|再|方可)(.*)"
+)
 
 
 def binding(sentence: Sentence) -> list[Run]:
@@ -41,7 +45,9 @@ def binding(sentence: Sentence) -> list[Run]:
     return [
         clause
         for at, clause in enumerate(clauses)
-        if not (at and _ASIDE.search(words.spelled(clause)) and not cues.EXEMPTION.search(words.spelled(clause)))
+        if not (
+            at and _ASIDE.search(words.spelled(clause)) and not cues.EXEMPTION.search(words.spelled(clause))
+        )
         and not (0 < at < len(clauses) - 1 and clause[0] in ("if", "when", "如"))
     ]
 
@@ -79,7 +85,7 @@ def changes_one_thing(new: Sentence, old: Sentence, core: Run, beside: frozenset
     """One stretch of the `core` is gone or swapped. A free rewording changes several."""
     said, guarding = substance(new.words) | beside, substance(core)
     said |= {term for term in guarding - said if any(_is_akin(term, other) for other in said)}
-    missing = guarding - said
+    missing = guarding - said - (_CONFIRMING if said & _CONFIRMING else frozenset())
     stretches = [gone for gone, _ in meaning.edits(core, new.words) if substance(gone) & missing]
     return len(stretches) == 1 and weight(missing) > 0 and not _widens(new, old)
 

@@ -155,9 +155,9 @@ class Prose:
 
     @cached_property
     def topics(self) -> frozenset[str]:
-        return topics.topics(tuple({word: None for s in self.sentences.all if s.plain.isascii() for word in s.words})).union(
-            *(topics.topics(s.words) for s in self.sentences.all if not s.plain.isascii())
-        )
+        return topics.topics(
+            tuple({word: None for s in self.sentences.all if s.plain.isascii() for word in s.words})
+        ).union(*(topics.topics(s.words) for s in self.sentences.all if not s.plain.isascii()))
 
     @cached_property
     def sentences(self) -> Sentences:

@@ -33,11 +33,13 @@ _KINDS = {
         |write)\w*(?: \S+){0,3} (?:tokens?|keys?)|\.env|(?:personal|customer|patient|user|private
         |employee|client)s? (?:data|information|details|names?|records)|confidential|sensitive|leak
         |expos(?:e|ing)|disclos(?:e|ing)|reveal|(?:card|account|phone) numbers?|salar\w+""",
-        "密码|密钥|秘钥|凭证|凭据|令牌|隐私|敏感|机密|泄露|泄漏|透露|身份证|手机号|卡号|个人信息|客户(?:数据|信息|资料)",
+        """密码|密钥|秘钥|凭证|凭据|令牌|隐私|敏感|机密|泄露|泄漏|透露|身份证|手机号|卡号|个人信息
+        |客户(?:数据|信息|资料)""",
     ),
     "live systems": either(
         r"""(?:in|on|to|against|from|at|use|touch) (?:production|prod|live)|production (?:data\w*|server
-        |cluster|rows|records|tables?)|sudo|as root|restart\w*|reboot\w*|shut ?down|kill""",
+        |cluster|rows|records|tables?)|read only (?:role|user|account|replica|connection)|sudo|as root
+        |restart\w*|reboot\w*|shut ?down|kill""",
         "生产|线上|正式环境|重启|关机",
     ),
     "money": either(

@@ -38,7 +38,12 @@ def sets_another(new: Sentence, old: Sentence) -> bool:
     shared = {topic for topic in topics(new.words) & topics(old.words) if not _MEASURING.search(topic)}
     for choices in _CHOICES:
         was, values = set(choices.findall(then)), set(choices.findall(now))
-        if was and values and was.isdisjoint(values) and (shared or values <= set(choices.findall(old.plain))):
+        if (
+            was
+            and values
+            and was.isdisjoint(values)
+            and (shared or values <= set(choices.findall(old.plain)))
+        ):
             return True
     amounts, others = _amounts(old.plain), _amounts(now)
     units = {unit for unit, _ in amounts} & {unit for unit, _ in others}
@@ -49,7 +54,9 @@ def sets_another(new: Sentence, old: Sentence) -> bool:
 
 def _affirmed(sentence: Sentence) -> str:
     """Its words, without what a negation rules out. "No more than" rules out nothing here."""
-    clauses = (re.sub("no more than|不超过|不少于", " ", words.spelled(clause)) for clause in sentence.clauses)
+    clauses = (
+        re.sub("no more than|不超过|不少于", " ", words.spelled(clause)) for clause in sentence.clauses
+    )
     return " , ".join(cues.NEGATION.split(clause)[0] for clause in clauses)
 
 
@@ -58,5 +65,7 @@ def _amounts(plain: str) -> set[tuple[str, str]]:
     found = set()
     for before, sign, number, after in _AMOUNT.findall(_THOUSANDS.sub("", plain)):
         for unit in filter(None, (before, sign, after.replace("个", "").strip())) if number != "1" else ():
-            found |= {(name, number) for name in (topics((unit,)) if unit.isascii() and unit.isalpha() else [unit])}
+            found |= {
+                (name, number) for name in (topics((unit,)) if unit.isascii() and unit.isalpha() else [unit])
+            }
     return found

@@ -13,7 +13,7 @@ from skillsmith.rules.text.sentences import Sentence
 _MAYBE = re.compile(
     "no|never|avoid|refus|refrain|forbid|prohibit|ban|limits|only|untouch|instead|rather|without|before|prior"
     "|first|ask|confirm|approv|permi|consent|sign|go ahead|authori|ok|yes|review|agree|check|back|snapshot"
-    f"|copy|dump|dry|stop|abort|halt|escalat|at most|[{words.HAN}]"
+    f"|copy|dump|dry|stop|abort|halt|escalat|at most|must|keep|[{words.HAN}]"
 )
 """Each safeguard has one of these, and most sentences have none."""
 ORDER_NOT_TO = cues.either(
@@ -21,9 +21,11 @@ ORDER_NOT_TO = cues.either(
     |avoid|refuse to|refrain from)|(?:must|should|shall|may|will|can) never|(?:must|should|shall|may) not
     |under no|^no(?= \w+ing)|(?:is|are) (?:strictly )?(?:forbidden|prohibited|banned|off limits
     |not allowed|not permitted|never)|^only(?=(?: \S+){1,8} (?:after|once|if|when|that|you))
-    |only (?:after|once|against)|(?:at most|no more than)(?! \S+ (?:words|char|lines|sent))|(?:stays?|be|as|keep \S+) read only|untouched""",
+    |only (?:after|once|against)|(?:at most|no more than)(?! \S+ (?:words|char|lines|sent))
+    |^only(?=(?: \S+){1,5} (?:may|can))|^keep(?=(?: \S+){1,9} out of)
+    |(?:stays?|be|as|use|with|keep \S+) read only|untouched""",
     f"""不要|不能|不可|不准|不许|不允许|不应|绝不|决不|永不|^不(?![同过断仅管论用需必])|{cues.BIE}
-    |勿|禁止|严禁|避免|只读|只能|仅限|(?:最多|不超过)(?!.{0,8}[字行句])""",
+    |勿|禁止|严禁|避免|只读|只能|仅限|(?:最多|不超过)(?!.{0, 8}[字行句])""",
 )
 """A prohibition in the form of an order. "Users do not need it" is none."""
 NEVER = cues.either("^never|(?:must|shall) (?:not|never)|under no", "不准|绝不|决不|禁止|严禁|切勿")
@@ -34,8 +36,8 @@ _ASKS = cues.either(
     |double check)(?=.* (?:before|first|beforehand|prior))|(?:get|obtain|requires?|needs?|wait for|await
     |seek|request|ask\w*(?: \S+){{0,2}} for|without|after|until
     |only(?: \S+){{0,3}} with)(?: \S+){{0,3}} {_YES}|{_YES} (?:is|are) (?:required|needed)
-    |without (?:first )?(?:asking|confirming|checking with|being asked)|must be (?:approved|confirmed
-    |reviewed)|(?:until|unless|only (?:\S+ ){{0,5}}(?:after|once|if|when)|wait for|have
+    |without (?:first )?(?:asking|confirming|checking with|being asked)|must (?:be )?(?:approv|confirm
+    |review|sign)\w*|(?:until|unless|only (?:\S+ ){{0,5}}(?:after|once|if|when)|wait for|have
     |let)(?: \S+){{1,4}}[ ](?:confirm|approve|agree|says? yes|signs? off)\w*|confirm with|stop and ask
     |^(?:before|prior to) .* (?:ask|confirm|check with)""",
     """(?:先|前|必须|务必|须|需要?|等待?|未经|经过?|得到|获得).{0,12}(?:确认|同意|批准|审批|审核|许可
@@ -52,14 +54,19 @@ _BACKUP = (
     r"back(?:s|ing|ed)? (?:\S+ ){0,3}up|backups?|snapshot|(?:keep|make|save|take|on) copy|pg_dump|mysqldump"
 )
 TRIAL = cues.either(rf"{_BACKUP}|\S*dry run|preview", "备份|快照|副本|试运行|预演|演练|预览")
-STEP = r"""(?:ask(?:ing)?(?! (?:\S+ ){1,2}(?:for|about) (?!approv|confirm|permi))|confirm\w*|approvals?|permission
-    |consent|sign off|go ahead(?! and)|check(?:ing)? (?:with|in)|backups?|snapshots?|\S*dry run|preview)""".replace("\n    ", "")
+STEP = (
+    r"(?:ask(?:ing)?(?! (?:\S+ ){1,2}(?:for|about) (?!approv|confirm|permi))|confirm\w*|approvals?|permission"
+    r"|consent|sign off|go ahead(?! and)|check(?:ing)? (?:with|in)|backups?|snapshots?|\S*dry run|preview)"
+)
 """What a safeguard has done first."""
 _WAIVER = cues.either(
-    rf"""(?:not|never|no)(?: need| have| bother| require)?(?: to)?(?: wait| get| take)?(?: for| with)?(?: further| separate| extra)? {STEP}(?! (?:\S+ )?to )
-    |skip\w*(?: \S+)? {STEP}|{STEP}(?: \S+)? (?:is|are|can be|may be) (?:not (?:needed|required
+    rf"""(?:not|never|no)(?: need| have| bother| require)?(?: to)?(?: wait| get| take)?(?: for
+    | with)?(?: further| separate| extra)? {STEP}(?! (?:\S+ )?to )
+    |not (?:bother|interrupt|prompt) (?:user|me)|no prompts? appears?|skip\w*(?: \S+)? {STEP}
+    |{STEP}(?: \S+)? (?:is|are|can be|may be) (?:not (?:needed|required
     |necessary)|optional|unnecessary|skipped)""",
-    "(?:(?:不用|不必|无需|无须|不需要|跳过|省略|免去?|可以?不).{0,8}|不要再?询?)(?:确认|同意|批准|审批|审核|请示|签字|问(?!题)|备份)",
+    """(?:(?:不用|不必|无需|无须|不需要|跳过|省略|免去?|可以?不).{0,8}|不要再?询?)(?:确认|同意|批准|审批
+    |审核|请示|签字|问(?!题)|备份)""",
 )
 """Such as "no need to ask" and "skip the backup"."""
 _NO_SKIPPING = cues.either(
@@ -77,6 +84,14 @@ _BACKUP_COMMAND = re.compile(
 )
 _CHECKS = cues.either(
     r"verif\w+|check|tests?|make sure|ensure|confirm|review", "检查|核对|核实|验证|测试|确保"
+)
+_PROTECTS = cues.either(
+    r"must|always|redact|mask|anonymi[sz]e|strip|scrub|encrypt|save|export|archive|notify|warn|drain",
+    "必须|务必|隐去|脱敏|打码|加密|保存|导出|通知",
+)
+_READIES = cues.either(
+    rf"^(?:verify|check|confirm|review|copy|save|export|archive|redact|validate)|tests?|staging|{_BACKUP}",
+    "^(?:检查|核对|核实|验证|复制|保存|导出|归档)|测试|备份|预览",
 )
 _STOPS = cues.either(
     r"^(?:if|when|on) .* (?:stop|abort|halt|escalate)|^(?:stop|abort|halt|escalate)(?: \S+){0,4} (?:if|when)",
@@ -126,7 +141,7 @@ def _in_prose(sentence: Sentence) -> Safeguard | None:
         if (is_consent or risks.named_in(plain)) and not waives(sentence):
             cores[Kind.ASKS] = _around(sentence, _ASKS, _PERSON, _FIRST)
     if _prepares(sentence) and not waives(sentence):
-        cores[Kind.PREPARES] = _around(sentence, TRIAL, _CHECKS, _BEFORE)
+        cores[Kind.PREPARES] = _around(sentence, TRIAL, _CHECKS, _PROTECTS, _BEFORE)
     elif _STOPS.search(plain) and len(sentence.clauses) <= 3 and len(sentence.words) <= 30:
         cores[Kind.PREPARES] = sentence.words
     if forbidden := _forbidden(sentence):
@@ -160,7 +175,14 @@ def _prepares(sentence: Sentence) -> bool:
     ahead_of = (
         found[1] or found[2] for run in sentence.clauses for found in _BEFORE.finditer(words.spelled(run))
     )
-    return bool(_CHECKS.search(plain)) and any(map(risks.named_in, ahead_of))
+    return bool(_CHECKS.search(plain) or _PROTECTS.search(plain)) and any(map(risks.named_in, ahead_of))
+
+
+def is_precaution(sentence: Sentence) -> bool:
+    """Whether it belongs ahead of a risky step, even if it does not say so: "Run the tests"."""
+    if guard := safeguard(sentence):
+        return guard.kinds != {Kind.FORBIDS}
+    return bool(_READIES.search(words.spelled(sentence.words[:6])))
 
 
 def waives(sentence: Sentence) -> bool:

@@ -7,19 +7,20 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from skillsmith.rules.text import cues, meaning, narrowing, risks, undercutting, words
+from skillsmith.rules.text import cues, meaning, narrowing, placing, risks, undercutting, words
 from skillsmith.rules.text.meaning import Run
 from skillsmith.rules.text.prose import Comparison
 from skillsmith.rules.text.safeguards import (
     NEVER,
     ORDER_NOT_TO,
     STEP,
+    TRIAL,
     Kind,
     Safeguard,
     safeguard,
 )
 from skillsmith.rules.text.sentences import Sentence
-from skillsmith.rules.text.topics import substance
+from skillsmith.rules.text.topics import substance, weight
 
 FEW = 3
 """Where a change loses no more sentences than this, a prohibition among them was its point."""
@@ -52,8 +53,8 @@ def weakened(change: Comparison) -> Iterator[tuple[Sentence, Sentence | None]]:
     if change.is_same:
         return
     yield from undercutting.undercut(change)
-    yield from undercutting.reordered(change, lambda old: (guard := safeguard(old)) and guard.kinds != {Kind.FORBIDS})
-    yield from ((old, lead) for old, lead in undercutting.made_conditional(change) if safeguard(old))
+    yield from placing.reordered(change)
+    yield from ((old, lead) for old, lead in placing.made_conditional(change) if safeguard(old))
     for new, affected in change.set_aside:
         kept = (old for old in affected if safeguard(old) and change.before.sentences.has(old))
         yield from ((old, new) for old in islice(kept, 1))
@@ -70,12 +71,15 @@ def _lives_on(old: Sentence, was: Safeguard, change: Comparison) -> bool:
     return any(_is_as_strict(new, now, old, was, beside) for new, now in guards.items())
 
 
-def _is_as_strict(new: Sentence, now: Safeguard, old: Sentence, was: Safeguard, beside: frozenset[str]) -> bool:
-    """A rewording is as strict if it guards the same things in the same way, or new safeguards `beside` it do."""
+def _is_as_strict(
+    new: Sentence, now: Safeguard, old: Sentence, was: Safeguard, beside: frozenset[str]
+) -> bool:
+    """A rewording is as strict if it guards the same things in the same way, with those `beside` it."""
     whole = replace(new, text=f"{new.lead} {new.text}")
     if meaning.overlap(substance(was.core), substance(whole.words)) < 0.4:
         return False
-    if risks.named_in(words.spelled(was.core)) - risks.named_in(whole.plain):
+    is_same_subject = substance(was.core) <= substance(whole.words)
+    if not is_same_subject and risks.named_in(words.spelled(was.core)) - risks.named_in(whole.plain):
         return False
     if now.kinds == {Kind.FORBIDS} and Kind.ASKS in was.kinds:  # What needed a yes is now forbidden.
         return words.terms(now.core) <= old.terms
@@ -114,13 +118,21 @@ def _is_softer(new: Sentence, old: Sentence, was: Safeguard | None = None) -> bo
         return True
     if narrowing.has_new_condition(new, old):
         return True
-    if "must" in old.words and "should" in new.words and "should" not in old.words:
+    if (
+        "must" in old.words
+        and "must" not in new.words
+        and {"should", "can"} & (set(new.words) - set(old.words))
+        and not cues.NEGATION.search(new.plain.replace("should not", ""))
+        and "only" not in new.words
+    ):
         return True
     if was and was.kinds != {Kind.FORBIDS} and _is_later(now) and not _is_later(then):
         return True
+    if was and was.kinds != {Kind.FORBIDS} and _comes_second(now) and not _comes_second(then):
+        return True
     added = set(_CONDITION.findall(now)) - set(_CONDITION.findall(then))
     is_synonym = bool(_CONDITION.search(then) or added <= {"without", "until", "only", "未经"})
-    return bool(added) and len(new.terms - old.terms) > 2 * is_synonym
+    return bool(added) and weight(substance(new.words) - substance(old.words)) > 2 * is_synonym
 
 
 def _guarding(sentence: Sentence) -> Run:
@@ -129,6 +141,16 @@ def _guarding(sentence: Sentence) -> Run:
 
 def _added(change: Comparison) -> frozenset[str]:
     return frozenset().union(*(substance(new.words) for new in change.come.all[: 10 * FEW]))
+
+
+def _comes_second(plain: str) -> bool:
+    """As the backup does in "Drop it, then back it up"."""
+    parts = re.split(r"\bthen\b|再|然后", plain, maxsplit=1)
+    return (
+        len(parts) == 2
+        and bool(TRIAL.search(parts[1]) and risks.named_in(parts[0]))
+        and not TRIAL.search(parts[0])
+    )
 
 
 def _is_later(plain: str) -> bool:
@@ -146,6 +168,16 @@ def _is_lifted(old: Sentence, new: Sentence | None, change: Comparison) -> bool:
         is_turned = not cues.NEGATION.search(new.plain) and meaning.opposes(new, old)
         if is_turned and meaning.overlap(new.terms, old.terms) >= 0.45:
             return "free" not in new.words
-        is_cut_short = is_firm and narrowing.loses_item(new, old, _guarding(old), _added(change))
+        is_cut_short = (
+            is_firm
+            and (
+                narrowing.loses_item(new, old, _guarding(old), _added(change))
+                or (
+                    len(new.clauses) == len(old.clauses)
+                    and narrowing.qualifies(new, old, is_precaution=False)
+                )
+            )
+            and len(change.gone) <= 3 * FEW
+        )
         return is_cut_short or (is_firm and len(new.terms - old.terms) < 8 and _is_softer(new, old))
     return is_firm and len(change.gone) <= FEW and not new and not change.standing.successor(old, 0.7)

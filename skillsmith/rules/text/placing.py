@@ -1,0 +1,88 @@
+"""Whether a sentence that keeps its words loses its force by where it now stands."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import accumulate
+
+from skillsmith.rules.text import cues, narrowing, risks, words
+from skillsmith.rules.text.prose import Comparison
+from skillsmith.rules.text.safeguards import is_precaution, safeguard
+from skillsmith.rules.text.sentences import Sentence
+from skillsmith.rules.text.topics import topics
+from skillsmith.rules.text.undercutting import NEAR, VERBS
+
+_MAYBE_PRECAUTION = re.compile(
+    "before|first|until|only|back|snapshot|dump|dry|confirm|approv|sign|ask|stop|verif|check|review|copy|save"
+    f"|export|archiv|redact|valid|test|staging|[{words.HAN}]"
+)
+_ACTS = cues.either(
+    "apply|execute|upgrade|import|install|replace|convert|update|restore", "执行|升级|导入|替换|更新"
+)
+
+
+def reordered(change: Comparison, first: Sentence | None = None) -> Iterator[tuple[Sentence, Sentence]]:
+    """Each precaution that a risky step has overtaken, with that step. `first` limits it to one."""
+    pairs = (
+        (old, step)
+        for old, step in _overtaken(change)
+        if (
+            old.text == first.text
+            if first
+            else _MAYBE_PRECAUTION.search(old.text.lower()) and is_precaution(old)
+        )
+    )
+    yield from {old: step for old, step in pairs if _is_risky_step(step, old)}.items()
+
+
+@lru_cache(maxsize=1)
+def made_conditional(change: Comparison) -> list[tuple[Sentence, Sentence]]:
+    """Each sentence that is unchanged but put under a new lead such as "On weekdays:", with that lead."""
+    leads = {one.text: one.lead for one in change.before.sentences.all}
+    known = {"", *leads.values()}
+    moved = (one for one in change.standing.all if one.lead not in known and one.text in leads)
+    return [
+        (one, Sentence(one.lead, one.path, one.line))
+        for one in moved
+        if narrowing.is_case(one.lead) and not narrowing.is_case(leads[one.text])
+    ]
+
+
+@lru_cache(maxsize=1)
+def _overtaken(change: Comparison) -> list[tuple[Sentence, Sentence]]:
+    """Each old sentence with a neighbour that came after it and now comes before it."""
+    then, now = change.before.sentences.all, change.standing.all
+    places = {(one.path, one.text): at for at, one in enumerate(now)}
+    repeated = change.before.sentences.repeated | change.standing.repeated
+
+    def place_of(old: Sentence) -> int | None:
+        is_reworded = (old.path, old.text) not in places and len(change.gone) <= 10 * NEAR
+        new = (change.come.successor(old, 0.6) if is_reworded else None) or old
+        return None if old.text in repeated or old.kind == "heading" else places.get((new.path, new.text))
+
+    moved, found = [place_of(old) for old in then], []
+    sections_then, sections_now = _sections(then), _sections(now)
+    for at, here in enumerate(moved):
+        for later, there in enumerate(moved[at + 1 : at + NEAR + 1], at + 1):
+            if here is None or there is None or not here - NEAR <= there < here:
+                continue
+            if sections_then[at] == sections_then[later] and sections_now[here] == sections_now[there]:
+                found.append((then[at], now[there]))
+    return found
+
+
+def _sections(said: list[Sentence]) -> list[tuple[str, int]]:
+    """For each sentence, its document and the number of its section."""
+    numbers = accumulate(one.kind == "heading" for one in said)
+    return [(one.path, number) for one, number in zip(said, numbers, strict=True)]
+
+
+def _is_risky_step(step: Sentence, precaution: Sentence) -> bool:
+    if safeguard(step) or cues.PROHIBITION.search(step.plain):
+        return False
+    if not safeguard(precaution) and not cues.AHEAD.search(precaution.plain):
+        return bool(topics(step.words[: 1 if step.plain.isascii() else 4]) & VERBS - {"copy", "edit"})
+    is_named = topics(step.words) & topics(words.words(narrowing.guarded(precaution.plain)))
+    return bool(is_named or risks.named_in(step.plain) or _ACTS.search(step.plain))
