@@ -89,7 +89,7 @@ def _own(change: Comparison, path: str) -> set[Sentence]:
 
 
 def _lives_on(sentence: Sentence, change: Comparison) -> bool:
-    if sum(map(change.standing.has_term, sentence.terms)) * 2 < len(sentence.terms):
+    if len(sentence.terms & change.standing.terms) * 2 < len(sentence.terms):
         return False
     near = change.come.like(sentence)[:2]
     if meaning.overlap(sentence.terms, frozenset().union(*(other.terms for other in near))) >= 0.5:

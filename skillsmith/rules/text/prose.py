@@ -41,14 +41,15 @@ class Sentences:
         """The one that it is to the letter, or else its `successor`."""
         return self._written.get((sentence.text, sentence.stance)) or self.successor(sentence, least)
 
-    def has_term(self, term: str) -> bool:
-        return term in self._places
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(self._places)
 
     def holds(self, sentence: Sentence, *, or_more: bool = True) -> bool:
         """Whether it is here but for formatting and typos, also split in several or joined with another."""
         if self.has(sentence) or not sentence.words:
             return True
-        if sum(not self.has_term(term) for term in sentence.terms) > MOST_TYPOS:
+        if len(sentence.terms - self.terms) > MOST_TYPOS:
             return False
         if (same := self._meant.get(sentence.meant)) and meaning.keeps_code(sentence, [same]):
             return True
