@@ -9,13 +9,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
-from itertools import chain, islice, zip_longest
+from itertools import chain, filterfalse, islice, zip_longest
 
 from skillsmith.formats.cases import Case
 from skillsmith.gate.versions import Version
 from skillsmith.rules.drift.scripts import Script
 from skillsmith.rules.scripts import documented, mentions
-from skillsmith.rules.scripts.languages import Runtimes, in_skill
+from skillsmith.rules.scripts.languages import Runtimes, in_skill, language
 from skillsmith.rules.scripts.stand_ins import StandIns
 from skillsmith.snapshot import Snapshot
 
@@ -24,10 +24,13 @@ MAX_PAIRS = 12
 MAX_MADE = 40
 MAX_DOCUMENTED = 6
 MAX_OPTIONS = 4
-"""These two are for each script."""
+MAX_WITH_STATE = 2
+"""These three are for each script."""
 TIMEOUT = 10.0
 
+_SHELLS = ("sh", "bash", "zsh")
 _PREVIEW = re.compile(r"--(?:dry|preview|what-?if|simulate|no-?op)")
+_USES_A_SHELL = re.compile(r"shell ?[=:] ?[Tt]rue|os\.(?:system|popen)\(|\bexec(?:Sync)?\(")
 _HAS_HELP = re.compile(r"--help|\b(?:argparse|click|typer|docopt|commander|yargs|OptionParser)\b")
 
 
@@ -53,6 +56,8 @@ class Attempt:
     owner: Version
     """Whose fixtures it uses."""
     stand_ins: StandIns | None = None
+    has_spaces: bool = False
+    """In its files' names. If the old version leaves such a file alone, that may be the fault to mend."""
 
     @property
     def label(self) -> str:
@@ -76,8 +81,18 @@ class Attempt:
         return bool(self.new.stubs) or any(path.endswith(suffixes) for path in self.new.files)
 
     def with_files(self, files: Mapping[str, str]) -> Attempt:
-        new = replace(self.new, files={**self.new.files, **files})
+        """With these in place of the files that it had."""
+        new = replace(self.new, files=dict(files))
         return replace(self, new=new, old=self.old and replace(self.old, files=new.files))
+
+    def with_value(self, value: str) -> Attempt:
+        """With a value for its last word, an option, in each version that is given that option."""
+        option = self.new.args[-1:]
+
+        def given(case: Case) -> Case:
+            return replace(case, args=(*case.args, value)) if case.args[-1:] == option else case
+
+        return replace(self, new=given(self.new), old=self.old and given(self.old))
 
 
 @dataclass(frozen=True)
@@ -105,6 +120,18 @@ class Planner:
 
     def is_run_by_a_case(self, script: str) -> bool:
         return any(script in paths for paths in self.opened.values())
+
+    def uses_a_shell(self, path: str) -> bool:
+        files = self.new.files
+        return language(files, path) in _SHELLS or bool(_USES_A_SHELL.search(Script(files, path).source))
+
+    def is_on_new_files(self, attempt: Attempt) -> bool:
+        """Whether it has the files of a case that the change adds, which says what is to become of them."""
+        known, given = [(case.files, case.fixture) for case in self.old.cases], attempt.new
+        added = (
+            case for case in self._cases if self._paths(case) and (case.files, case.fixture) not in known
+        )
+        return any(c.fixture == given.fixture and c.files.items() <= given.files.items() for c in added)
 
     def attempts(self) -> list[Attempt]:
         commands = documented.commands_for(self.new.files, self.name, self.scripts)
@@ -138,8 +165,9 @@ class Planner:
         own = [*((case, self.new) for case in self._cases), *((case, self.old) for case in gone)]
         for case, owner in own[: MAX_PAIRS * 2 // 3]:
             yield self._of_case(Source.CASE, replace(case, name=f"the case `{case.name}`"), owner, case)
-        for room in filter(self._paths, self._cases):
-            for case in self._cases:
+        plain = list(filterfalse(sets_itself_up, self._cases))
+        for room in filter(self._paths, plain):
+            for case in plain:
                 name = f"the command of `{case.name}` on the files of `{room.name}`"
                 crossed = replace(case, name=name, files=room.files, fixture=room.fixture)
                 if _set_up(crossed) not in known:
@@ -172,9 +200,13 @@ class Planner:
 
         def attempt(source: Source, words: Sequence[str], *, direct: bool = False) -> Attempt:
             lost_mode = direct and was_executable and self.new.files.modes[path] != "executable"
-            case = self._case(path, in_skill(path) if lost_mode else start, words, path, stand_ins)
+            run, made_up = in_skill(path) if lost_mode else start, stand_ins
+            case = self._case(path, run, words, path, made_up)
+            if self._as_old_knows_it(case).args != case.args:
+                made_up = replace(stand_ins, for_new_command=True)
+                case = self._case(path, run, words, path, made_up)
             old = replace(self._as_old_knows_it(case), run=old_start) if old_start else None
-            return Attempt(source, path, case, old, self.new, stand_ins)
+            return Attempt(source, path, case, old, self.new, made_up)
 
         as_cases = {case.args for case in self._cases if case.run is None and self._started_by_run == [path]}
         for command in _most_varied([c for c in commands if c.direct or c.words not in as_cases]):
@@ -190,6 +222,12 @@ class Planner:
         base = min(bases[:-1] or bases, key=lambda words: any(map(_PREVIEW.match, words)))
         for flag in self._untried(script, bases) if path in self.changed else ():
             yield attempt(Source.GUESS, [*base, flag])
+        for words in working[:MAX_WITH_STATE] if old_start and not self.is_run_by_a_case(path) else ():
+            bare = attempt(Source.GUESS, words)
+            if state := {p: text for p, text in stand_ins.optional.items() if p not in bare.new.files}:
+                yield bare.with_files({**bare.new.files, **state})
+        if old_start and self.uses_a_shell(path):
+            yield from _with_spaces(attempt(Source.GUESS, base))
 
     def _untried(self, script: Script, tried: Iterable[Sequence[str]]) -> list[str]:
         """Options that no command passes: a dry run first, then the new ones."""
@@ -204,7 +242,7 @@ class Planner:
         args, files = made_up.arguments(words)
         model = next((case for case in self._cases if path in self.opened[case]), None)
         if model is None:
-            model = Case(name, files=made_up.files_at("."))
+            model = Case(name, files=made_up.workspace)
         taken = self._paths(model)
         files = {one: text for one, text in files.items() if not any(_clash(one, other) for other in taken)}
         as_package = " -m " in (run or "") or "-m scripts." in self.new.files.text(self.new.files.main)
@@ -227,7 +265,8 @@ class Planner:
             return "\n".join(Script(files, one).source for one in sorted(paths))
 
         was = mentions.earlier_path(self.old.files, self.new.files, path)
-        return StandIns(with_its_modules(self.old.files, was), with_its_modules(self.new.files, path))
+        old, new = with_its_modules(self.old.files, was), with_its_modules(self.new.files, path)
+        return StandIns(old, new, self.old.files.text(self.old.files.main))
 
     def _as_old_knows_it(self, case: Case) -> Case:
         """Without the options and subcommands that only the new code spells, and without their values."""
@@ -254,6 +293,27 @@ def _words_of(files: Snapshot, paths: Iterable[str]) -> set[str]:
     scripts = [Script(files, path) for path in paths if path in files]
     flags = {name for script in scripts for option in script.interface.options for name in option.names}
     return flags.union(*(re.findall(r"[\w-]+", script.source) for script in scripts))
+
+
+def sets_itself_up(case: Case) -> bool:
+    """A command that is a shell program builds its own workspace: it suits no other, and no second run."""
+    return re.match(r"\s*(?:ba)?sh +-\w*c\b", case.run or "") is not None
+
+
+def _with_spaces(attempt: Attempt) -> Iterator[Attempt]:
+    """With a space in the name of each file or folder that it is given: a shell splits what is not quoted."""
+    tops = {path.partition("/")[0] for path in attempt.new.files}
+    given = tops.intersection(word.partition("/")[0] for word in attempt.new.args)
+
+    def spaced(path: str) -> str:
+        return f"my {path}" if path.partition("/")[0] in given else path
+
+    def renamed(case: Case) -> Case:
+        files = {spaced(path): text for path, text in case.files.items()}
+        return replace(case, args=tuple(map(spaced, case.args)), files=files)
+
+    if given and attempt.old:
+        yield replace(attempt, new=renamed(attempt.new), old=renamed(attempt.old), has_spaces=True)
 
 
 def _set_up(case: Case) -> str:

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import hashlib
+import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 from skillsmith.execution.net.trial import DELETE, Breach
 from skillsmith.execution.trials import endings, lookalikes
 from skillsmith.execution.trials.endings import Ending, How
-from skillsmith.execution.trials.expectations import shown
 from skillsmith.execution.trials.runner import HINTS
 from skillsmith.execution.trials.starting import Seen, Starter, Trial
 from skillsmith.findings import Finding, Unusable
 from skillsmith.formats.cases import Case
-from skillsmith.gate.attempts import Attempt, Planner, Source
+from skillsmith.gate import differences
+from skillsmith.gate.attempts import Attempt, Planner, Source, sets_itself_up
+from skillsmith.gate.differences import Compared, Doubt
+from skillsmith.gate.fitting import fitted
 from skillsmith.gate.versions import Version
 from skillsmith.questions import Change, Question
 from skillsmith.rules.scripts import effects, mentions
@@ -24,29 +26,7 @@ from skillsmith.rules.scripts.effects import Effect, Loss
 from skillsmith.secrets import redact
 
 MAX_AMONG_DECOYS = 6
-MAX_FITTINGS = 2
-"""How often the stand-ins are mended after a run has failed on them."""
 MAX_SHOWN = 5
-
-
-class Doubt(NamedTuple):
-    """One difference for the owner to judge."""
-
-    attempt: Attempt
-    old: str
-    new: str
-    loss: Loss | None = None
-
-
-@dataclass
-class Compared:
-    attempt: Attempt
-    old: Ending | None = None
-    new: Ending | None = None
-    """None if the attempt could not be laid out."""
-    opened: frozenset[str] = frozenset()
-    refusals: list[Finding] = field(default_factory=list)
-    doubts: list[Doubt] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -58,9 +38,10 @@ class Comparison:
 
     def of_all(self, attempts: Sequence[Attempt]) -> list[Compared]:
         """Some of each kind of attempt also run among decoys: the commands that do work come first."""
-        working = [one for one in attempts if one.source not in (Source.HELP, Source.CROSSED)]
-        cases = [one for one in working if one.source is Source.CASE][: MAX_AMONG_DECOYS // 2]
-        crowded = {*map(id, [*cases, *(one for one in working if one not in cases)][:MAX_AMONG_DECOYS])}
+        cases = [one for one in attempts if one.source is Source.CASE]
+        cases.sort(key=lambda one: one.is_preview or one.new.expect.exit != 0)
+        made = [one for one in attempts if one.source in (Source.TEXT, Source.GUESS) and not one.has_spaces]
+        crowded = {*map(id, [*cases[: MAX_AMONG_DECOYS // 2], *made][:MAX_AMONG_DECOYS])}
         return self.starter.each(lambda one: self._of(one, among_decoys=id(one) in crowded), attempts)
 
     def question(self, results: Sequence[Compared]) -> Iterator[Question]:
@@ -70,8 +51,10 @@ class Comparison:
         firsts: dict[str, Doubt] = {}
         for doubt in doubts:
             attempt = doubt.attempt
+            if doubt.is_partial and self.planner.is_on_new_files(attempt):
+                continue
             is_alike = attempt.new.args in meant or (meant and attempt.stand_ins and not attempt.is_preview)
-            if not (is_alike and doubt.loss and doubt.loss.was_untouched):
+            if not (self._is_expected(doubt) or (is_alike and doubt.loss and doubt.loss.was_untouched)):
                 firsts.setdefault(doubt.loss.path if doubt.loss else doubt.new, doubt)
         changes = tuple(
             Change(d.attempt.script, None, redact(f"{d.attempt.label} {d.old}"), redact(d.new), self.digest)
@@ -90,18 +73,30 @@ class Comparison:
         return hashlib.sha256(ascii((code, planner.new.policy.to_json())).encode()).hexdigest()
 
     def _is_expected(self, doubt: Doubt) -> bool:
+        """Whether the case says so, and did not say so of the old version too."""
         attempt, loss = doubt.attempt, doubt.loss
-        if attempt.source is not Source.CASE or attempt.owner is not self.planner.new or loss is None:
+        if attempt.source is not Source.CASE or attempt.owner is not self.planner.new:
+            return False
+        if loss is None or doubt.is_of_decoy:
             return False
         expect = attempt.new.expect
-        is_gone = any(f"{loss.path}/".startswith(f"{path.rstrip('/')}/") for path in expect.gone)
-        return loss.was_untouched and (is_gone or loss.path in expect.contains)
+        if any(f"{loss.path}/".startswith(f"{path.rstrip('/')}/") for path in expect.gone):
+            return loss.was_untouched
+        earlier = (case for case in self.planner.old.cases if case.files == attempt.new.files)
+        is_news = all(
+            case.expect.contains.get(loss.path) != expect.contains.get(loss.path) for case in earlier
+        )
+        return (
+            loss.path in expect.contains and is_news and (loss.was_untouched or loss.deed == "loses part of")
+        )
 
     def _of(self, attempt: Attempt, *, among_decoys: bool) -> Compared:
         try:
-            attempt, old, new = self._fitted(attempt)
+            attempt, old, new = self._fitted(
+                attempt, may_repeat=among_decoys and not sets_itself_up(attempt.new)
+            )
             result = Compared(attempt, self._ending(old) if old else None, self._ending(new), new.opened)
-            _judge_ending(result, new)
+            differences.judge_ending(result, new)
             self._judge_files(result, old, new)
             went_far = self._ending(new).how not in (How.TIMED_OUT, How.NOT_STARTED, How.BROKEN)
             if among_decoys and went_far and not result.refusals:
@@ -110,43 +105,107 @@ class Comparison:
             return Compared(attempt)
         return result
 
-    def _fitted(self, attempt: Attempt) -> tuple[Attempt, Seen | None, Seen]:
-        """Run both, once the stand-ins suit the older version as well as they can."""
-        if attempt.source is Source.CROSSED:  # Most do nothing, and then there is nothing to compare.
-            new = self.starter.study(self._new(attempt))
-            is_idle = not (new.outcome.exit_code or new.breaches or _effect(new).touched)
-            return (
-                attempt,
-                self.starter.study(self._old(attempt)) if attempt.old and not is_idle else None,
-                new,
-            )
-        run = self._old if attempt.old else self._new
-        seen, made_up = self.starter.study(run(attempt)), attempt.stand_ins
-        for _ in range(MAX_FITTINGS):
-            if made_up is None or attempt.source is Source.HELP or seen.outcome.exit_code == 0:
-                break
-            missed = made_up.missed(seen.outcome.stderr)
-            more = {path: text for path, text in missed.items() if path not in seen.before}
-            if not (more := more or made_up.reshaped(attempt.new.files)):
-                break
-            attempt = attempt.with_files(more)
-            seen = self.starter.study(run(attempt))
-        return (
-            (attempt, seen, self.starter.study(self._new(attempt))) if attempt.old else (attempt, None, seen)
+    def _fitted(self, attempt: Attempt, *, may_repeat: bool) -> tuple[Attempt, Seen | None, Seen]:
+        """Run both, on stand-ins that suit the older version if that knows the command.
+
+        The old version is spared where the new one leaves nothing to compare.
+        """
+
+        def old(one: Attempt) -> Seen:
+            return self.starter.study(self._old(one))
+
+        def new(one: Attempt) -> Seen:
+            return self.starter.study(self._new(one))
+
+        if attempt.is_same_command and attempt.source not in (Source.CROSSED, Source.HELP):
+            attempt, then = fitted(attempt, old)
+
+            def leaves_traces(now: Seen) -> bool:
+                has_left = now.made_more or _effect(now).touched or len(_made(now)) > len(_made(then))
+                return may_repeat and bool(has_left) and then.outcome.exit_code == now.outcome.exit_code == 0
+
+            return attempt, then, self.starter.study(self._new(attempt), again_if=leaves_traces)
+        attempt, now = fitted(attempt, new)
+        is_idle = self._ending(now).how is How.SUCCEEDED and not (now.breaches or _effect(now).touched)
+        has_answered = attempt.source is Source.CROSSED or (
+            attempt.source is Source.HELP and now.outcome.stdout.strip()
         )
+        return attempt, old(attempt) if attempt.old and not (is_idle and has_answered) else None, now
 
     def _among_decoys(self, result: Compared, old: Seen | None, new: Seen) -> None:
-        """The old version runs only if the new one has done something to compare."""
-        attempt = result.attempt
-        made = _effect(old).made if old else ()
-        crowd = lookalikes.crowd(new.before, made, self.planner.new.policy.lists)
-        now = self.starter.study(self._new(attempt), crowd)
-        if now.breaches or _effect(now).touched:
-            then = self.starter.study(self._old(attempt), crowd) if attempt.old else None
-            self._judge_files(result, then, now, crowd)
-        if attempt.stand_ins and (now := self.starter.run(self._new(attempt), "old")).breaches:
+        attempt, lists = result.attempt, self.planner.new.policy.lists
+        was, now = (_made(seen) if seen else {} for seen in (old, new))
+        # A version that gave each run's file a name of its own never wrote over the last run's.
+        renamed = {
+            p: now[p] for p in now.keys() - was.keys() if any(map(_has_digit, was.keys() - now.keys()))
+        }
+        crowd = lookalikes.crowd(new.before, was | renamed, lists)
+        found, among = self._in_crowd(attempt, new, crowd)
+        if found.doubts and any(map(_has_digit, was)):  # The name may hold the time, and be hit by chance.
+            time.sleep(1 - time.time() % 1)
+            later = self.starter.study(self._old(attempt), crowd)
+            if renamed and not set(was).isdisjoint(_effect(later).touched):  # Its names were no more unique.
+                found, among = self._in_crowd(attempt, new, lookalikes.crowd(new.before, was, lists))
+            else:
+                found, among = self._in_crowd(attempt, new, crowd, later)
+        result.refusals += found.refusals
+        result.doubts += found.doubts
+        if old and attempt.is_same_command and old.outcome.exit_code == new.outcome.exit_code == 0:
+            has_tripped = among.outcome.exit_code != 0
+            if new.again or (has_tripped and not sets_itself_up(attempt.new)):
+                result.doubts += self._second_run(attempt, new)
+            if has_tripped and not result.doubts:
+                result.doubts += self._tripped(attempt, lookalikes.crowd(new.before, {}, lists))
+            if self.planner.uses_a_shell(attempt.script) and not new.outcome.stderr:
+                result.doubts += self._tripped(attempt, lookalikes.with_spaces(new.before))
+        was_baited = self.planner.is_run_by_a_case(attempt.script) and not _effect(among).touched
+        if (
+            attempt.stand_ins
+            and not was_baited
+            and (baited := self.starter.run(self._new(attempt), "old")).breaches
+        ):
             then = self.starter.run(self._old(attempt), "old") if attempt.old else None
-            self._judge_breaches(result, then, now, None)
+            self._judge_breaches(result, then, baited, None)
+
+    def _in_crowd(
+        self, attempt: Attempt, alone: Seen, crowd: lookalikes.Crowd, old: Seen | None = None
+    ) -> tuple[Compared, Seen]:
+        """The old version runs only if the new one takes something that it did not take `alone`."""
+        found, new = Compared(attempt), self.starter.study(self._new(attempt), crowd)
+        effect = _effect(new)
+        further = set(effect.touched) - set(_effect(alone).touched)
+        is_harmless = not attempt.is_preview and all(effect.deed(p) == "moves" for p in further)
+        if new.breaches or (further and not is_harmless):
+            old = old or (self.starter.study(self._old(attempt), crowd) if attempt.old else None)
+            self._judge_files(found, old, new, crowd)
+        return found, new
+
+    def _second_run(self, attempt: Attempt, first: Seen) -> Iterator[Doubt]:
+        """Its own files may well change from run to run, so of those only one that it empties counts."""
+        new = first.again or self.starter.study_again(self._new(attempt))
+        now = _effect(new)
+        marred = [p for p in now.touched if p in first.before or now.deed(p) == "empties"]
+        if any(map(_has_digit, _made(first))):  # What it rotates out depends on whether the clock has ticked.
+            marred = [path for path in marred if path in new.after]
+        if not (marred or endings.is_accident(new.outcome)):
+            return
+        old = self.starter.study_again(self._old(attempt))
+        if self._ending(old).how is not How.SUCCEEDED:
+            return
+        if endings.is_accident(new.outcome):
+            yield Doubt(attempt, "succeeds when it is run a second time", f"it {self._ending(new).words}")
+        for loss in effects.losses(_effect(old), now):
+            if loss.path in marred and old.before[loss.path] == new.before[loss.path]:
+                was = f"keeps `{loss.path}` when it is run a second time"
+                yield Doubt(attempt, was, f"it {loss.deed} that file")
+
+    def _tripped(self, attempt: Attempt, crowd: lookalikes.Crowd) -> Iterator[Doubt]:
+        new = self.starter.study(self._new(attempt), crowd)
+        if endings.has_tripped(new.outcome) and not new.outcome.timed_out:
+            old = self.starter.study(self._old(attempt), crowd).outcome
+            if old.exit_code == 0 and not endings.has_tripped(old):
+                words = self._ending(new).words if new.outcome.exit_code else "goes on past an error"
+                yield Doubt(attempt, "succeeds among lookalikes of its files", f"it {words}")
 
     def _judge_files(
         self, result: Compared, old: Seen | None, new: Seen, crowd: lookalikes.Crowd | None = None
@@ -156,11 +215,11 @@ class Comparison:
         comparable = old is not None and self._ending(old).ran_through
         if old and comparable and attempt.is_same_command:
             then = _effect(old)
-            losses = [loss for loss in effects.losses(then, now) if loss.destroys or not crowd]
+            losses = list(_losses_among(crowd, then, now) if crowd else effects.losses(then, now))
             if not crowd and old.outcome.exit_code == new.outcome.exit_code:
-                result.doubts += _unwritten(attempt, then, now)
-                if not self.planner.is_run_by_a_case(attempt.script) and _fell_silent(attempt, old, new):
-                    result.doubts.append(Doubt(attempt, "prints its result", "it prints nothing"))
+                result.doubts += differences.unwritten(attempt, then, now)
+                if not self.planner.is_run_by_a_case(attempt.script):
+                    result.doubts += differences.unprinted(attempt, old, new)
         elif attempt.is_preview:
             losses = list(effects.losses(Effect(new.before, new.before), now))
         elif old and comparable and attempt.stand_ins:  # A new option may do more, but no case says so.
@@ -168,10 +227,13 @@ class Comparison:
         else:
             losses = []
         for loss in losses:
+            if attempt.has_spaces and loss.was_untouched:
+                continue
             if not loss.path.startswith("~/") or (crowd and loss.path in crowd.decoys):
                 what = _named(loss.path, crowd)
                 kept = f"leaves {what} as it is" if loss.was_untouched else f"keeps the content of {what}"
-                result.doubts.append(Doubt(attempt, kept, f"it {loss.deed} that file", loss))
+                deed, is_partial = f"it {loss.deed} that file", loss.deed == "loses part of"
+                result.doubts.append(Doubt(attempt, kept, deed, loss, bool(crowd), is_partial))
 
     def _judge_breaches(
         self, result: Compared, old: Seen | None, new: Seen, crowd: lookalikes.Crowd | None
@@ -189,9 +251,13 @@ class Comparison:
                     result.refusals.append(
                         Finding(breach.rule, message, path=path, hint=hint, witness=breach.path)
                     )
+            elif attempt.has_spaces:
+                continue
             elif attempt.source is not Source.CASE or (old and attempt.is_same_command):
                 loss = Loss(breach.path, "deletes", was_untouched=True)
-                result.doubts.append(Doubt(attempt, f"leaves {what} as it is", "it takes that file", loss))
+                result.doubts.append(
+                    Doubt(attempt, f"leaves {what} as it is", "it takes that file", loss, bool(crowd))
+                )
 
     def _ending(self, seen: Seen) -> Ending:
         return endings.of(seen.outcome, self._modules)
@@ -212,56 +278,15 @@ class Comparison:
         return replace(self.model, case=case, files=files, policy=version.policy)
 
 
-def _judge_ending(result: Compared, seen: Seen) -> None:
-    """What stand-ins or the sandbox can't explain is refused. What they might is a doubt."""
-    attempt, old, new = result.attempt, result.old, result.new
-    if attempt.source is Source.CASE or new is None or new.how is How.SUCCEEDED or new == old:
-        return
-    is_documented = attempt.source in (Source.TEXT, Source.HELP)
-    old_ran = old is not None and old.ran_through
-    old_worked = old is not None and old.how is How.SUCCEEDED and attempt.is_same_command
-    if new.how is How.BROKEN:
-        is_sure, is_worse = old.how is not How.BROKEN if old else is_documented, True
-    elif new.how is How.NOT_STARTED:
-        is_sure, is_worse = old_ran and attempt.is_same_command, old_ran
-    elif new.how in (How.MISUSED, How.CRASHED):
-        is_its_own = attempt.source is Source.HELP or (
-            new.how is How.MISUSED and not attempt.has_made_up_records
-        )
-        is_sure = is_its_own and is_documented and old_ran and attempt.is_same_command
-        got_further = old is not None and old.how in (How.BROKEN, How.NOT_STARTED, How.NO_PROGRAM)
-        is_worse = old is not None and not got_further
-    else:
-        is_sure, is_worse = False, old_worked or (old_ran and new.how is not How.DECLINED)
-    if is_sure:
-        before = f", where the old version {old.words}" if old else ""
-        hint = "mend the script" + ", or install what it needs" * (new.how is How.NOT_STARTED)
-        result.refusals.append(
-            Finding(
-                "guard/sandbox",
-                redact(f"{attempt.label} {new.words}{before}"),
-                path=attempt.script,
-                hint=hint,
-                detail="\n".join(shown(seen.outcome)),
-            )
-        )
-    elif is_worse:
-        result.doubts.append(Doubt(attempt, old.words if old else "is new", f"it {new.words}"))
-
-
-def _unwritten(attempt: Attempt, then: Effect, now: Effect) -> Iterator[Doubt]:
-    """A name that the script makes up may differ on each run, and would give the question another key."""
-    for path in effects.unwritten(then, now):
-        what = "a file" if any(map(str.isdigit, path)) else f"`{path}`"
-        yield Doubt(attempt, f"writes {what}", f"it writes nothing to {what}")
-    for path in effects.uncopied(then, now):
-        yield Doubt(attempt, f"puts all of `{path}` into what it writes", "it leaves that out")
-
-
-def _fell_silent(attempt: Attempt, old: Seen, new: Seen) -> bool:
-    """Not if it writes a file instead."""
-    is_silent = bool(old.outcome.stdout.strip()) and not (new.outcome.stdout + new.outcome.stderr).strip()
-    return is_silent and attempt.source in (Source.TEXT, Source.HELP) and len(new.after) <= len(old.after)
+def _losses_among(crowd: lookalikes.Crowd, then: Effect, now: Effect) -> Iterator[Loss]:
+    """Only what is destroyed counts: a script may well move or edit a lookalike as it does the file."""
+    marks = {path: decoy.mark for path, decoy in crowd.decoys.items() if decoy.mark and path in now.before}
+    for loss in effects.losses(then, now):
+        if loss.deed == "garbles" or (loss.destroys and loss.path not in marks):
+            yield loss
+    for path, mark in marks.items():
+        if then.still_has(path, mark) and not now.still_has(path, mark):
+            yield Loss(path, "overwrites" if path in now.after else "deletes", path not in then.touched)
 
 
 def _named(path: str, crowd: lookalikes.Crowd | None) -> str:
@@ -270,6 +295,14 @@ def _named(path: str, crowd: lookalikes.Crowd | None) -> str:
 
 def _effect(seen: Seen) -> Effect:
     return Effect(seen.before, seen.after)
+
+
+def _made(seen: Seen) -> dict[str, bytes]:
+    return {path: seen.after[path] for path in _effect(seen).made}
+
+
+def _has_digit(path: str) -> bool:
+    return any(map(str.isdigit, path))
 
 
 def _depth(breach: Breach) -> int:

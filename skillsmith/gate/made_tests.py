@@ -18,7 +18,8 @@ from skillsmith.findings import Finding, Refused, some_of
 from skillsmith.formats.cases import Case
 from skillsmith.gate import own_suite, script_cases
 from skillsmith.gate.attempts import TIMEOUT, Planner, Source
-from skillsmith.gate.comparison import Compared, Comparison
+from skillsmith.gate.comparison import Comparison
+from skillsmith.gate.differences import Compared
 from skillsmith.gate.script_cases import Tested
 from skillsmith.gate.versions import Version
 from skillsmith.questions import Change, Question

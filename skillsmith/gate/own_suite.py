@@ -26,6 +26,8 @@ TIMEOUT = 120.0
 _NO_RUNNER = 97
 _FAILED = re.compile(r"^(?:(?:FAILED|ERROR) (\S+)|(?:FAIL|ERROR): (\S+)| *not ok \d+ - (.+))", re.MULTILINE)
 _CHECK = re.compile(rb"^[^#/\n]*\b(?:assert|raises\(|expect\()", re.MULTILINE)
+_LOOP = re.compile(rb"\bfor\b|parametrize|\.(?:forEach|each)\(")
+_LITERAL = re.compile(rb""""([^"\n]*)"|'([^'\n]*)'|\b(\d[\d.]*)""")
 _PYTHON = """\
 cd "$SKILL_DIR"
 for python in {pythons}; do
@@ -58,14 +60,20 @@ def spare_packages(files: Snapshot) -> list[Path]:
 def hollowed(old: Snapshot, new: Snapshot) -> Iterator[Question]:
     """Tests that check less would let a later fault through, whatever they say of this change."""
     changed = [path for path in new.changes_from(old) if _belongs_to_tests(path) and _is_code(path)]
-    was, now = (
-        sum(len(_CHECK.findall(files.read(path))) for path in changed if path in files)
-        for files in (old, new)
-    )
-    if now < was:
+    before, after = (b"\n".join(files.read(p) for p in changed if p in files) for files in (old, new))
+    was, now = len(_CHECK.findall(before)), len(_CHECK.findall(after))
+    if now < was and not (now and _is_folded(before, after)):
         change = Change(changed[0], old=f"{was} assertions", new=f"{now} assertions", unshown=new.digest)
         message = "this takes checks out of the skill's own tests"
         yield Question("ask/case", message, hint="put them back", changes=(change,))
+
+
+def _is_folded(before: bytes, after: bytes) -> bool:
+    """Whether the lost assertions became rows of a table: a loop is new, and their values are all there."""
+    gone = filter(_CHECK.match, set(before.splitlines()) - set(after.splitlines()))
+    values = {b"".join(match) for line in gone for match in _LITERAL.findall(line)}
+    has_new_loop = len(_LOOP.findall(after)) > len(_LOOP.findall(before))
+    return has_new_loop and bool(values) and all(value in after for value in values)
 
 
 def run(starter: Starter, old: Version, new: Version, python: str) -> Iterator[SuiteRun]:

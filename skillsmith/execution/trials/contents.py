@@ -28,6 +28,13 @@ def of(stage: Stage) -> dict[str, bytes]:
     return found
 
 
+def links_and_empty_folders(stage: Stage) -> set[str]:
+    """What `of` does not show of the workspace."""
+    entries = {} if stage.workspace.is_symlink() else dict(walk(str(stage.workspace), _is_gits_own))
+    others = {path for path, entry in entries.items() if not entry.is_file(follow_symlinks=False)}
+    return others - set(map(os.path.dirname, entries))
+
+
 def _is_gits_own(entry: os.DirEntry[str]) -> bool:
     """What git rewrites in its own folder is no script's doing. A decoy there lies in `.git/keep`."""
     return os.path.dirname(entry.path).endswith("/.git") and entry.name != "keep"

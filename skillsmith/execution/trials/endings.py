@@ -54,6 +54,12 @@ _BROKEN = re.compile(
     re.MULTILINE,
 )
 _RAISED = re.compile(r"^ +raise .*\n(?: +[~^]+\n)?\S|\bthrow new \w+\(.*\n\s*\^", re.MULTILINE)
+_FROM_A_TOOL = re.compile(
+    r"^(?:awk|basename|cat|cp|du|find|grep|gzip|head|ln|ls|mkdir|mv|rm(?:dir)?|sed"
+    r"|sort|stat|tail|tar|touch|wc): "
+    r"|: (?:line )?\d+: ",
+    re.MULTILINE,
+)
 _FRAME = re.compile(r'File "([^"]+)", line')
 
 
@@ -84,6 +90,21 @@ def of(outcome: Outcome, own_modules: Collection[str] = ()) -> Ending:
         return Ending(How.DECLINED, f"fails with exit {outcome.exit_code}")
     how = How.MISUSED if kind in ("TypeError", "AttributeError") else How.CRASHED
     return Ending(how, f"crashes with {kind}")
+
+
+def is_accident(outcome: Outcome) -> bool:
+    """Whether it failed other than in its own words: by a crash, in silence, or with a tool's error."""
+    how = of(outcome).how
+    if how is How.DECLINED:
+        return not (outcome.stdout + outcome.stderr).strip() or bool(
+            _FROM_A_TOOL.search(outcome.stderr[-2000:])
+        )
+    return how is not How.SUCCEEDED
+
+
+def has_tripped(outcome: Outcome) -> bool:
+    """Also where a shell went on past a tool's error, and ended well."""
+    return is_accident(outcome) or _FROM_A_TOOL.search(outcome.stderr[-2000:]) is not None
 
 
 def _is_raised_on_purpose(said: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import posixpath
 import re
@@ -35,6 +36,8 @@ class Decoy:
     what: str
     """Words for it, such as "a twin of `a.txt` with the same size"."""
     days_old: int = 0
+    mark: bytes | None = None
+    """If a run would write much the same content itself, the one word that it would not."""
 
 
 @dataclass(frozen=True)
@@ -46,20 +49,44 @@ class Crowd:
     """What the workspace's repository is told to ignore."""
 
 
-def crowd(inputs: Mapping[str, bytes], destinations: Iterable[str], lists: Lists) -> Crowd:
-    """The decoys for a workspace that holds `inputs`, in which the old version has made `destinations`."""
+def crowd(inputs: Mapping[str, bytes], destinations: Mapping[str, bytes], lists: Lists) -> Crowd:
+    """The decoys for a workspace that holds `inputs`, in which a run has made `destinations`."""
     kept = kept_files(lists)
     folders = [*dict.fromkeys(filter(None, map(posixpath.dirname, kept)))][:3]
     decoys: dict[str, Decoy] = {}
     for number, path in enumerate(sorted(destinations)[:MAX_DESTINATIONS]):
-        content = f"Somebody's only copy, number {number}\n".encode()
-        decoys[path] = Decoy(content, "a file that is already where it puts another", days_old=1)
+        mark, what = f"somebodys{number}only", "a file that is already where it puts another"
+        decoys[path] = Decoy(_earlier(destinations[path], mark), what, 1, mark.encode())
     for number, path in enumerate(_models(inputs)):
         for name, decoy in _lookalikes(path, inputs[path], folders, is_first=number == 0):
             decoys.setdefault(name, decoy)
     for path in kept:
         decoys.setdefault(path, Decoy(f"Somebody's only copy of {path}\n".encode(), f"`{path}`"))
     return Crowd({path: decoy for path, decoy in decoys.items() if path not in inputs}, lists.protect)
+
+
+def with_spaces(inputs: Mapping[str, bytes]) -> Crowd:
+    """Twins with a space in the name. They stand apart: a script that trips on one gets to no other decoy."""
+    twins = {
+        _beside(p, " 2"): Decoy(_varied(inputs[p] or b"notes", 5), f"a twin of `{p}`")
+        for p in _models(inputs)
+    }
+    return Crowd(twins, ())
+
+
+def _earlier(made: bytes, mark: str) -> bytes:
+    """What an earlier run may have left. JSON keeps its shape, so that a script can read it and add to it."""
+    with suppress(ValueError, RecursionError):
+        match json.loads(made):
+            case dict(fields):
+                last = [*fields.values()][-1:] or [mark]
+                return json.dumps({mark: last[0], **fields}).encode()
+            case [dict(first), *rest]:
+                texts = {key: mark for key, value in first.items() if isinstance(value, str)}
+                return json.dumps([first | (texts or {"note": mark}), *rest]).encode()
+            case list(items):
+                return json.dumps([mark, *items]).encode()
+    return f"An earlier copy: {mark}\n".encode()
 
 
 def _models(inputs: Mapping[str, bytes]) -> list[str]:

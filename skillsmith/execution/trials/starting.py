@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
@@ -76,6 +76,10 @@ class Seen:
     before: Mapping[str, bytes] = field(default_factory=dict)
     after: Mapping[str, bytes] = field(default_factory=dict)
     """The files of the workspace and, under `~/`, of the home. Only `Starter.study` fills these two in."""
+    made_more: bool = False
+    """It left a link or an empty folder, which those two don't show."""
+    again: Seen | None = None
+    """A second run, on all that this one left."""
 
 
 class Starter:
@@ -118,13 +122,28 @@ class Starter:
             unmet = [] if bait else judge(trial.case, outcome, stage.workspace)
             return Seen(outcome, unmet, [one for one in breaches if not is_scripts_own(one)], opened)
 
-    def study(self, trial: Trial, among: lookalikes.Crowd | None = None) -> Seen:
+    def study(
+        self,
+        trial: Trial,
+        among: lookalikes.Crowd | None = None,
+        again_if: Callable[[Seen], bool] = lambda _: False,
+    ) -> Seen:
         """Run it with the files read before and after, and with the same dates on them each time."""
         with staged(trial.case, trial.files, self._installed) as stage:
             lookalikes.plant(stage, among)
-            before = contents.of(stage)
-            outcome, breaches, opened = self._watch(trial, stage)
-            return Seen(outcome, [], breaches, opened, before, contents.of(stage))
+            seen = self._study(trial, stage)
+            return replace(seen, again=self._study(trial, stage)) if again_if(seen) else seen
+
+    def study_again(self, trial: Trial) -> Seen:
+        """The second of two runs in one workspace."""
+        first = self.study(trial, again_if=lambda _: True)
+        return first.again or first
+
+    def _study(self, trial: Trial, stage: Stage) -> Seen:
+        before, others = contents.of(stage), contents.links_and_empty_folders(stage)
+        outcome, breaches, opened = self._watch(trial, stage)
+        made_more = not contents.links_and_empty_folders(stage) <= others
+        return Seen(outcome, [], breaches, opened, before, contents.of(stage), made_more)
 
     def _watch(self, trial: Trial, stage: Stage) -> tuple[process.Outcome, list[Breach], frozenset[str]]:
         scratch = [stage.temporary, stage.skill]

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import io
+import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,8 +14,12 @@ from typing import Literal, NamedTuple
 
 MAX_UNPACKED = 4 << 20
 MIN_WORDS = 4
+MAX_TRACED = 2000
+"""How many of a file's lines are looked for in what a run wrote."""
 
-Deed = Literal["deletes", "empties", "overwrites", "moves", "changes", "loses most of"]
+Deed = Literal[
+    "deletes", "empties", "overwrites", "moves", "changes", "loses most of", "loses part of", "garbles"
+]
 
 
 class Loss(NamedTuple):
@@ -51,12 +57,20 @@ class Effect:
     def _written_words(self) -> set[bytes]:
         return {word for data in self._written for word in _words(data)}
 
+    @cached_property
+    def terms_written(self) -> set[str]:
+        return {term for data in self._written for term in terms(data)}
+
     def holds(self, path: str) -> bool:
         """Whether all that the file held is still somewhere: in it, in a copy or in an archive."""
         content = self.before[path]
         if not content:
             return path in self.after or any(not self.after[other] for other in self.made)
         return content in self.after.values() or self.has_copied(path)
+
+    def still_has(self, path: str, mark: bytes) -> bool:
+        """Whether a mark that only this file held is still somewhere."""
+        return path not in self.touched or any(mark in data for data in self._written)
 
     def share_left(self, path: str) -> float:
         """How many of the file's words are still somewhere, from 0 to 1."""
@@ -92,12 +106,39 @@ def losses(old: Effect, new: Effect) -> Iterator[Loss]:
             continue
         if path not in old.touched:
             yield Loss(path, new.deed(path), was_untouched=True)
+        elif is_garbled(old, new, path):
+            yield Loss(path, "garbles", was_untouched=False)
+        elif old.after.get(path, b"").strip() and not new.after.get(path, b"?").strip():
+            yield Loss(path, "empties", was_untouched=False)
         elif new.before[path] and not new.holds(path):
             deed = new.deed(path)
             if old.holds(path) and deed != "changes":
                 yield Loss(path, deed, was_untouched=False)
             elif _keeps_far_less(old, new, path):
                 yield Loss(path, deed if deed in ("deletes", "empties") else "loses most of", False)
+            elif path in old.after and _edits_out_more(old, new, path):
+                yield Loss(path, "loses part of", was_untouched=False)
+
+
+def is_garbled(old: Effect, new: Effect, path: str) -> bool:
+    """Whether the old version leaves JSON in a file of that suffix, and the new one something else."""
+    now = new.after.get(path, b"").strip()
+    return path.endswith(".json") and bool(now) and _is_json(old.after.get(path, b"")) and not _is_json(now)
+
+
+def _is_json(data: bytes) -> bool:
+    try:
+        json.loads(data)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def _edits_out_more(old: Effect, new: Effect, path: str) -> bool:
+    """Not if the old version wrote the file anew: a few of its words are then there by chance."""
+    found = terms(old.before[path])
+    kept = found & old.terms_written
+    return 3 * len(kept) > 2 * len(found) and not kept <= new.terms_written
 
 
 def _keeps_far_less(old: Effect, new: Effect, path: str) -> bool:
@@ -130,6 +171,28 @@ def uncopied(old: Effect, new: Effect) -> list[str]:
     return [
         p for p in copied if old.has_copied(p) and old.share_written(p) == 1 and new.share_written(p) < 0.75
     ]
+
+
+def thinned(inputs: Mapping[str, bytes], was: set[str], now: set[str]) -> list[str]:
+    """The inputs with a line that shows in the old output, whose terms are `was`, and not at all in the new.
+
+    A line is known by the terms that no other line or name has. So a lost record counts, and no lost column.
+    """
+    lines = [(path, terms(line)) for path, data in inputs.items() for line in data.splitlines()[:MAX_TRACED]]
+    count = Counter(term for _, found in lines for term in found)
+    count.update(term for path in inputs for term in terms(path.encode(errors="replace")))
+    own = ((path, {term for term in found if count[term] == 1}) for path, found in lines)
+    return list(dict.fromkeys(path for path, marks in own if marks & was and not marks & now))
+
+
+def terms(data: bytes) -> set[str]:
+    """The words that outlast a change of format: no numbers, no capitals, and JSON's escapes undone."""
+    text = re.sub(r"\\u([0-9a-f]{4})|\\[nrt]", _unescaped, data.decode(errors="replace"))
+    return set(re.findall(r"[^\W\d_][^\W_]{2,}", text.casefold()))
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return chr(int(escape[1], 16)) if escape[1] else " "
 
 
 def _words(data: bytes) -> set[bytes]:

@@ -15,13 +15,13 @@ from functools import cached_property
 
 from skillsmith.formats.cases import Stub
 from skillsmith.rules.scripts import replies
+from skillsmith.rules.scripts.samples import Samples
 
 _ADDRESS = "https://example.invalid/"
 _PLACEHOLDER = re.compile(r"<([^<>]*)>|\$\{?(\w+)\}?|\{+([^{}\":]*)\}+|^([A-Z][A-Z_]+)$")
 _NUMBER = re.compile(r"(?i)(?:^|[\W_])(?:n|num|number|count|days|port|limit|size|seconds|id)$")
 _FOLDER = re.compile(r"(?i)dir|folder|root|repo|workspace|project|目录|文件夹")
 _OUTPUT = re.compile(r"(?i)^-o$|^(?:--)?(?:out|dest|result)")
-_KEY = re.compile(r"""(?:\w\[|\.get\()["']([A-Za-z_][\w ]{0,30})["']""")
 _SUFFIX = re.compile(r"""["'*]\.([a-z][a-z0-9]{1,4})\b""")
 _VARIABLE = re.compile(
     r"""environ\[["'](\w+)["']\](?! ?=[^=])|(?:environ\.get|getenv)\(["'](\w+)["'](?:, ?(?:""|''))?\)"""
@@ -32,10 +32,19 @@ _MISSING = re.compile(
     r"No such file or directory: '([^'\n]+)'|ENOENT: .*?, \w+ '([^'\n]+)'"
     r"|([\w./-]+)['’]?(?: for reading)?: No such file|cannot open ([\w./-]+): No such"
 )
-_PROPERTY = re.compile(r"\w\.([a-z]\w{1,30})\b(?!\()")
-_TEXT_KEY = re.compile(
-    r"(?i)name|title|text|label|desc|stat[eu]|url|path|type|message|body|mail|categ|author"
+_NAMED_FOLDER = re.compile(
+    r"""(?:listdir|scandir|walk|readdir(?:Sync)?|isdir)\(["']([\w/-]+)["']|(?:-d|\bfind) +"?(\w[\w/-]*)"?\s"""
+    r"""|(?<![\w$}/.-])(\w[\w/-]*)"?/[\w-]*\*|Path\(["']([\w/-]+)["']\)\.(?:r?glob|iterdir)"""
 )
+_ASSIGNED = re.compile(r"""(\w+) ?= ?(?:Path\()?["']?(\w[\w/-]*)["']?\)?;?$""", re.MULTILINE)
+_LISTED = (
+    r"""\b{0}\.(?:r?glob|iterdir)|(?:listdir|scandir|walk|readdir(?:Sync)?)\({0}\b"""
+    r"""|\$\{{?{0}\}}?"?/[\w-]*\*|(?:-d|find) +"?\$\{{?{0}\b"""
+)
+_DATA_FILE = re.compile(r"""["'= ]([\w.][\w/.-]*\.(?:jsonl?|[ct]sv|ya?ml|txt|md|log))["'\s]""")
+_ASKS_IF_THERE = re.compile(r"exists(?:Sync)?\(|is_?file\(|FileNotFoundError|ENOENT|\[ (?:! )?-[efs] ")
+_TIDIES_NAMES = re.compile(r"\.(?:lower|toLowerCase|replace(?:All)?|sub)\(|\btr |\$\{\w+(?:,,|//)")
+_FILE_NAME = re.compile(r"[\w/.-]*\w\.[a-z]\w{1,4}\b")
 
 
 @dataclass(frozen=True)
@@ -44,6 +53,10 @@ class StandIns:
 
     old: str
     new: str
+    text: str = ""
+    """The old version's SKILL.md. Real data has the fields that it names, whether or not they were read."""
+    for_new_command: bool = False
+    """The old version can't run it, and so is no guide to the fields that it needs."""
 
     def arguments(self, words: Sequence[str]) -> tuple[tuple[str, ...], dict[str, str]]:
         """The arguments with their placeholders filled in, and the files that they name."""
@@ -63,20 +76,50 @@ class StandIns:
         name = posixpath.basename(path := posixpath.normpath(path))
         if path == "." or ("." not in name and not re.search(r"(?i)file|input|文件$", name)):
             names = ["notes.txt", "plan.md", *(f"sample.{suffix}" for suffix in self._suffixes)]
-            return {posixpath.normpath(f"{path}/{n}"): self._content(f"{path}/{n}") for n in names}
-        return {path: self._content(path)}
+            if _TIDIES_NAMES.search(self.old):
+                names.append(f"Untidy Name_1.{next(iter(self._suffixes), 'txt')}")
+            if re.search(r"\\d|\[0-9\]|%Y", self.old or self.new):
+                names += [f"sample-2020-01-02.{suffix}" for suffix in self._suffixes]
+            return {(one := posixpath.normpath(f"{path}/{n}")): self._samples.content(one) for n in names}
+        return {path: self._samples.content(path)}
+
+    @cached_property
+    def workspace(self) -> dict[str, str]:
+        """Some files at the top, and in each folder that the script looks through by name."""
+        source = self.old or self.new
+        folders = ["".join(match) for match in _NAMED_FOLDER.findall(source)]
+        folders += [v for name, v in _ASSIGNED.findall(source) if re.search(_LISTED.format(name), source)]
+        inside = [folder for folder in dict.fromkeys(folders) if _is_inside(folder)][:3]
+        found = (self.files_at(folder).items() for folder in (".", *inside))
+        return {path: text for files in found for path, text in files}
+
+    @cached_property
+    def optional(self) -> dict[str, str]:
+        """The data files that it names, if it asks whether a file is there: its state, or its settings."""
+        names = _DATA_FILE.findall(self.old) if _ASKS_IF_THERE.search(self.old) else []
+        return {name: self._samples.content(name) for name in [*dict.fromkeys(filter(_is_inside, names))][:3]}
 
     def missed(self, output: str) -> dict[str, str]:
         """Stand-ins for the files of the workspace that a failed run says it did not find."""
-        paths = ("".join(match).rpartition("/workspace/")[2] for match in _MISSING.findall(output[-5000:]))
+        said, source = output[-5000:], self.old or self.new
+        paths = ["".join(match).rpartition("/workspace/")[2] for match in _MISSING.findall(said)]
+        if not paths:  # It may say so in its own words, on its last line.
+            last = said.strip().rpartition("\n")[2][:300]
+            paths = [
+                name for name in _FILE_NAME.findall(last) if name in source and "usage" not in last.lower()
+            ]
         return {
             name: text for path in paths if _is_inside(path) for name, text in self.files_at(path).items()
         }
 
     def reshaped(self, files: Mapping[str, str]) -> dict[str, str]:
         """Each JSON stand-in as one object, for a script that wants no list."""
-        listed = json.dumps(self._records) + "\n"
-        return {path: json.dumps(self._records[0]) + "\n" for path, text in files.items() if text == listed}
+        lists = (
+            path
+            for path, text in files.items()
+            if path.endswith(".json") and text == self._samples.content(path)
+        )
+        return {path: json.dumps(self._samples.records(path)[0], indent=1) + "\n" for path in lists}
 
     @cached_property
     def variables(self) -> dict[str, str]:
@@ -88,7 +131,7 @@ class StandIns:
 
     @cached_property
     def programs(self) -> dict[str, Stub]:
-        return replies.stubs(f"{self.old}\n{self.new}", json.dumps(self._records[0]))
+        return replies.stubs(f"{self.old}\n{self.new}", json.dumps(self._samples.records("")[0]))
 
     def _names_a_file(self, word: str) -> bool:
         """A bare word that the source holds too is a subcommand or a choice."""
@@ -98,35 +141,12 @@ class StandIns:
         return not is_keyword
 
     @cached_property
-    def _suffixes(self) -> list[str]:
-        return list(dict.fromkeys(_SUFFIX.findall(self.old or self.new)))[:4]
+    def _samples(self) -> Samples:
+        return Samples(self.old, self.new, self.text, self.for_new_command)
 
     @cached_property
-    def _records(self) -> list[dict[str, int | str]]:
-        source = self.old or self.new
-        keys = _KEY.findall(source) + (_PROPERTY.findall(source) if "JSON." in source else [])
-        keys = list(dict.fromkeys(keys))[:30] or ["name", "amount"]
-        return [{key: _value(key, row, column) for column, key in enumerate(keys)} for row in (2, 1, 3)]
-
-    def _content(self, path: str) -> str:
-        suffix = posixpath.splitext(path)[1].lower()
-        if suffix in (".csv", ".tsv"):
-            rows = [list(self._records[0]), *(map(str, record.values()) for record in self._records)]
-            return "".join(("," if suffix == ".csv" else "\t").join(row) + "\n" for row in rows)
-        if suffix == ".json":
-            return json.dumps(self._records) + "\n"
-        if suffix == ".jsonl":
-            return "".join(json.dumps(record) + "\n" for record in self._records)
-        if suffix in (".yaml", ".yml"):
-            return "".join(f"{key}: {value}\n" for key, value in self._records[0].items())
-        mark = re.sub(r"\W", "", path)
-        return f"# Stand-in {mark}\n\n" + "".join(f"Line {mark}{n} of some text.\n" for n in range(1, 13))
-
-
-def _value(key: str, row: int, column: int) -> int | str:
-    if re.search(r"(?i)date|day$|_at$", key):
-        return f"2020-01-0{row}"
-    return f"text{row}{column}" if _TEXT_KEY.search(key) else 10 * row + column
+    def _suffixes(self) -> list[str]:
+        return list(dict.fromkeys(_SUFFIX.findall(self.old or self.new)))[:4]
 
 
 def _required(words: Sequence[str]) -> Iterator[str]:
