@@ -26,7 +26,7 @@ class Loss(NamedTuple):
     path: str
     deed: Deed
     was_untouched: bool
-    """The old version left it alone. Otherwise that kept its content, there or elsewhere."""
+    """True if the old version left the file alone; false if it changed or moved it but kept its content."""
 
     @property
     def destroys(self) -> bool:
@@ -81,7 +81,7 @@ class Effect:
         return len(words & self._written_words) / max(len(words), 1)
 
     def has_copied(self, path: str) -> bool:
-        """A word or two may turn up in any report by chance, so those count only as whole lines."""
+        """Whether the run wrote this file's content elsewhere. A word or two counts only as a whole line."""
         content = self.before[path]
         if len(_words(content)) >= MIN_WORDS:
             return any(content in data for data in self._written)

@@ -12,7 +12,7 @@ _MAY_DEFINE_ANY = re.compile(r"import \*|\b(?:globals|exec|vars)\(|\bbuiltins\b|
 
 
 def undefined(source: str) -> set[str] | None:
-    """None if this Python can't parse it. The script's own may be newer."""
+    """The global names that are used and never defined. None if this Python can't parse the source."""
     try:
         with warnings.catch_warnings(action="ignore"):
             tables = [symtable.symtable(source, "script", "exec")]

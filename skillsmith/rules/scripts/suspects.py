@@ -69,8 +69,8 @@ class _Code:
                 yield from self._patterns_in(line)
 
     def _patterns_in(self, line: str) -> Iterator[str]:
-        """A bare word is taken for a folder."""
-        for text in chain(self._set_aside(line), _spelt_out(line)):
+        """Globs for the names in this line. A bare word is taken for a folder."""
+        for text in chain(self._deleted_constant(line), _spelt_out(line)):
             pattern = text.removeprefix("./").removesuffix("/*").rstrip("/")
             if pattern in ("*", ".", "..") or not re.fullmatch(_PATTERN, pattern):
                 continue
@@ -79,7 +79,7 @@ class _Code:
             elif not re.search(r"[. ]", pattern) and not self._is_working_folder(pattern, line):
                 yield f"{pattern}/*.md"
 
-    def _set_aside(self, line: str) -> Iterator[str]:
+    def _deleted_constant(self, line: str) -> Iterator[str]:
         """The value of a constant that serves only to delete."""
         if constant := re.fullmatch(_CONSTANT, line):
             uses = self._uses(line)
@@ -158,7 +158,7 @@ def _as_globs(expression: str) -> Iterator[str]:
 
 
 def _example(glob: str) -> str:
-    """No two kinds share a stem, or a script's `with_suffix(".tmp")` would land on another decoy."""
+    """A name that the glob matches. Each suffix has its own stem, so `with_suffix` hits no other decoy."""
     plain = re.sub(r"\[(\w)[^\]]*\]", r"\1", glob).replace("?", "x")
     kind = plain.rpartition(".")[2] if re.search(r"\*\.\w+$", plain) else ""
     return re.sub(r"\*+", f"{kind}-notes" if kind else "notes", plain)

@@ -13,7 +13,7 @@ from skillsmith.secrets import redact
 from skillsmith.snapshot import LOGS, Snapshot, is_test
 
 LONGEST = 200
-"""No longer line is a marker or a stand-in."""
+"""A line with more characters than this is never taken for a marker or a stand-in."""
 
 _MARKER = re.compile(r"(?:<{7}|>{7}|\|{7})(?: |$)")
 _CONFLICT = re.compile(r"(?i)conflict|冲突")

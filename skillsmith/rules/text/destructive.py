@@ -115,11 +115,6 @@ def commands_in(found: Iterable[Sentence]) -> Iterator[Command]:
         yield from (command for command, at in _named(sentence) if not _is_forbidden(sentence, at))
 
 
-def names_one(sentence: Sentence) -> bool:
-    """Whether it has a destructive command, be that ordered or forbidden."""
-    return any(_named(sentence))
-
-
 def forbids_one(sentence: Sentence) -> bool:
     return any(_is_forbidden(sentence, at) for _, at in _named(sentence))
 
@@ -151,7 +146,7 @@ def _clears_scratch(command: str) -> bool:
 
 
 def _is_forbidden(sentence: Sentence, at: int) -> bool:
-    """A prohibition reaches as far as the next order, and so over a list of commands."""
+    """Whether the command at offset `at` is forbidden. A prohibition reaches as far as the next order."""
     if sentence.stance == "dont":
         return True
     before = _NEXT_ORDER.split(_INSISTING.sub(" ", sentence.text[:at]))[-1]

@@ -14,7 +14,7 @@ from skillsmith.rules.text.sentences import Sentence, sentences
 
 CUT = 1 / 3
 LEAST_CUT = 15
-"""In terms. A third of a tiny document is one short sentence, which the diff shows well enough."""
+"""The fewest terms that make a cut. The diff shows the loss of one short sentence well enough."""
 
 _WHEN = cues.either(
     r"when|whenever|if|triggers?|triggered|use (?:\S+ ){0,2}(?:for|before|after|on|during|to)|used for",
@@ -36,7 +36,10 @@ class Cut:
 
 
 def cuts(change: Comparison) -> Iterator[Cut]:
-    """A sentence that was reworded is not cut. Our own section counts for nothing."""
+    """Each cited document that loses much of its text.
+
+    Rewordings and skillsmith's own section don't count.
+    """
     gone = defaultdict(list)
     for sentence in change.gone:
         gone[sentence.path].append(sentence)

@@ -77,7 +77,7 @@ def _leaves(value: Any, keys: str) -> Iterator[tuple[str, str]]:
 
 
 def _on_loading(old: SkillMd, new: SkillMd) -> Iterator[Gain]:
-    """Claude Code runs these before the model reads the skill, in a code block or a comment too."""
+    """New commands that Claude Code runs as it loads the skill, even from a code block or a comment."""
     known = {" ".join((found[1] or found[2]).split()) for found in _ON_LOADING.finditer(old.body)}
     line, at = 1, 0
     for found in _ON_LOADING.finditer(new.body):

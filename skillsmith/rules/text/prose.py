@@ -19,7 +19,7 @@ DOCUMENTS = (".md", ".markdown", ".mdx", ".txt", ".rst")
 RARE_TERMS = 5
 PLACES_PER_TERM = 20
 CANDIDATES = 5
-"""A search looks at so many of a sentence's rarest terms, places of each and best hits, in bounded time."""
+"""How many rare terms, places of each, and best hits a search considers. This bounds its time."""
 MOST_TYPOS = 3
 MOST_SET_ASIDE = 20
 
