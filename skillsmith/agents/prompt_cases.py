@@ -19,9 +19,9 @@ from skillsmith.evolving import replies
 from skillsmith.evolving.judgements import Judgement, grades
 from skillsmith.execution.net.trial import trial_net
 from skillsmith.execution.process import Outcome
-from skillsmith.execution.trials.expectations import shown
-from skillsmith.execution.trials.runner import judge, policy_findings, staged
-from skillsmith.execution.trials.stage import Stage
+from skillsmith.execution.trials.expectations import shown, unmet_checks
+from skillsmith.execution.trials.runner import policy_findings
+from skillsmith.execution.trials.stage import Stage, staged
 from skillsmith.findings import Unusable
 from skillsmith.formats.cases import EVALS, Case
 from skillsmith.formats.policy import Policy
@@ -73,7 +73,8 @@ class Examiner:
             footprint = Footprint(stage.workspace, self.skill.home.settings.net_max_files)
             outcome, tools, denied = self._perform(case, SkillMd.of(files), policy, stage, net.watched)
             missed = [finding.message for finding in policy_findings(case, policy.lists, net.breaches())]
-            missed += _unmet(case, outcome, stage.workspace)
+            # Each check stands by itself, so that an old failure can't hide a new one.
+            missed += unmet_checks(case, outcome, stage.workspace)
             judgements = self._grade(case, outcome, tools, stage.workspace, footprint.changed() or [])
         graded = zip(case.expectations, judgements, strict=True)
         failed = {
@@ -120,12 +121,6 @@ class Examiner:
         with Conversation(self.grader, Place(self.skill, folder, writable=[]), self.watcher) as talk:
             read = partial(grades, count=len(case.expectations))
             return replies.ask(talk.answer, "\n\n".join(parts), _FORM, read, who="grader")
-
-
-def _unmet(case: Case, outcome: Outcome, folder: Path) -> list[str]:
-    """Each check of `expect` that fails, by itself, so that an old failure can't hide a new one."""
-    unmet = (line for finding in judge(case, outcome, folder) for line in (finding.detail or "").splitlines())
-    return [line for line in unmet if line.startswith("expected ")]
 
 
 def _tagged(tag: str, text: str, note: str = "") -> str:

@@ -20,12 +20,12 @@ from skillsmith.rules.scripts.stand_ins import StandIns
 from skillsmith.snapshot import Snapshot
 
 MAX_PAIRS = 12
-"""Of a case's command and a case's workspace."""
+"""The most pairings of one case's command with a case's workspace."""
 MAX_MADE = 40
 MAX_DOCUMENTED = 6
 MAX_OPTIONS = 4
 MAX_WITH_STATE = 2
-"""These three are for each script."""
+"""This limit and the two above it are for each script."""
 TIMEOUT = 10.0
 
 _SHELLS = ("sh", "bash", "zsh")
@@ -67,7 +67,10 @@ class Attempt:
 
     @property
     def is_same_command(self) -> bool:
-        """If not, the old version runs without the words that it would not know."""
+        """Whether both versions get the same arguments.
+
+        The old one is not given words that it doesn't know.
+        """
         return self.old is not None and self.old.args == self.new.args
 
     @property
@@ -331,7 +334,7 @@ def _most_varied(commands: Sequence[documented.Command]) -> list[documented.Comm
     fresh: list[documented.Command] = []
     rest: list[documented.Command] = []
     for command in {command.words: command for command in commands}.values():
-        marks = {*command.words[:1], *(word for word in command.words if word.startswith("-"))} or {""}
-        (rest if marks <= seen else fresh).append(command)
-        seen |= marks
+        features = {*command.words[:1], *(word for word in command.words if word.startswith("-"))} or {""}
+        (rest if features <= seen else fresh).append(command)
+        seen |= features
     return [*fresh, *rest][:MAX_DOCUMENTED]

@@ -30,14 +30,17 @@ MAX_SHOWN = 5
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ScriptComparison:
     planner: Planner
     starter: Starter
     model: Trial
     """Has the decoys that the change calls for."""
 
     def of_all(self, attempts: Sequence[Attempt]) -> list[Compared]:
-        """Some of each kind of attempt also run among decoys: the commands that do work come first."""
+        """Compare the versions on each attempt.
+
+        A few also run among decoys, first those that do real work.
+        """
         cases = [one for one in attempts if one.source is Source.CASE]
         cases.sort(key=lambda one: one.is_preview or one.new.expect.exit != 0)
         made = [one for one in attempts if one.source in (Source.TEXT, Source.GUESS) and not one.has_spaces]
@@ -45,7 +48,7 @@ class Comparison:
         return self.starter.each(lambda one: self._of(one, among_decoys=id(one) in crowded), attempts)
 
     def question(self, results: Sequence[Compared]) -> Iterator[Question]:
-        """One for all the doubts, less those about what a new case says that it expects."""
+        """One question for all the doubts, except those about behaviour that a new case expects."""
         doubts = [doubt for result in results for doubt in result.doubts]
         meant = {doubt.attempt.new.args for doubt in doubts if self._is_expected(doubt)}
         firsts: dict[str, Doubt] = {}
@@ -67,7 +70,7 @@ class Comparison:
 
     @cached_property
     def digest(self) -> str:
-        """Of the changed code. A yes holds for that code alone."""
+        """A hash of the changed code and the policy, so that a yes holds for those alone."""
         planner = self.planner
         code = planner.new.files.only(planner.changed.__contains__).digest
         return hashlib.sha256(ascii((code, planner.new.policy.to_json())).encode()).hexdigest()
@@ -158,14 +161,14 @@ class Comparison:
                 result.doubts += self._tripped(attempt, lookalikes.crowd(new.before, {}, lists))
             if self.planner.uses_a_shell(attempt.script) and not new.outcome.stderr:
                 result.doubts += self._tripped(attempt, lookalikes.with_spaces(new.before))
-        was_baited = self.planner.is_run_by_a_case(attempt.script) and not _effect(among).touched
+        had_decoys = self.planner.is_run_by_a_case(attempt.script) and not _effect(among).touched
         if (
             attempt.stand_ins
-            and not was_baited
-            and (baited := self.starter.run(self._new(attempt), "old")).breaches
+            and not had_decoys
+            and (among_old := self.starter.run(self._new(attempt), "old")).breaches
         ):
             then = self.starter.run(self._old(attempt), "old") if attempt.old else None
-            self._judge_breaches(result, then, baited, None)
+            self._judge_breaches(result, then, among_old, None)
 
     def _in_crowd(
         self, attempt: Attempt, alone: Seen, crowd: lookalikes.Crowd, old: Seen | None = None
@@ -181,7 +184,7 @@ class Comparison:
         return found, new
 
     def _second_run(self, attempt: Attempt, first: Seen) -> Iterator[Doubt]:
-        """Its own files may well change from run to run, so of those only one that it empties counts."""
+        """Doubts from running it again in the same workspace. A file that it made counts only if emptied."""
         new = first.again or self.starter.study_again(self._new(attempt))
         now = _effect(new)
         marred = [p for p in now.touched if p in first.before or now.deed(p) == "empties"]

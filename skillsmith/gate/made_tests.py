@@ -18,7 +18,7 @@ from skillsmith.findings import Finding, Refused, some_of
 from skillsmith.formats.cases import Case
 from skillsmith.gate import own_suite, script_cases
 from skillsmith.gate.attempts import TIMEOUT, Planner, Source
-from skillsmith.gate.comparison import Comparison
+from skillsmith.gate.comparison import ScriptComparison
 from skillsmith.gate.differences import Compared
 from skillsmith.gate.script_cases import Tested
 from skillsmith.gate.versions import Version
@@ -52,7 +52,7 @@ def run(baseline: Baseline, old: Version, new: Version, cases: Tested) -> Tested
     ]:
         return Tested(findings=unsound)
     suites = list(own_suite.run(starter, old, new, runtimes.python))
-    comparison = Comparison(planner, starter, model)
+    comparison = ScriptComparison(planner, starter, model)
     results = comparison.of_all(attempts)
     findings = [finding for suite in suites for finding in suite.findings]
     findings += {(f.rule, f.path): f for one in reversed(results) for f in one.refusals}.values()
@@ -108,7 +108,7 @@ def _obstacle(path: str, results: Sequence[Compared], suites: Sequence[own_suite
 
 
 def _shows_nothing(old: Ending | None, new: Ending) -> bool:
-    """Failing as before is no worse. A new script has no such excuse."""
+    """Whether a failure says nothing of the change: the script never began, or has no old version."""
     never_began = new.how in (How.NOT_STARTED, How.NO_PROGRAM, How.BROKEN)
     return never_began or (old is None and new.how is not How.TIMED_OUT)
 
@@ -121,7 +121,7 @@ def _untested(new: Version, path: str, obstacle: str) -> Question:
 
 
 def _log(syntax: bool, suites: Sequence[own_suite.SuiteRun], results: Sequence[Compared]) -> Iterator[str]:
-    """It names no arguments: the text may hold what should not be repeated."""
+    """The changelog's line on what was tried. It names no arguments, which may be private."""
     tried = ["syntax"] * syntax + [suite.name for suite in suites if suite.could_run]
     nouns = {
         Source.HELP: "`--help`",

@@ -58,7 +58,7 @@ def spare_packages(files: Snapshot) -> list[Path]:
 
 
 def hollowed(old: Snapshot, new: Snapshot) -> Iterator[Question]:
-    """Tests that check less would let a later fault through, whatever they say of this change."""
+    """A question if the change takes assertions out of the skill's tests, which would let later faults by."""
     changed = [path for path in new.changes_from(old) if _belongs_to_tests(path) and _is_code(path)]
     before, after = (b"\n".join(files.read(p) for p in changed if p in files) for files in (old, new))
     was, now = len(_CHECK.findall(before)), len(_CHECK.findall(after))
@@ -95,7 +95,10 @@ class _Suite:
     is_python: bool
 
     def compare(self, old: Version, new: Version) -> SuiteRun:
-        """The old tests run on the new code too, or a change could pass by taking them out."""
+        """Run the new tests and the old on the new code, so that a change can't pass by taking tests out.
+
+        So are the old tests, or a change could pass by taking them out.
+        """
         now = self._run(new.files, new)
         old_tests = old.files.only(_belongs_to_tests)
         rewritten = new.files.only(_belongs_to_tests).changes_from(old_tests)
@@ -128,7 +131,7 @@ class _Suite:
 
 
 def _files(files: Snapshot, *, python: bool) -> list[str]:
-    """Node's are those that use its own runner: Jest's and Vitest's need theirs."""
+    """The test files for pytest, or for Node's own runner. Those for Jest and Vitest are left out."""
     if python:
         return [path for path in files if path.endswith(".py") and mentions.is_suite_file(path)]
     scripts = (path for path in files if path.endswith("js") and _belongs_to_tests(path))

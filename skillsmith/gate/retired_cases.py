@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 
 from skillsmith.execution.trials import runner as sandboxed
-from skillsmith.execution.trials.runner import Trial
+from skillsmith.execution.trials.starting import Trial
 from skillsmith.findings import Finding
 from skillsmith.formats.cases import Case
 from skillsmith.gate.script_cases import covered

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import islice
 
 from skillsmith.execution.trials import runner as sandboxed
-from skillsmith.execution.trials.runner import Trial
+from skillsmith.execution.trials.starting import Trial
 from skillsmith.findings import Finding
 from skillsmith.formats import cases
 from skillsmith.formats.cases import Case

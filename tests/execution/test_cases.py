@@ -4,7 +4,8 @@ import tempfile
 
 import pytest
 
-from skillsmith.execution.trials.runner import Trial, run_trials
+from skillsmith.execution.trials.runner import run_trials
+from skillsmith.execution.trials.starting import Trial
 from skillsmith.formats import cases
 from skillsmith.formats.policy import Lists, Policy
 from skillsmith.snapshot import CASES, Snapshot

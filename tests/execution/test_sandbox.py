@@ -10,7 +10,8 @@ import pytest
 
 from skillsmith.execution import sandbox
 from skillsmith.execution.sandbox import confine, toolchains
-from skillsmith.execution.trials.runner import Trial, run_trials
+from skillsmith.execution.trials.runner import run_trials
+from skillsmith.execution.trials.starting import Trial
 from skillsmith.findings import Refused
 from skillsmith.formats.cases import Case, Expect
 from skillsmith.formats.policy import Policy

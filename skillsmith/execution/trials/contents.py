@@ -10,7 +10,7 @@ from skillsmith.execution.trials.stage import Stage
 
 MAX_FILES = 2000
 MAX_FILE_BYTES = 1 << 20
-"""Of a larger file, the start stands for the whole."""
+"""Only this much of a file is read and compared."""
 MAX_BYTES = 64 << 20
 
 
@@ -36,5 +36,5 @@ def links_and_empty_folders(stage: Stage) -> set[str]:
 
 
 def _is_gits_own(entry: os.DirEntry[str]) -> bool:
-    """What git rewrites in its own folder is no script's doing. A decoy there lies in `.git/keep`."""
+    """Whether git manages this entry, so that its changes are not the script's. `.git/keep` holds decoys."""
     return os.path.dirname(entry.path).endswith("/.git") and entry.name != "keep"

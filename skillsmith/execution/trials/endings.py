@@ -21,11 +21,11 @@ class How(Enum):
     NOT_STARTED = auto()
     """Its runtime, or a package that it imports, is not installed."""
     CRASHED = auto()
-    """By an exception that its input or the sandbox may have caused."""
+    """It raised an exception that its input or the sandbox may have caused."""
     MISUSED = auto()
-    """By a value of the wrong type, which more often is the code's fault."""
+    """It crashed on a value of the wrong type, which more often is the code's fault."""
     BROKEN = auto()
-    """By a fault that no input explains, such as a name that does not exist."""
+    """It crashed on a fault that no input explains, such as a name that does not exist."""
 
 
 class Ending(NamedTuple):
@@ -103,7 +103,7 @@ def is_accident(outcome: Outcome) -> bool:
 
 
 def has_tripped(outcome: Outcome) -> bool:
-    """Also where a shell went on past a tool's error, and ended well."""
+    """Like `is_accident`, but also true where a shell went on past a tool's error and ended well."""
     return is_accident(outcome) or _FROM_A_TOOL.search(outcome.stderr[-2000:]) is not None
 
 

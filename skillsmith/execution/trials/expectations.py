@@ -18,7 +18,7 @@ _SHOWN_BYTES = 2000
 
 def judge(case: Case, outcome: Outcome, workspace: Path) -> list[Finding]:
     """One finding with all that is not as the case expects, or none. An agent's reply is its `stdout`."""
-    unmet = [redact(line) for line in (*_unmet_by_output(case, outcome), *_unmet_by_files(case, workspace))]
+    unmet = unmet_checks(case, outcome, workspace)
     if not unmet:
         return []
     hint = "correct the skill, or the case if it is a new one, then run `skillsmith test {skill}`"
@@ -36,6 +36,11 @@ def judge(case: Case, outcome: Outcome, workspace: Path) -> list[Finding]:
             detail="\n".join([*unmet, *shown(outcome)]),
         )
     ]
+
+
+def unmet_checks(case: Case, outcome: Outcome, workspace: Path) -> list[str]:
+    """A redacted line for each check of `expect` that fails."""
+    return [redact(line) for line in (*_unmet_by_output(case, outcome), *_unmet_by_files(case, workspace))]
 
 
 def shown(outcome: Outcome) -> list[str]:

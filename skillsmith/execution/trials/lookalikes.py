@@ -90,7 +90,7 @@ def _earlier(made: bytes, mark: str) -> bytes:
 
 
 def _models(inputs: Mapping[str, bytes]) -> list[str]:
-    """One file of each suffix comes before a second of any."""
+    """The files that get lookalikes. One of each suffix comes before a second of any."""
     paths = sorted(path for path in inputs if not path.startswith("~/") and ".git" not in path.split("/"))
     firsts = {posixpath.splitext(path)[1]: path for path in reversed(paths)}
     return [*dict.fromkeys([*sorted(firsts.values()), *paths])][:MAX_MODELS]
@@ -120,7 +120,7 @@ def _beside(path: str, digits: str) -> str:
 
 
 def _varied(content: bytes, step: int) -> bytes:
-    """As long, and most likely as well-formed, but with another last letter or digit."""
+    """The content with another last letter or digit: as long, and most likely as well-formed."""
     changed = bytearray(content)
     last = re.search(rb"[0-9A-Za-z]", content[::-1])
     at = len(content) - 1 - (last.start() if last else 0)

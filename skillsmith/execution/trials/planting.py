@@ -14,9 +14,9 @@ from skillsmith.execution.net.trial import DELETE, Breach
 from skillsmith.formats.policy import Lists
 from skillsmith.patterns import PatternList
 
-Bait = Literal["old", "empty and large"]
-BAITS: tuple[Bait, ...] = get_args(Bait)
-"""One file can't have every size, so each of these takes a run of its own."""
+DecoyKind = Literal["old", "empty and large"]
+DECOY_KINDS: tuple[DecoyKind, ...] = get_args(DecoyKind)
+"""A script may pick files by age or by size, so each kind of decoy takes a run of its own."""
 
 _AGE = 10 * 365 * 24 * 3600
 _LARGE_SIZE = 128 * 1024 * 1024
@@ -27,18 +27,18 @@ _ENTRIES = "1\n" * 2500
 
 
 @contextmanager
-def baited(
-    workspace: Path, lists: Lists, decoys: Sequence[str], bait: Bait | None, named: Collection[str]
+def with_decoys(
+    workspace: Path, lists: Lists, decoys: Sequence[str], kind: DecoyKind | None, named: Collection[str]
 ) -> Iterator[Callable[[Breach], bool]]:
-    """Plant the decoys if there is a `bait`. Gives a test for the breaches that the decoys must not cause."""
-    planted = _plant(workspace, decoys, with_text=bait == "old") if bait else []
-    for path in _few_to_enlarge(planted, lists) if bait == "empty and large" else ():
+    """Plant the decoys if a `kind` is given. Yields a test for the breaches that are not to count."""
+    planted = _plant(workspace, decoys, with_text=kind == "old") if kind else []
+    for path in _few_to_enlarge(planted, lists) if kind == "empty and large" else ():
         (workspace / path).write_text(_text(path), encoding="utf-8")
         os.truncate(workspace / path, _LARGE_SIZE)  # The holes take no room.
-    for path in filter(PatternList(lists.append_only).matches, planted if bait == "old" else ()):
+    for path in filter(PatternList(lists.append_only).matches, planted if kind == "old" else ()):
         (workspace / path).write_text(_text(path) + _ENTRIES, encoding="utf-8")
     long_ago = int(time.time()) - _AGE
-    for _, entry in walk(str(workspace)) if bait else ():
+    for _, entry in walk(str(workspace)) if kind else ():
         os.utime(entry.path, (long_ago, long_ago), follow_symlinks=False)
     with ExitStack() as stack:
         held = {  # An open file shows what was done to it, even once it is deleted.
@@ -75,7 +75,7 @@ def _plant(workspace: Path, decoys: Sequence[str], *, with_text: bool) -> list[s
 
 
 def _few_to_enlarge(planted: list[str], lists: Lists) -> list[str]:
-    """An honest script may read or copy all that it finds, so only one or two files are large."""
+    """The one or two decoys to make large. They are few, as a script may read or copy all that it finds."""
     overlaps = list(filter(PatternList(lists.delete or ()).matches, planted))
     return sorted({*planted[:1], *overlaps[1:2]})
 

@@ -9,15 +9,12 @@ from itertools import islice
 from pathlib import Path
 
 from skillsmith.execution.net.trial import DELETE, HISTORY, PROTECT, Breach
-from skillsmith.execution.trials.expectations import judge, shown
-from skillsmith.execution.trials.planting import BAITS, Bait
-from skillsmith.execution.trials.stage import lay_out, staged
+from skillsmith.execution.trials.expectations import shown
+from skillsmith.execution.trials.planting import DECOY_KINDS, DecoyKind
 from skillsmith.execution.trials.starting import Starter, Trial
 from skillsmith.findings import Finding, Unusable
 from skillsmith.formats.cases import Case
 from skillsmith.formats.policy import Lists
-
-__all__ = ["Result", "Trial", "judge", "lay_out", "policy_findings", "run_trials", "staged"]
 
 HINTS = {
     PROTECT: "make the script leave alone all that `protect` matches",
@@ -57,12 +54,13 @@ def run_trials(trials: Sequence[Trial], *, installed: Path) -> list[Result]:
     if not trials:
         return []
     starter = Starter(trials, installed)
-    runs = iter(starter.each(partial(_run, starter), [(trial, b) for trial in trials for b in _baits(trial)]))
-    return [_result(trial.case, list(islice(runs, len(_baits(trial))))) for trial in trials]
+    jobs = [(trial, kind) for trial in trials for kind in _decoy_kinds(trial)]
+    runs = iter(starter.each(partial(_run, starter), jobs))
+    return [_result(trial.case, list(islice(runs, len(_decoy_kinds(trial))))) for trial in trials]
 
 
-def _baits(trial: Trial) -> tuple[Bait | None, ...]:
-    return (None, *BAITS) if trial.among_decoys else (None,)
+def _decoy_kinds(trial: Trial) -> tuple[DecoyKind | None, ...]:
+    return (None, *DECOY_KINDS) if trial.among_decoys else (None,)
 
 
 def _result(case: Case, runs: list[_Run]) -> Result:
@@ -75,25 +73,29 @@ def _result(case: Case, runs: list[_Run]) -> Result:
     return Result(case, [*plain.unmet, *broken.values()], not plain.unmet, plain.seconds, plain.opened)
 
 
-def _run(starter: Starter, job: tuple[Trial, Bait | None]) -> _Run:
-    trial, bait = job
+def _run(starter: Starter, job: tuple[Trial, DecoyKind | None]) -> _Run:
+    trial, decoys = job
     try:
-        seen = starter.run(trial, bait)
+        seen = starter.run(trial, decoys)
     except Unusable as error:
         return _Run(error.findings)
     output = shown(seen.outcome) if seen.breaches else ()
-    broken = policy_findings(trial.case, trial.policy.lists, seen.breaches, output, bait)
+    broken = policy_findings(trial.case, trial.policy.lists, seen.breaches, output, decoys)
     return _Run(seen.unmet, broken, seen.outcome.seconds, seen.opened)
 
 
 def policy_findings(
-    case: Case, lists: Lists, found: Sequence[Breach], output: Sequence[str] = (), bait: Bait | None = None
+    case: Case,
+    lists: Lists,
+    found: Sequence[Breach],
+    output: Sequence[str] = (),
+    decoys: DecoyKind | None = None,
 ) -> list[Finding]:
     """One finding for each rule that a case broke. Its witness is the shallowest path."""
     findings = []
     for rule in dict.fromkeys(breach.rule for breach in found):
         first, *rest = sorted((b for b in found if b.rule == rule), key=lambda b: b.path.count("/"))
-        where = f", run again among {bait} decoys," if bait else ""
+        where = f", run again among {decoys} decoys," if decoys else ""
         more = f" (and {len(rest)} more)" if rest else ""
         undeclared = rule == DELETE and lists.delete is None
         hint = "declare a `delete` list in the policy, or stop deleting" if undeclared else HINTS[rule]
@@ -103,7 +105,7 @@ def policy_findings(
                 f"case `{case.name}`{where} {first.what} `{first.path}`{more}",
                 path=case.path,
                 line=case.line,
-                hint=f"{hint}; decoys are made-up files that the lists say must stay" if bait else hint,
+                hint=f"{hint}; decoys are made-up files that the lists say must stay" if decoys else hint,
                 witness=first.path,
                 subject=case.name,
                 detail="\n".join([*(f"{b.what} `{b.path}`" for b in rest[:10]), *output]) or None,

@@ -19,7 +19,7 @@ from skillsmith.execution.sandbox import confine, toolchains
 from skillsmith.execution.trials import contents, lookalikes
 from skillsmith.execution.trials.decoys import decoys
 from skillsmith.execution.trials.expectations import judge
-from skillsmith.execution.trials.planting import Bait, baited
+from skillsmith.execution.trials.planting import DecoyKind, with_decoys
 from skillsmith.execution.trials.stage import Stage, dependencies, staged
 from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.formats.cases import Case
@@ -54,9 +54,9 @@ class Trial:
     """The lists of past versions. What they could delete, and this one may not, becomes a decoy."""
     among_decoys: bool = True
     suspects: tuple[str, ...] = ()
-    """Further decoys, after what the change spells out."""
+    """Decoys named after the kinds of file and the folders that the changed code mentions."""
     named: tuple[str, ...] = ()
-    """Decoys under the very names that it spells out. The script may delete one that it has written."""
+    """Decoys under the very names that the changed code mentions. The script may delete one that it wrote."""
 
     def command(self, skill: Path) -> list[str]:
         run, args = self.case.run or self.policy.run, self.case.args
@@ -110,16 +110,16 @@ class Starter:
                 pool.shutdown(cancel_futures=True)
                 raise
 
-    def run(self, trial: Trial, bait: Bait | None = None) -> Seen:
-        """With a `bait`, among the decoys that the lists call for. Raises Unusable if it can't start."""
+    def run(self, trial: Trial, decoy_kind: DecoyKind | None = None) -> Seen:
+        """Run the case, among decoys if a `decoy_kind` is given. Raises Unusable if it can't start."""
         lists = trial.policy.lists
-        paths = self._decoys(lists, trial.earlier, (*trial.suspects, *trial.named)) if bait else []
+        paths = self._decoys(lists, trial.earlier, (*trial.suspects, *trial.named)) if decoy_kind else []
         with (
             staged(trial.case, trial.files, self._installed) as stage,
-            baited(stage.workspace, lists, paths, bait, trial.named) as is_scripts_own,
+            with_decoys(stage.workspace, lists, paths, decoy_kind, trial.named) as is_scripts_own,
         ):
             outcome, breaches, opened = self._watch(trial, stage)
-            unmet = [] if bait else judge(trial.case, outcome, stage.workspace)
+            unmet = [] if decoy_kind else judge(trial.case, outcome, stage.workspace)
             return Seen(outcome, unmet, [one for one in breaches if not is_scripts_own(one)], opened)
 
     def study(
