@@ -7,7 +7,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from skillsmith.folders import state_folder
+from skillsmith import local
 from skillsmith.store.git.repository import find_root
 from skillsmith.store.home import SCRATCH
 
@@ -22,7 +22,7 @@ def inboxes(cwd: Path, root: Path | None = None) -> list[Path]:
     In a host's sandbox the last may be the only one that can be written.
     """
     places = [root / SCRATCH] if root else []
-    places += [state_folder() / "mail", (find_root(cwd) or cwd) / SCRATCH]
+    places += [Path(local.state("mail")), (find_root(cwd) or cwd) / SCRATCH]
     return [place / INBOX for place in dict.fromkeys(places)]
 
 

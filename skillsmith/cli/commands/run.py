@@ -97,7 +97,7 @@ def _offer_reflection(library: Library, name: str, ran: Ran) -> None:
     if ran.run is None or ran.run.reflection != "pending":
         return
     handle, recorded = library.find(name).handle, f"Recorded {ran.run.id} (net: {ran.net}). "
-    if terminal.is_interactive() and sys.stdout.isatty() and not ran.run.result.startswith("interrupted"):
+    if terminal.is_interactive() and sys.stdout.isatty() and not ran.interrupted:
         from skillsmith.cli.interview import interview
 
         question, recorded = f"\n{recorded}Reflect on it now?", ""

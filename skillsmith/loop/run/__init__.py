@@ -41,6 +41,7 @@ class Ran(Result):
     observations: list[views.ShownObservation]
     """Reds that the run recorded by itself, and what its agent observed."""
     net: NetKind
+    interrupted: bool = field(default=False, repr=False)
     losses: dict[str, int] = field(default_factory=dict)
     """How many files were deleted, changed and moved, other than as `delete` allows."""
 
@@ -107,6 +108,7 @@ class _Report:
             stderr=redact(outcome.stderr),
             observations=[],
             net=net.kind,
+            interrupted=bool(outcome.interrupted),
             findings=job.skill.place([*execution.findings, *safety.remarks(net, outcome.stderr)]),
         )
 
