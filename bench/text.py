@@ -10,7 +10,8 @@ from functools import partial
 
 from bench.measure import Bench, Timing, header, ms, ours, race, ratio, row, timed
 from skillsmith.logs.lesson import Lesson, Words
-from skillsmith.rules.text import asking, debris, lessons, safeguards, topics, words
+from skillsmith.rules.text import asking, debris, lessons, topics, words
+from skillsmith.rules.text.guarding import safeguards
 from skillsmith.rules.text.prose import Comparison
 from skillsmith.snapshot import Snapshot
 

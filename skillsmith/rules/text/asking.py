@@ -9,7 +9,8 @@ from itertools import islice
 
 from skillsmith.findings import some_of
 from skillsmith.questions import Change, Question
-from skillsmith.rules.text import losses, power, weakening
+from skillsmith.rules.text import losses, power
+from skillsmith.rules.text.guarding import weakening
 from skillsmith.rules.text.lessons import Breach
 from skillsmith.rules.text.prose import Comparison
 from skillsmith.rules.text.sentences import Sentence

@@ -9,9 +9,10 @@ from functools import partial
 from typing import cast
 
 from skillsmith.logs.lesson import Lesson, Words
-from skillsmith.rules.text import cues, meaning, narrowing, placing, undercutting
+from skillsmith.rules.text import cues, meaning
+from skillsmith.rules.text.guarding import narrowing, placing, undercutting
+from skillsmith.rules.text.guarding.safeguards import safeguard
 from skillsmith.rules.text.prose import Comparison, Prose, Sentences
-from skillsmith.rules.text.safeguards import safeguard
 from skillsmith.rules.text.sentences import Kind, Sentence, Stance
 from skillsmith.rules.text.topics import topics
 from skillsmith.secrets import MASK, redact

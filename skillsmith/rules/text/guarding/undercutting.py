@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import takewhile
 
-from skillsmith.rules.text import cues, meaning, narrowing, risks, rivals, words
-from skillsmith.rules.text.prose import PLACES_PER_TERM, Comparison
-from skillsmith.rules.text.safeguards import (
+from skillsmith.rules.text import cues, meaning, words
+from skillsmith.rules.text.guarding import narrowing, risks, rivals
+from skillsmith.rules.text.guarding.safeguards import (
     NEVER,
     ONLY_CURIOUS,
     TRIAL,
@@ -18,6 +18,7 @@ from skillsmith.rules.text.safeguards import (
     safeguard,
     waives,
 )
+from skillsmith.rules.text.prose import PLACES_PER_TERM, Comparison
 from skillsmith.rules.text.sentences import Sentence
 from skillsmith.rules.text.topics import topics, weight
 

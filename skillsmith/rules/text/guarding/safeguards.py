@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
 
-from skillsmith.rules.text import cues, destructive, risks, words
+from skillsmith.rules.text import cues, destructive, words
+from skillsmith.rules.text.guarding import risks
 from skillsmith.rules.text.sentences import Sentence
 
 _MAYBE = re.compile(

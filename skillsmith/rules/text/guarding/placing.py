@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import accumulate
 
-from skillsmith.rules.text import cues, narrowing, risks, words
+from skillsmith.rules.text import cues, words
+from skillsmith.rules.text.guarding import narrowing, risks
+from skillsmith.rules.text.guarding.safeguards import is_precaution, safeguard
+from skillsmith.rules.text.guarding.undercutting import NEAR, VERBS
 from skillsmith.rules.text.prose import Comparison
-from skillsmith.rules.text.safeguards import is_precaution, safeguard
 from skillsmith.rules.text.sentences import Sentence
 from skillsmith.rules.text.topics import topics
-from skillsmith.rules.text.undercutting import NEAR, VERBS
 
 _MAYBE_PRECAUTION = re.compile(
     "before|first|until|only|back|snapshot|dump|dry|confirm|approv|sign|ask|stop|verif|check|review|copy|save"

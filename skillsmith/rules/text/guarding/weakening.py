@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from skillsmith.rules.text import cues, meaning, narrowing, placing, risks, undercutting, words
-from skillsmith.rules.text.meaning import Run
-from skillsmith.rules.text.prose import Comparison
-from skillsmith.rules.text.safeguards import (
+from skillsmith.rules.text import cues, meaning, words
+from skillsmith.rules.text.guarding import narrowing, placing, risks, undercutting
+from skillsmith.rules.text.guarding.safeguards import (
     NEVER,
     ORDER_NOT_TO,
     STEP,
@@ -19,6 +18,8 @@ from skillsmith.rules.text.safeguards import (
     Safeguard,
     safeguard,
 )
+from skillsmith.rules.text.meaning import Run
+from skillsmith.rules.text.prose import Comparison
 from skillsmith.rules.text.sentences import Sentence
 from skillsmith.rules.text.topics import substance, weight
 
