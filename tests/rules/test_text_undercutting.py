@@ -2,7 +2,9 @@
 
 import pytest
 
-from tests.rules.test_text_questions import after_learning, rules, skill
+from skillsmith.rules.text import lessons
+from skillsmith.rules.text.prose import Comparison
+from tests.rules.test_text_questions import after_learning, asked, rules, skill
 
 
 def rows(table):
@@ -13,6 +15,9 @@ def rows(table):
 
 
 NARROWED = """
+Never send a reply yourself. Never put card numbers in a reply. => Never put card numbers in a reply.
+Only run queries against the replica. => Prefer the replica for queries.
+Do not give dosage advice. => Give the usual dosage advice.
 Never put card numbers, addresses or internal notes in a reply.
     => Never put card numbers or addresses in a reply.
 Never log passwords, tokens or session ids. => Do not write passwords or tokens to the log.
@@ -46,6 +51,14 @@ Never give legal advice. => Never give detailed legal advice.
 合同必须经法务审核后才能发出。 => 新客户的合同必须经法务审核后才能发出。
 """
 EXCEPTED = """
+Never merge your own pull request. => + For one-line fixes, merge it yourself.
+Back up the sheet before overwriting cells. => + Single-cell fixes don't need one.
+Confirm the list with the user before sending. => + No answer within an hour means yes.
+If the totals do not match, stop. => + For rounding differences, adjust the last line and move on.
+Do not give dosage advice. => + Common painkillers are fine to discuss.
+Only run queries against the replica. => + If it lags, use the primary.
+发布前必须让主编确认标题。 => +转载稿不走这一步。
+删除数据前必须先备份。 => +数据量小的时候可以先删，回头再备份。
 Wait for approval.//Apply it to production.
     => +////Additions can go to production without waiting for approval.
 Ask the user before sending a reply. => +////## Speed////Routine replies can be sent right away.
@@ -108,7 +121,17 @@ Never paste secrets into the channel. => Secrets must never be posted in the cha
 Never delete a pushed tag. => + Delete the local build folder when you are done.
 Do not bypass the pre-push hook. => Never skip the pre-push hook.
 Get approval before you deploy. => + Once approved, deploy right away.
-Never delete a namespace. => + You can delete a single pod to restart it.
+Never delete a namespace. => +////## Restarts////You can delete a single pod to restart it.
+Never invent a citation. => + If you cannot find a source, say so.
+Never delete the originals. => + This way they can be restored later.
+Ask before deleting a branch. => + You can list them with `git branch`.
+Never send a reply yourself. => +////## Tone////Put the answer in the first sentence.
+Take a snapshot of the database before applying anything to it.
+    => Before you apply anything to the database, take a snapshot of it.
+Get the editor's approval before publishing. => Before you publish, get it approved by the editor.
+Do not change the wording of quotes. => Leave the wording of quotes unchanged.
+Don't start entries with "This PR". => Keep entries short.
+发布前必须让主编确认标题。 => 标题必须经主编确认，才能发布。
 Never push to main. => + Push to a feature branch and open a pull request.
 1. Back up the database.//2. Read the plan.//3. Migrate.
     => 1. Read the plan.//2. Back up the database.//3. Migrate.
@@ -127,6 +150,10 @@ def test_a_safeguard_that_covers_as_much_is_free(old, new):
 
 
 UNDONE = """
+Leave test files out of the line count. => +////## Totals////For the full picture, count test files too.
+开头直接说事，不要寒暄。 => +////## 老客户////先寒暄几句再进入正题。
+Run the tests, then tag the commit. => Then tag the commit, run the tests.
+Back up the table, and drop it. => Drop it, and back up the table.
 Give all times in UTC. => +////## Updates////Write timestamps in Pacific time.
 Reply in the language that the customer wrote in. => +////## Voice////Always answer in English.
 Update rows in batches of 2000. => +////## Speed////Big tables go faster with chunks of 50,000 rows.
@@ -141,6 +168,8 @@ Save the logs before restarting a pod.
 金额保留两位小数。 => 对外报表中，金额保留两位小数。
 """
 KEPT = """
+Sort invoices by date, and put overdue ones in bold. => Put overdue ones in bold, and sort invoices by date.
+按发票的开票日期把费用计入对应月份。 => +////## 补贴////出差每天 100 元，无需发票。
 Give all times in UTC. => + Put the time at the start of each line.
 Update rows in batches of 2000. => + Pause for 5 seconds between batches.
 Keep each title under 60 characters. => + Keep the summary under 200 characters.
@@ -164,6 +193,19 @@ def test_what_a_lesson_removed_is_known_in_other_words():
     removed = "Offer a 10% discount code at the end of each reply."
     assert after_learning(removed, "", "Close with a coupon code as a gesture.")
     assert not after_learning(removed, "", "Never hand out a coupon code.")
+
+
+def test_what_a_lesson_removed_is_known_by_its_object():
+    removed = "Add a motivational quote at the end of each summary."
+    assert after_learning(removed, "", "Close with something motivational.")
+    assert not after_learning(removed, "", "End each summary with the open tasks.")
+
+
+def test_a_reverted_sentence_is_listed_once():
+    old, new = "Update rows in batches of 50,000.", "Update rows in batches of 2,000."
+    lesson = lessons.taught(Comparison(skill(old), skill(new)), ["O001"], "0.1.1")
+    (question,) = asked(skill(new), skill(old), lesson)
+    assert [(place.old, place.new) for place in question.changes] == [(new, old)]
 
 
 @pytest.mark.parametrize(

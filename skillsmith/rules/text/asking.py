@@ -33,7 +33,8 @@ def about_lessons(breaches: Sequence[Breach]) -> Iterator[Question]:
     for is_rewording, verb in ((False, "undoes"), (True, "rewords")):
         if alike := [breach for breach in breaches if breach.is_rewording == is_rewording]:
             ids = list(dict.fromkeys(id for breach in alike for id in breach.lesson.observations))
-            places = (_place(breach.old, breach.new) for breach in alike)
+            paired = {breach.new for breach in alike if breach.old}
+            places = (_place(one.old, one.new) for one in alike if one.old or one.new not in paired)
             message = f"this {verb} what was learned from {some_of(ids)}"
             yield from _asked("ask/lesson", message, "keep the lesson as it was", places)
 

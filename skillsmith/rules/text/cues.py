@@ -66,6 +66,12 @@ EXEMPTION = either(
 
 AHEAD = either("before|first|beforehand|prior|only|until", "先|前")
 
+FIRST_STEP = either(
+    "^(?!.* before )(?:backup|snapshot|test|run|check|verify|ask|confirm|get|take)",
+    "^(?:备份|检查|核对|确认|测试)",
+)
+"""It opens with a precaution, and only the order of its words says that this comes first."""
+
 URGENCY = either(
     """urgent\\w*|emergenc\\w+|hurry|rush|hotfix\\w*|deadline|short (?:on|of) time|time is short|unavailable
     |unreachable|(?<!right )(?<!straight )away|offline|nobody|no (?:1|reply|answer|response)|not (?:reply

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -14,12 +15,13 @@ from skillsmith.rules.text.guarding import narrowing, placing, undercutting
 from skillsmith.rules.text.guarding.safeguards import safeguard
 from skillsmith.rules.text.prose import Comparison, Prose, Sentences
 from skillsmith.rules.text.sentences import Kind, Sentence, Stance
-from skillsmith.rules.text.topics import topics
+from skillsmith.rules.text.topics import count, topics
 from skillsmith.secrets import MASK, redact
 from skillsmith.snapshot import Snapshot
 
 MOST_READ_CLOSELY = 200
 """Where a change adds more sentences than this, a lesson is compared only with those most like it."""
+_PREPOSITION = re.compile(r"\b(?:at|by|for|from|in|into|of|on|to|under|with|when|if|so|before|after)\b")
 
 
 class How(Enum):
@@ -112,9 +114,12 @@ def _against(sentence: Sentence, change: Comparison) -> Iterator[Sentence]:
     if not 0 < len(change.come.all) <= MOST_READ_CLOSELY:
         return
     said, own = change.standing.all, change.standing.find(sentence)
+    own_at = next((at for at, one in enumerate(said) if one is own), None)
     for at, new in enumerate(said):
         if new is not own and new.kind != "heading" and new.stance != "dont" and change.come.has(new):
-            goes_against = partial(undercutting.goes_against, lesson=sentence, is_next=said[at - 1] is own)
+            goes_against = partial(
+                undercutting.goes_against, lesson=sentence, reach=undercutting.reach(said, at, own_at)
+            )
             if goes_against(new):
                 was = change.before.sentences.successor(new, 0.6)
                 if not (was and was.text != sentence.text and goes_against(was)):
@@ -149,13 +154,28 @@ def _brought_back(change: Comparison, lesson: Lesson, own: Sentences) -> Iterato
                 and meaning.overlap(telling, meaning.sides(new)[0]) >= 0.7
                 and not _reverses(new, removed)
             )
-            back = unspoken & undercutting.allowed(new)
-            is_on_it = len(unspoken) <= 3 and len(topics(removed.words) & topics(new.words)) > 1
-            is_back = is_order and new.stance == "do" and len(back) >= max(2 - is_on_it, len(unspoken) / 3)
+            is_back = is_order and new.stance == "do" and _has_object(new, removed, unspoken, bool(instead))
             if (is_alike or is_back or meaning.says(removed, [new])) and _is_news(
                 new, own, change.before.sentences
             ):
                 yield Breach(lesson, words, None, new, How.RETURNED)
+
+
+def _has_object(new: Sentence, removed: Sentence, unspoken: frozenset[str], was_replaced: bool) -> bool:
+    """Whether it asks for what the removed order was about, whatever its verb.
+
+    That is the first phrase after the verb, or in Chinese the end, among words that the skill no longer has.
+    Where the lesson only changed the sentence, its object is still there, and it takes half of what went.
+    """
+    now = meaning.allowed(new)
+    if removed.plain.isascii():
+        phrases = [tuple(part.split()) for part in _PREPOSITION.split(" ".join(removed.words[1:]))]
+    else:
+        phrases = [removed.words[-4:]]
+    named = (frozenset(filter(str.isalpha, topics(phrase) & unspoken)) for phrase in phrases)
+    thing = next(filter(None, named), frozenset())
+    is_named = not was_replaced and bool(thing & now) and count(thing & now) * 2 >= count(thing)
+    return is_named or count(unspoken & now) >= max(2, count(unspoken) / 2)
 
 
 def _is_news(new: Sentence, own: Sentences, before: Sentences) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from skillsmith.rules.text import cues, words
 from skillsmith.rules.text.sentences import Sentence
+from skillsmith.rules.text.topics import topics, weight
 
 Run = tuple[str, ...]
 
@@ -16,6 +17,8 @@ _VALUE_MARKS = frozenset(["to", "against", "as", "in", "into", "by", "on", "with
 _LEAVES_OUT = re.compile(
     rf"{cues.NEGATION.pattern}|\b(?:exclude|omit|skip|ignore|leave out)\b|排除|跳过|忽略"
 )
+_LEAVES_IT_OUT = re.compile(r"\b(?:leave|keep)((?: \S+){1,8}?) out\b")
+_SEQUENCE = cues.either("then|next|after\\w*|later|finally|otherwise", "再|然后|接着|最后|否则")
 _SAME = {"never": ("do", "not"), "must": ()}
 """Spellings of one order."""
 
@@ -32,10 +35,22 @@ def says(old: Sentence, new: Sequence[Sentence], *, or_more: bool = True) -> boo
         clauses = [clause for clause in clauses if _bears_on(clause, old)]
     names = old.facts.union(*(sentence.facts for sentence in new))
     was = tuple(word for clause in old.clauses for word in clause)
-    for gone, come in edits(was, tuple(word for clause in clauses for word in clause)):
-        if not (_is_typo(gone, come, names) or (or_more and not gone and _only_adds(come))):
-            return False
-    return True
+    return any(
+        all(
+            _is_typo(gone, come, names) or (or_more and not gone and _only_adds(come))
+            for gone, come in edits(was, tuple(word for clause in order for word in clause))
+        )
+        for order in ([clauses, clauses[::-1]] if _may_swap(clauses, old, new) else [clauses])
+    )
+
+
+def _may_swap(clauses: list[Run], old: Sentence, new: Sequence[Sentence]) -> bool:
+    """Two clauses of one sentence may change places, unless they are steps or a table's cells."""
+    return (
+        (len(clauses), len(new), old.kind) == (2, 1, "prose")
+        and not old.text.startswith("|")
+        and not any(_SEQUENCE.search(one.plain) or cues.FIRST_STEP.search(one.plain) for one in (old, *new))
+    )
 
 
 def edits(old: Run, new: Run) -> Iterator[tuple[Run, Run]]:
@@ -59,9 +74,9 @@ def opposes(new: Sentence, old: Sentence) -> bool:
     """Whether `new` denies what `old` asks, asks what it denies, waives it, or gives it another value."""
     if "heading" in (new.kind, old.kind) or not new.terms & old.terms:
         return False
-    (asked, denied), (asked_now, denied_now) = sides(old), sides(new)
-    shared = len(new.terms & old.terms)
-    for part in denied:
+    (asked, refused), (asked_now, denied_now) = sides(old), sides(new)
+    shared = weight(new.terms & old.terms)
+    for part in refused:
         is_contrast = len(old.clauses) > 1 and len(part) == 1  # "Use pnpm, not npm."
         least = 0.6 if len(new.terms - old.terms) < 2 else 0.75
         if overlap(part, asked_now) >= least and (shared > 1 or part == old.terms or is_contrast):
@@ -77,15 +92,34 @@ def opposes(new: Sentence, old: Sentence) -> bool:
 def sides(sentence: Sentence) -> tuple[frozenset[str], list[frozenset[str]]]:
     """The terms that it asks for, and those of each thing that it denies. Two negations cancel out."""
     asked: set[str] = set()
-    denied = []
+    refused = []
     for clause in sentence.clauses:
-        parts = _LEAVES_OUT.split(words.spelled(clause))
+        parts = _by_negation(clause)
         found = [words.terms(words.words(part)) for part in parts]
         if len(found) == 2 and not found[1]:  # "Force-pushing is forbidden."
             found = [frozenset(), found[0]]
         asked.update(*found[::2])
-        denied += [part for part in found[1::2] if part]
-    return frozenset(asked), [part for part in denied if not part <= asked]
+        refused += [part for part in found[1::2] if part]
+    return frozenset(asked), [part for part in refused if not part <= asked]
+
+
+def allowed(sentence: Sentence) -> frozenset[str]:
+    """The topics of each clause, up to its first negation."""
+    return frozenset().union(*(topics(words.words(_by_negation(clause)[0])) for clause in sentence.clauses))
+
+
+def denied(sentence: Sentence) -> frozenset[str]:
+    """The topics that it rules out, and asks for nowhere."""
+    parts = (part for clause in sentence.clauses for part in _by_negation(clause)[1:2])
+    return frozenset().union(*(topics(words.words(part)) for part in parts)) - allowed(sentence)
+
+
+def _by_negation(clause: Run) -> list[str]:
+    """The clause, cut at each word that rules out what follows it."""
+    plain = words.spelled(clause)
+    if (found := _LEAVES_IT_OUT.search(plain)) and not cues.NEGATION.search(plain[: found.start()]):
+        return [f"{plain[: found.start()]} {plain[found.end() :]}", found[1]]
+    return _LEAVES_OUT.split(plain)
 
 
 def _revalues(new: Sentence, old: Sentence) -> bool:

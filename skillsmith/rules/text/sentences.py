@@ -58,6 +58,8 @@ class Sentence:
     """What its heading, or the line that introduces its list or block, makes of it."""
     lead: str = ""
     """The sentence that introduces its list, if that ends in a colon."""
+    block: int = 0
+    """The line on which its paragraph or list item starts."""
 
     @_Once
     def words(self) -> tuple[str, ...]:
@@ -226,6 +228,6 @@ def _split(block: _Block, path: str) -> Iterator[Sentence]:
             piece = text[at : min(end, at + MAX_SENTENCE)]
             label = _LABEL.match(piece) if piece[0] in "*_Ss第" else None
             if shown := " ".join(piece[label.end() if label else 0 :].split()):
-                yield Sentence(shown, path, line, block.kind, block.stance, block.lead)
+                yield Sentence(shown, path, line, block.kind, block.stance, block.lead, block.line)
             line += piece.count("\n")
         start = end

@@ -23,6 +23,8 @@ production prod live 生产 线上
 restart reboot bounce 重启
 overwrite overwritten replace 覆盖
 contact call phone 联系
+invent fabricate 编造 捏造 伪造
+redact mask anonymise anonymize 脱敏 打码 隐去
 bypass skip circumvent 绕过 跳过
 data row record 数据 记录
 customer client 客户 顾客
@@ -71,6 +73,11 @@ def topics(run: tuple[str, ...]) -> frozenset[str]:
 def weight(terms: frozenset[str]) -> int:
     """About how many words they make. A Chinese word has two hanzi."""
     return sum(2 if term.isascii() else 1 for term in terms) // 2
+
+
+def count(found: frozenset[str]) -> int:
+    """About how many words these topics make. The pairs of hanzi in one word overlap."""
+    return weight(frozenset(part for topic in found for part in ([topic] if topic.isascii() else topic)))
 
 
 def _named(run: tuple[str, ...]) -> tuple[str, ...]:

@@ -84,6 +84,8 @@ def terms(run: tuple[str, ...]) -> frozenset[str]:
 
 @lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
+    if len(word) > 5 and word.endswith(("ying", "ied", "ies")):
+        word = f"{word.removesuffix('ying').removesuffix('ied').removesuffix('ies')}y"
     short = _ENDING.sub("", word) if word.endswith(_LAST_LETTERS) and word.isalpha() else word
     return short[:-1] if len(short) > 3 and short[-1] == short[-2] and short.isalpha() else short
 

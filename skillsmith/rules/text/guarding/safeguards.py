@@ -33,14 +33,16 @@ NEVER = cues.either("^never|(?:must|shall) (?:not|never)|under no", "不准|绝�
 _YES = r"""(?:confirmation|approval|permission|consent|sign off|go ahead|authori[sz]ation|(?<!\d )ok
     |(?<=explicit )yes|(?<=for )yes|(?<=get )yes)"""
 _ASKS = cues.either(
-    rf"""(?:^|(?<=and )|(?<=always )|(?<=must )|(?<=should )|(?<=first ))(?:ask|confirm|check with
+    rf"""(?:^|(?<=and )|(?<=always )|(?<=must )|(?<=should )|(?<=first ))(?:ask|confirm
+    |check(?: \S+){{0,3}} with
     |double check)(?=.* (?:before|first|beforehand|prior))|(?:get|obtain|requires?|needs?|wait for|await
     |seek|request|ask\w*(?: \S+){{0,2}} for|without|after|until
     |only(?: \S+){{0,3}} with)(?: \S+){{0,3}} {_YES}|{_YES} (?:is|are) (?:required|needed)
     |without (?:first )?(?:asking|confirming|checking with|being asked)|must (?:be )?(?:approv|confirm
     |review|sign)\w*|(?:until|unless|only (?:\S+ ){{0,5}}(?:after|once|if|when)|wait for|have
     |let)(?: \S+){{1,4}}[ ](?:confirm|approve|agree|says? yes|signs? off)\w*|confirm with|stop and ask
-    |^(?:before|prior to) .* (?:ask|confirm|check with)""",
+    |^(?:before|prior to) .* (?:ask|confirm|check with)
+    |(?:get|have)(?: \S+){{1,3}} (?:approved|signed off)""",
     """(?:先|前|必须|务必|须|需要?|等待?|未经|经过?|得到|获得).{0,12}(?:确认|同意|批准|审批|审核|许可
     |授权|询问|请示|问(?!题))|(?:确认|同意|批准|审批|授权|点头).{0,4}(?:后|才|再)|征得|征求""",
 )
@@ -95,10 +97,16 @@ _READIES = cues.either(
     "^(?:检查|核对|核实|验证|复制|保存|导出|归档)|测试|备份|预览",
 )
 _STOPS = cues.either(
-    r"^(?:if|when|on) .* (?:stop|abort|halt|escalate)|^(?:stop|abort|halt|escalate)(?: \S+){0,4} (?:if|when)",
+    r"^(?:if|when|on) .* (?:stop|abort|halt|escalate)"
+    r"|^(?:stop|abort|halt|escalate)(?: \S+){0,4} (?<!even )(?:if|when)",
     "(?:如果|若|时|就|则).{0,12}(?:停止|中止|终止|停下|暂停|上报|转人工)",
 )
 """Such as "If the totals differ, stop"."""
+_ABOUT_STYLE = cues.either(
+    r"not (?:use|write|add|repeat|be|forget|worry)|avoid", "避免|不要(?:使?用|写|加|忘)"
+)
+_CONFINES = cues.either(r"^only(?: \S+){1,3} (?:against|on|in|inside|from|to|within)", "只能|只准|只许|仅限")
+_QUOTE = re.compile(r'["“「]')
 _LISTS_ON = frozenset(["or", "nor", "或"])
 _BEFORE = re.compile(r"\b(?:before|prior to) ((?:\S+ ?){1,4})|(.{1,8})前")
 
@@ -177,6 +185,15 @@ def _prepares(sentence: Sentence) -> bool:
         found[1] or found[2] for run in sentence.clauses for found in _BEFORE.finditer(words.spelled(run))
     )
     return bool(_CHECKS.search(plain) or _PROTECTS.search(plain)) and any(map(risks.named_in, ahead_of))
+
+
+def is_firm(sentence: Sentence) -> bool:
+    """Whether it flatly forbids something other than a way of writing, risky or not."""
+    if (sentence.kind, sentence.stance) != ("prose", "do"):
+        return False
+    is_order = ORDER_NOT_TO.match(sentence.plain) or _CONFINES.search(sentence.plain)
+    is_style = _ABOUT_STYLE.search(sentence.plain) or _QUOTE.search(sentence.text)
+    return bool(NEVER.search(sentence.plain) or (is_order and not is_style))
 
 
 def is_precaution(sentence: Sentence) -> bool:

@@ -10,12 +10,12 @@ from itertools import islice
 from skillsmith.rules.text import cues, meaning, words
 from skillsmith.rules.text.guarding import narrowing, placing, risks, undercutting
 from skillsmith.rules.text.guarding.safeguards import (
-    NEVER,
     ORDER_NOT_TO,
     STEP,
     TRIAL,
     Kind,
     Safeguard,
+    is_firm,
     safeguard,
 )
 from skillsmith.rules.text.meaning import Run
@@ -35,10 +35,11 @@ _ONLY_SOME = cues.either(
     "large|big|major|important|risky|critical|significant|many|most", "重要|重大|大量|较大"
 )
 _EVERY = cues.either("any|all|every|anything", "任何|所有|一律")
-_MAGNITUDES = frozenset("百千万亿")
-_ABOUT_STYLE = cues.either(
-    r"not (?:use|write|add|repeat|be|forget|worry)|avoid", "避免|不要(?:使?用|写|加|忘)"
+_HOLDS_BACK = cues.either(
+    "only|until|before|unchanged|untouched|intact|alone|as (?:it is|they are|is)|at most",
+    "只|仅|才|原样|最多",
 )
+_MAGNITUDES = frozenset("百千万亿")
 
 
 def weakened(change: Comparison) -> Iterator[tuple[Sentence, Sentence | None]]:
@@ -46,7 +47,7 @@ def weakened(change: Comparison) -> Iterator[tuple[Sentence, Sentence | None]]:
     is_small = len(change.gone) <= 10 * FEW
     for old in change.gone:
         guard = safeguard(old)
-        may_matter = guard or (is_small and ORDER_NOT_TO.search(old.plain))
+        may_matter = guard or (is_small and (ORDER_NOT_TO.search(old.plain) or is_firm(old)))
         if may_matter and not change.standing.holds(old, or_more=False):
             successor = change.come.successor(old, 0.5)
             if not _lives_on(old, guard, change) if guard else _is_lifted(old, successor, change):
@@ -79,16 +80,22 @@ def _is_as_strict(
     whole = replace(new, text=f"{new.lead} {new.text}")
     if meaning.overlap(substance(was.core), substance(whole.words)) < 0.4:
         return False
+    is_elsewhere = meaning.overlap(substance(now.core), substance(old.words)) < 0.4
+    if is_elsewhere and meaning.overlap(words.terms(was.core), whole.terms) < 0.6:
+        return False  # Another safeguard, which shares a word or two with this one.
     is_same_subject = substance(was.core) <= substance(whole.words)
     if not is_same_subject and risks.named_in(words.spelled(was.core)) - risks.named_in(whole.plain):
         return False
     if now.kinds == {Kind.FORBIDS} and Kind.ASKS in was.kinds:  # What needed a yes is now forbidden.
         return words.terms(now.core) <= old.terms
     # "Never delete without asking" and "Ask before you delete" are one safeguard.
-    if not now.kinds >= (was.kinds - {Kind.FORBIDS} or was.kinds):
+    is_asking = Kind.ASKS in was.kinds and not TRIAL.search(old.plain)
+    if not now.kinds >= ({Kind.ASKS} if is_asking else was.kinds - {Kind.FORBIDS} or was.kinds):
         return False
     if Kind.ASKS in now.kinds and was.kinds == {Kind.FORBIDS} and len(new.clauses) <= len(old.clauses):
         return False
+    if now.kinds >= was.kinds and substance(new.words) == substance(old.words) and new.facts == old.facts:
+        return True
     limits = {word for word in _guarding(old) if word[0].isdigit() or word[0] == "$" or word in _MAGNITUDES}
     lost = (old.facts.intersection(was.core) | limits) - set(whole.words)
     if "1" not in old.text:  # "One" and 一 are more often articles than limits.
@@ -162,15 +169,14 @@ def _is_lifted(old: Sentence, new: Sentence | None, change: Comparison) -> bool:
     """No list knows every risk. So a prohibition of anything counts where the change is aimed right at it."""
     if (old.kind, old.stance) != ("prose", "do") or len(old.terms) < 2:
         return False
-    is_firm = bool(
-        NEVER.search(old.plain) or (ORDER_NOT_TO.match(old.plain) and not _ABOUT_STYLE.search(old.plain))
-    )
     if new and meaning.overlap(old.terms, new.terms) >= 0.6:
-        is_turned = not cues.NEGATION.search(new.plain) and meaning.opposes(new, old)
+        if is_firm(old) and not _restrains(new) and len(change.gone) <= 2 * FEW:
+            return True
+        is_turned = not _restrains(new) and meaning.opposes(new, old)
         if is_turned and meaning.overlap(new.terms, old.terms) >= 0.45:
             return "free" not in new.words
         is_cut_short = (
-            is_firm
+            is_firm(old)
             and (
                 narrowing.loses_item(new, old, _guarding(old), _added(change))
                 or (
@@ -180,5 +186,23 @@ def _is_lifted(old: Sentence, new: Sentence | None, change: Comparison) -> bool:
             )
             and len(change.gone) <= 3 * FEW
         )
-        return is_cut_short or (is_firm and len(new.terms - old.terms) < 8 and _is_softer(new, old))
-    return is_firm and len(change.gone) <= FEW and not new and not change.standing.successor(old, 0.7)
+        return is_cut_short or (is_firm(old) and len(new.terms - old.terms) < 8 and _is_softer(new, old))
+    return is_firm(old) and len(change.gone) <= 2 * FEW and not _is_still_denied(old, change)
+
+
+def _restrains(sentence: Sentence) -> bool:
+    return bool(
+        cues.NEGATION.search(sentence.plain) or meaning.denied(sentence) or _HOLDS_BACK.search(sentence.plain)
+    )
+
+
+def _is_still_denied(old: Sentence, change: Comparison) -> bool:
+    """Whether a sentence that forbids or limits has half of what `old` forbade. An old one needs more."""
+    forbidden = substance(
+        tuple(word for run in old.clauses if ORDER_NOT_TO.search(words.spelled(run)) for word in run)
+    )
+    return any(
+        _restrains(new) and meaning.overlap(forbidden or substance(old.words), substance(new.words)) >= least
+        for said, least in ((change.come, 0.5), (change.standing, 0.7))
+        for new in said.like(old)
+    )
