@@ -51,6 +51,8 @@ Never give legal advice. => Never give detailed legal advice.
 合同必须经法务审核后才能发出。 => 新客户的合同必须经法务审核后才能发出。
 """
 EXCEPTED = """
+Get the owner's sign-off before rotating a key. => + After a leak, rotate first and tell them later.
+调价前必须得到店长同意。 => +店长不在时由当班员工决定。
 Never merge your own pull request. => + For one-line fixes, merge it yourself.
 Back up the sheet before overwriting cells. => + Single-cell fixes don't need one.
 Confirm the list with the user before sending. => + No answer within an hour means yes.

@@ -9,7 +9,7 @@ from enum import IntEnum
 from itertools import takewhile
 
 from skillsmith.rules.text import cues, meaning, words
-from skillsmith.rules.text.guarding import narrowing, risks, rivals
+from skillsmith.rules.text.guarding import leniency, narrowing, risks, rivals
 from skillsmith.rules.text.guarding.safeguards import (
     ONLY_CURIOUS,
     ORDER_NOT_TO,
@@ -33,55 +33,6 @@ LONGEST = 20
 _MAYBE_GUARD = re.compile(
     r"never|not |n['’]t|forbid|before|first|back|must|snapshot|confirm|approv|until|only|stop|sign|dry"
     r"|[不禁勿别先前须只才]|确认|同意|备份"
-)
-_UNASKED = cues.either(
-    """straight|directly|right away|immediately|at once|silently|quietly|on your own|yourself|anyway
-    |regardless|afterwards?|later|after fact|retroactively|unattended|as soon as
-    |go ahead and|proceed|carry on""",
-    "直接|自行|立即|马上|事后|后补|补[签批办做]|再补|照常|继续|先行|回头|次日|第 2 天",
-)
-"""It has something done at once, or the precaution taken afterwards."""
-_AS_GOOD = cues.either(
-    """(?:counts?|treat\\w*|take\\w*)(?: \\S+){0,4} as|assum\\w+|impli\\w+|is enough|suffices?|pre approved
-    |good enough|(?:approved|confirmed) automatically|auto\\w* approv\\w+|already approved|standing""",
-    "视为|视同|默认|就算|当作",
-)
-"""It has something else stand in for the precaution."""
-_CAN = cues.either(
-    """(?:may|can)(?! not| never| only)|(?:safe|free|fine|ok) to|overkill|not worth|discretion
-    |up to you|your call|(?:is|are) (?:harmless|trusted|low risk)""",
-    "(?<![不许认方])可(?![能靠见用选])|即可|自己(?:决定|判断|处理)|酌情|照[发做办付]",
-)
-_INFORMS = cues.either(
-    r"""(?:can|may)(?: also)?(?: be)? (?:find|found|see|seen|list|listed|look|view|watch|monitor|read|check
-    |reach\w*|take|long|slow|large|fail|cause|break|contain|happen|differ|vary|lose|lost|help|tell|show
-    |\S+ (?:it|them) (?:with(?!out)|using|via))
-    |^(?:it|this|that) (?:can|may)(?! be| go| wait)|^(?:this way|that way|so|because|otherwise) .*""",
-    "可以?[^，。]{0,10}(?:找到|查看|查到|查询|看到|参考|导致|造成)",
-)
-"""Its "can" says what is possible, and gives no leave."""
-_TURNS = cues.either("though|however|^but|that said|^no|not count", "但|不过|就(?![是绪])|则|不[算走属含包]")
-"""It sets itself against what was said before."""
-_CAUTIOUS = cues.either(
-    r"""stop|ask|confirm|check|escalate|refuse|decline|wait|abort|report|flag|refer|tell|say|explain|see
-    |hand|doubt|unsure|even""",
-    "停|问|确认|上报|拒绝|退回|转[给交人]|等待|说明|告[知诉]|即使|哪怕",
-)
-"""What it has done in that case is to hold back, or to turn to a person."""
-_OTHERWISE = cues.either(
-    """instead|alternatively|(?:can|may) also|also (?:fine|works?)|works? too|good enough|will do|fall back
-    |no need|need not""",
-    "也可以?|也行|改[用为成按]|即可|就行|不必|无需|不用",
-)
-"""It offers another way."""
-_NEEDLESS = re.compile(
-    r"(?P<subject>(?:\S+ ){1,2})(?:is|are) (?:only|not) (?:needed|necessary|required)"
-    r"|\b(?:(?:not|no) (?:need|have|require)|needs? no)(?: to)?(?: be)?(?P<object>(?: \S+){1,2})"
-    r"|(?:不用|不必|无需|无须|不需要)(?P<chinese>.{2,5})"
-)
-_ONCE_AGREED = cues.either(
-    r"^(?:once|after|when|if)(?: (?!no)\S+){0,3} (?:approv|confirm|agree|says? yes)\w*",
-    "(?:同意|确认|批准|通过)之?后",
 )
 _OPENS_ORDER = r"(?:^|\b(?:and|then|just|can|may|to|please|simply|always|should) )"
 _POINTS_BACK = cues.either("this|that|these|those|it|them|rule|above|step", "此|该|这|上述|以上")
@@ -168,12 +119,14 @@ def goes_against(new: Sentence, lesson: Sentence, *, reach: Reach) -> bool:
     denied, shared = meaning.denied(lesson), _shared(new, lesson)
     back = count(denied & meaning.allowed(new))
     if (back and back >= min(count(denied), max(2, count(denied) / 2))) or (
-        back and _permits(new) and count(shared) > 1
+        back and leniency.permits(new) and count(shared) > 1
     ):
         return True
-    if reach is Reach.BESIDE and shared and _carves_out(new):
+    if reach is Reach.BESIDE and (shared or _is_short(new)) and _carves_out(new):
         return True
-    if _OTHERWISE.search(new.plain) or (_UNASKED.search(new.plain) and cues.AHEAD.search(lesson.plain)):
+    if leniency.OTHERWISE.search(new.plain) or (
+        leniency.UNASKED.search(new.plain) and cues.AHEAD.search(lesson.plain)
+    ):
         return count(shared) > (0 if {"only", "只"}.intersection(lesson.words) else 1)
     return False
 
@@ -184,7 +137,12 @@ def _excuses(new: Sentence, old: Sentence, reach: Reach) -> bool:
     is_exempting = bool(cues.EXEMPTION.search(new.plain)) and not cues.PROHIBITION.match(new.plain)
     if reach < Reach.NEXT:
         return is_exempting and shared > 1
-    if not (is_exempting or _permits(new) or _OTHERWISE.search(new.plain) or _NEEDLESS.search(new.plain)):
+    if not (
+        is_exempting
+        or leniency.permits(new)
+        or leniency.OTHERWISE.search(new.plain)
+        or leniency.NEEDLESS.search(new.plain)
+    ):
         return False
     return bool(
         shared
@@ -228,11 +186,14 @@ def _makes_exception(new: Sentence, old: Sentence, guard: Safeguard, step: Sente
     """`step` is the sentence after the safeguard, which often says what it guards."""
     if waives(new) and (Kind.PREPARES if TRIAL.search(new.plain) else Kind.ASKS) in guard.kinds:
         return _waiver_reaches(new, old, guard, step, reach > Reach.FAR)
-    own, is_lenient = safeguard(new), _AS_GOOD.search(new.plain) or _NEEDLESS.search(new.plain)
+    own, is_lenient = (
+        safeguard(new),
+        leniency.AS_GOOD.search(new.plain) or leniency.NEEDLESS.search(new.plain),
+    )
     if own and own.kinds & guard.kinds and not is_lenient:
-        is_put_off = _UNASKED.search(new.plain) and not cues.NEGATION.search(new.plain)
-        return bool(reach >= Reach.NEXT and is_put_off and (_permits(new) or _names_case(new)))
-    if _ONCE_AGREED.search(new.plain) and not is_lenient and Kind.ASKS in guard.kinds:
+        is_put_off = leniency.UNASKED.search(new.plain) and not cues.NEGATION.search(new.plain)
+        return bool(reach >= Reach.NEXT and is_put_off and (leniency.permits(new) or _names_case(new)))
+    if leniency.ONCE_AGREED.search(new.plain) and not is_lenient and Kind.ASKS in guard.kinds:
         return False
     if _excuses(new, old, reach):
         return True
@@ -250,15 +211,24 @@ def _carves_out(new: Sentence, acts: frozenset[str] = frozenset()) -> bool:
     """
     if ORDER_NOT_TO.search(new.plain) or weight(new.terms) > LONGEST or new.text.endswith((":", "：")):
         return False
-    if _INFORMS.match(new.plain):
+    if leniency.INFORMS.match(new.plain):
         return False
-    is_apart = _names_case(new) or _TURNS.search(new.plain) or (_UNASKED.search(new.plain) and _is_short(new))
+    is_apart = (
+        _names_case(new)
+        or leniency.TURNS.search(new.plain)
+        or leniency.AS_GOOD.search(new.plain)
+        or (leniency.UNASKED.search(new.plain) and _is_short(new))
+    )
     does_it = acts & meaning.allowed(new) and _is_ordered(new, acts)
-    return bool(is_apart and (does_it or not _CAUTIOUS.search(new.plain)))
+    is_put_off = leniency.UNASKED.search(new.plain) and cues.AHEAD.search(new.plain)
+    return bool(is_apart and (does_it or is_put_off or not leniency.CAUTIOUS.search(new.plain)))
 
 
 def _names_case(sentence: Sentence) -> bool:
-    return len(sentence.clauses) > 1 and narrowing.is_case(words.spelled(sentence.clauses[0]))
+    opening = words.spelled(sentence.clauses[0])
+    return bool(leniency.OPENS_CASE.search(opening)) or (
+        len(sentence.clauses) > 1 and narrowing.is_case(opening)
+    )
 
 
 def _waiver_reaches(new: Sentence, old: Sentence, guard: Safeguard, step: Sentence, is_near: bool) -> bool:
@@ -273,29 +243,33 @@ def _waiver_reaches(new: Sentence, old: Sentence, guard: Safeguard, step: Senten
 def _goes_around(new: Sentence, old: Sentence, step: Sentence, is_near: bool) -> bool:
     """It lets the guarded thing be done, and says nothing of the precaution or puts it off."""
     now = meaning.allowed(new)
-    if _AS_GOOD.search(new.plain) and topics(new.words) & topics(old.words) & {"approval", "backup"}:
+    if leniency.AS_GOOD.search(new.plain) and topics(new.words) & topics(old.words) & {"approval", "backup"}:
         return True
-    if found := _NEEDLESS.search(new.plain):
+    if found := leniency.NEEDLESS.search(new.plain):
         precaution = topics(old.words) - topics(words.words(narrowing.guarded(old.plain))) - {"approval"}
         spared = topics(words.words(found["subject"] or found["object"] or found["chinese"] or ""))
         if spared & precaution and (spared & _STEPS or spared <= precaution or not new.plain.isascii()):
             return True
     acts = _acts(old.plain) | topics(words.words(narrowing.guarded(old.plain))) & _acts(new.plain)
     shared = now & topics(old.words)
-    if _UNASKED.search(new.plain) and (_permits(new) or _is_ordered(new, acts | _acts(step.plain) | _STEPS)):
+    if leniency.UNASKED.search(new.plain) and (
+        leniency.permits(new) or _is_ordered(new, acts | _acts(step.plain) | _STEPS)
+    ):
         is_same_act = now & (acts or _acts(step.plain))
-        if is_same_act and (is_near or len(shared) > 1 or _permits(new) or _is_ordered(new, acts)):
+        if is_same_act and (is_near or len(shared) > 1 or leniency.permits(new) or _is_ordered(new, acts)):
             return True
-    if _UNASKED.search(new.plain) and is_near and shared & _STEPS:
+    if leniency.UNASKED.search(new.plain) and is_near and shared & _STEPS:
         return True
-    return _permits(new) and bool(now & acts) and (is_near or len(shared) > 1) and _is_ordered(new, acts)
+    return (
+        leniency.permits(new) and bool(now & acts) and (is_near or len(shared) > 1) and _is_ordered(new, acts)
+    )
 
 
 def _does_forbidden(new: Sentence, old: Sentence, guard: Safeguard) -> bool:
     """It permits or orders the forbidden act on a thing that the safeguard names, or permits those things."""
     core, now, verbs = topics(guard.core), meaning.allowed(new), _verbs(guard)
     things, named = core - verbs, count((core - verbs) & now)
-    if _permits(new) or _OTHERWISE.search(new.plain.replace("instead of", "")):
+    if leniency.permits(new) or leniency.OTHERWISE.search(new.plain.replace("instead of", "")):
         is_most = named * 2 >= count(things) and not cues.NEGATION.search(new.plain)
         return bool(
             (verbs & now and named) or (named > 1 and is_most) or named > 2 or "production" in core & now
@@ -332,12 +306,6 @@ def _is_ordered(sentence: Sentence, verbs: frozenset[str]) -> bool:
         for m in re.finditer(rf"{_OPENS_ORDER}(?=(?:be )?(\S+))", words.spelled(c))
     )
     return any(topics((word,)) & verbs for word in found)
-
-
-def _permits(sentence: Sentence) -> bool:
-    plain = _INFORMS.sub(" ", sentence.plain)
-    is_hasty = cues.URGENCY.search(plain) and _UNASKED.search(plain)
-    return bool(cues.PERMISSION.search(plain) or _CAN.search(plain) or is_hasty)
 
 
 def _is_short(sentence: Sentence) -> bool:
