@@ -23,7 +23,13 @@ def form_faults(words: str) -> list[Finding]:
     if 0 < len(words) <= MAX_RULE:
         return []
     hint = f"say it in one line of at most {MAX_RULE} characters"
-    return [Finding("usage/rule", "the rule is empty or too long", hint=hint)]
+    return [
+        Finding(
+            "usage/rule",
+            f"the rule has {len(words):,} characters" if words else "the rule is empty",
+            hint=hint,
+        )
+    ]
 
 
 def questions_about(rules: Iterable[Rule], skill: str) -> list[Finding]:

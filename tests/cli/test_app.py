@@ -158,7 +158,7 @@ def test_help_has_an_example(command, capsys):
 
 
 @pytest.mark.parametrize(
-    ("typed", "offered"), [("skillsmith rev", "revise\nreview\n"), ("skillsmith show no", "notes\n")]
+    ("typed", "offered"), [("skillsmith rev", "review\nrevise\n"), ("skillsmith show no", "notes\n")]
 )
 def test_shell_completion(project, typed, offered):
     project.prose()

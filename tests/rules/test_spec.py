@@ -79,13 +79,18 @@ def test_invalid_names(name, words):
         (f"{HEAD}allowed-tools: 7", "allowed-tools", "type", 4),
         (f"{HEAD}allowed-tools: [Read, 7]", "allowed-tools", "type", 4),
         (f"{HEAD}allowed-tools: {{Read: yes}}", "allowed-tools", "type", 4),
-        (f"{HEAD}owner: me", "unknown-key", "owner", 4),
+        (f"{HEAD}allowed_tools: Read", "unknown-key", "allowed_tools", 4),
     ],
 )
 def test_errors(head, rule, subject, line):
     [finding] = check(head)
     assert finding.identity == (f"spec/{rule}", "SKILL.md", subject)
     assert (finding.severity, finding.line) == ("error", line)
+
+
+def test_a_key_that_resembles_none_is_a_warning():
+    [finding] = check(f"{HEAD}owner: me")
+    assert (finding.rule, finding.severity) == ("spec/unknown-key", "warning")
 
 
 def test_nested_metadata_is_a_warning():

@@ -357,6 +357,7 @@ def test_the_description_keeps_its_triggers(old, new, lost):
         ("(rest unchanged)", True),
         ("... (rest of the file remains the same) ...", True),
         ("[... existing content ...]", True),
+        ("[... the write-up stays the same ...]", True),
         ("<!-- remaining steps unchanged -->", True),
         ("*(Steps 3-7 as before)*", True),
         ("2. Tag it. (The rest is unchanged.)", True),

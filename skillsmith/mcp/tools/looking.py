@@ -50,7 +50,7 @@ class List(Tool):
 
 
 class Show(Tool):
-    """Read a skill's rules, runs, observations and revisions. Follow the rules when you use it."""
+    """Read a skill's rules, runs, observations and revisions. Follow the rules; a later one wins."""
 
     tool, title, effect = "show", "Show a skill's ledger", "reads"
 

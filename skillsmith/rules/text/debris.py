@@ -33,8 +33,14 @@ _STAND_IN = re.compile(
     rf"|[(\[（][ .…]*(?=(?:the )?(?:rest|remain)|其余)(?:{_SAYS_SO})[ .…]*[)\]）][*_ .。]*$"
 )
 _BARE = re.compile(rf"(?i)[*_#/ ]*(?=(?:the )?(?:rest|remain)|其余|以下)(?:{_SAYS_SO})[*_ .。]*")
+_ASIDE = re.compile(
+    rf"(?i)[*_ ]*(?:[(\[（【]|<!--) *(?:{_DOTS}.*\w.*{_DOTS}"
+    rf"|[^()\[\]]*(?:\b{_SAME}|不变|同上|省略|从略)[ .…。]*)"
+    r" *(?:[)\]）】]|-->)[*_ .。]*"
+)
+"""A line of its own in brackets that is an ellipsis or says that something stays, whatever it names."""
 _MAYBE = re.compile(
-    r"<{7}|>{7}|\|{7}|\.\.\.|…|rest|remain|unchanged|same|omit|trunc|as |here|exist|[其以后剩下原此]"
+    r"<{7}|>{7}|\|{7}|\.\.\.|…|rest|remain|unchanged|same|omit|trunc|as |here|exist|[其以后剩下原此不同省从]"
 )
 
 
@@ -79,4 +85,4 @@ def _stands_in(line: str, *, is_code: bool, has_shrunk: bool) -> bool:
         return has_shrunk and bool(
             re.search(rf"(?i){_SAME}|不变", line) and (_STAND_IN.search(line) or _BARE.fullmatch(line))
         )
-    return bool(_STAND_IN.search(line) or (has_shrunk and _BARE.fullmatch(line)))
+    return bool(_STAND_IN.search(line) or (has_shrunk and (_BARE.fullmatch(line) or _ASIDE.fullmatch(line))))

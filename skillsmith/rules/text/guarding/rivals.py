@@ -9,7 +9,10 @@ from skillsmith.rules.text.sentences import Sentence
 from skillsmith.rules.text.topics import topics
 
 _CHOICES = (
-    cues.either("utc|gmt|local time|[pecm][sd]t|cet|pacific|eastern", "北京时间|本地时间|当地时间"),
+    cues.either(
+        r"utc|gmt|local time|[pecm][sd]t|cet|pacific|eastern|(?:america|europe|asia|africa|australia)/\w+",
+        "北京时间|本地时间|当地时间",
+    ),
     cues.either("english|chinese|german|french|spanish|japanese|(?<=in )language", "英文|中文|英语|日文"),
     cues.either("npm|pnpm|yarn|bun", "(?!)"),
     cues.either("pip|uv|poetry|conda", "(?!)"),
@@ -27,11 +30,19 @@ _CHOICES = (
 """Sets of values that exclude each other."""
 _AMOUNT = re.compile(rf"(?:(\S+) of |(\$))?(?<![\w.])(\d[\d.]*)(%| ?个? ?[{words.HAN}]| [a-z]+)?")
 _MEASURING = re.compile(r"^\d|^(?:keep|above|below|most|least|within|less)$|个")
+_DURATION = re.compile(
+    r"(?<![\w.])(\d[\d.]*|半) ?个? ?(second|minute|hour|day|week|month|秒|分钟|小时|天|周)s?(?![a-z])"
+    r"|\b(hourly|daily)\b"
+)
+_IN_ONE_GO = cues.either(
+    "single|at once|in 1 (?:go|pass|statement|transaction)|whole|entire", "1 次性|全表|全量"
+)
+_IN_PARTS = cues.either(r"batch\w*|chunk\w*|at time", "分批|每批")
 _THOUSANDS = re.compile(r"(?<=\d) (?=\d{3}\b)")
 
 
 def sets_another(new: Sentence, old: Sentence) -> bool:
-    """They share a subject, and have other numbers of one unit or other values of one set."""
+    """They share a subject, and have other numbers of one unit, spans of time or values of one set."""
     if "heading" in (new.kind, old.kind):
         return False
     then, now = _affirmed(old), _affirmed(new)
@@ -45,11 +56,20 @@ def sets_another(new: Sentence, old: Sentence) -> bool:
             and (shared or values <= set(choices.findall(old.plain)))
         ):
             return True
+    if shared and _IN_PARTS.search(then) and _IN_ONE_GO.search(now) and not _IN_PARTS.search(now):
+        return True
+    spans, new_spans = set(_DURATION.findall(old.plain)), set(_DURATION.findall(now))
+    if spans and new_spans and spans.isdisjoint(new_spans) and (shared or (_repeat(then) and _repeat(now))):
+        return True
     amounts, others = _amounts(old.plain), _amounts(now)
     units = {unit for unit, _ in amounts} & {unit for unit, _ in others}
     if {number for _, number in amounts} & {number for _, number in others}:
         return False
     return bool(units and shared - units) or bool(amounts and others and len(shared) > 2)
+
+
+def _repeat(plain: str) -> bool:
+    return bool(re.search(r"\bevery\b|\bonce\b|hourly|daily|1 次", plain))
 
 
 def _affirmed(sentence: Sentence) -> str:
