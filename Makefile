@@ -18,7 +18,7 @@ test: $(VENV)/.test
 # Some of each test file. A file stays with one worker, which counts its share of the time.
 # tests/faults is left out: each of its tests repeats an operation dozens of times.
 quick: $(VENV)/.test
-	$(PYTEST) -n auto --dist loadfile --quick --ignore tests/faults
+	$(PYTEST) -n auto --dist loadfile --quick $(addprefix --ignore tests/,faults agents revisions)
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .
