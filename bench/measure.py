@@ -20,7 +20,7 @@ SKILLSMITH = Path(sys.executable).with_name("skillsmith")
 class Timing:
     seconds: float
     megabytes: float = 0
-    """Peak memory of the largest process."""
+    """Peak memory of the largest process. Linux counts no less than the benchmark's own."""
 
 
 class Bench:

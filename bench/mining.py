@@ -45,6 +45,7 @@ def measure(bench: Bench) -> None:
             "second": lambda: mine(cold=False),
         },
     )
+    skillsmith.mine(library, transcripts=folder)  # The checkout's code has a cache of its own.
     again = skillsmith.mine(library, transcripts=folder)
     size = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
     print(f"{again.transcripts:,} transcripts, {size / 1e6:,.0f} MB\n")
