@@ -16,7 +16,7 @@ test: $(VENV)/.test
 	$(PYTEST) -n auto --dist worksteal
 
 # Some of each test file. A file stays with one worker, which counts its share of the time.
-# tests/faults is left out: each of its tests repeats an operation dozens of times.
+# Three folders are left out, whose every test starts many processes.
 quick: $(VENV)/.test
 	$(PYTEST) -n auto --dist loadfile --quick $(addprefix --ignore tests/,faults agents revisions)
 
