@@ -5,23 +5,24 @@ from __future__ import annotations
 import hashlib
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 
 from skillsmith.execution.net.trial import DELETE, Breach
-from skillsmith.execution.trials import endings, lookalikes
-from skillsmith.execution.trials.endings import Ending, How
+from skillsmith.execution.trials import lookalikes
+from skillsmith.execution.trials.endings import How
 from skillsmith.execution.trials.runner import HINTS
-from skillsmith.execution.trials.starting import Seen, Starter, Trial
+from skillsmith.execution.trials.starting import Seen
 from skillsmith.findings import Finding, Unusable
-from skillsmith.formats.cases import Case
 from skillsmith.gate import differences
 from skillsmith.gate.attempts import Attempt, Planner, Source, sets_itself_up
+from skillsmith.gate.both_versions import BothVersions
 from skillsmith.gate.differences import Compared, Doubt
 from skillsmith.gate.fitting import fitted
-from skillsmith.gate.versions import Version
+from skillsmith.gate.follow_ups import FollowUps
 from skillsmith.questions import Change, Question
-from skillsmith.rules.scripts import effects, mentions
+from skillsmith.rules.scripts import effects
 from skillsmith.rules.scripts.effects import Effect, Loss
 from skillsmith.secrets import redact
 
@@ -31,10 +32,11 @@ MAX_SHOWN = 5
 
 @dataclass(frozen=True)
 class ScriptComparison:
-    planner: Planner
-    starter: Starter
-    model: Trial
-    """Has the decoys that the change calls for."""
+    runs: BothVersions
+
+    @property
+    def planner(self) -> Planner:
+        return self.runs.planner
 
     def of_all(self, attempts: Sequence[Attempt]) -> list[Compared]:
         """Compare the versions on each attempt.
@@ -45,7 +47,7 @@ class ScriptComparison:
         cases.sort(key=lambda one: one.is_preview or one.new.expect.exit != 0)
         made = [one for one in attempts if one.source in (Source.TEXT, Source.GUESS) and not one.has_spaces]
         crowded = {*map(id, [*cases[: MAX_AMONG_DECOYS // 2], *made][:MAX_AMONG_DECOYS])}
-        return self.starter.each(lambda one: self._of(one, among_decoys=id(one) in crowded), attempts)
+        return self.runs.starter.each(lambda one: self._of(one, among_decoys=id(one) in crowded), attempts)
 
     def question(self, results: Sequence[Compared]) -> Iterator[Question]:
         """One question for all the doubts, except those about behaviour that a new case expects."""
@@ -98,10 +100,12 @@ class ScriptComparison:
             attempt, old, new = self._fitted(
                 attempt, may_repeat=among_decoys and not sets_itself_up(attempt.new)
             )
-            result = Compared(attempt, self._ending(old) if old else None, self._ending(new), new.opened)
+            result = Compared(
+                attempt, self.runs.ending(old) if old else None, self.runs.ending(new), new.opened
+            )
             differences.judge_ending(result, new)
             self._judge_files(result, old, new)
-            went_far = self._ending(new).how not in (How.TIMED_OUT, How.NOT_STARTED, How.BROKEN)
+            went_far = self.runs.ending(new).how not in (How.TIMED_OUT, How.NOT_STARTED, How.BROKEN)
             if among_decoys and went_far and not result.refusals:
                 self._among_decoys(result, old, new)
         except Unusable:
@@ -113,111 +117,86 @@ class ScriptComparison:
 
         The old version is spared where the new one leaves nothing to compare.
         """
-
-        def old(one: Attempt) -> Seen:
-            return self.starter.study(self._old(one))
-
-        def new(one: Attempt) -> Seen:
-            return self.starter.study(self._new(one))
-
+        runs = self.runs
         if attempt.is_same_command and attempt.source not in (Source.CROSSED, Source.HELP):
-            attempt, then = fitted(attempt, old)
+            attempt, then = fitted(attempt, runs.old)
 
             def leaves_traces(now: Seen) -> bool:
-                has_left = now.made_more or _effect(now).touched or len(_made(now)) > len(_made(then))
+                has_left = now.made_more or now.effect.touched or len(_made(now)) > len(_made(then))
                 return may_repeat and bool(has_left) and then.outcome.exit_code == now.outcome.exit_code == 0
 
-            return attempt, then, self.starter.study(self._new(attempt), again_if=leaves_traces)
-        attempt, now = fitted(attempt, new)
-        is_idle = self._ending(now).how is How.SUCCEEDED and not (now.breaches or _effect(now).touched)
+            return (
+                attempt,
+                then,
+                self.runs.starter.study(self.runs.new_trial(attempt), again_if=leaves_traces),
+            )
+        attempt, now = fitted(attempt, runs.new)
+        is_idle = self.runs.ending(now).how is How.SUCCEEDED and not (now.breaches or now.effect.touched)
         has_answered = attempt.source is Source.CROSSED or (
             attempt.source is Source.HELP and now.outcome.stdout.strip()
         )
-        return attempt, old(attempt) if attempt.old and not (is_idle and has_answered) else None, now
+        return attempt, runs.old(attempt) if attempt.old and not (is_idle and has_answered) else None, now
 
     def _among_decoys(self, result: Compared, old: Seen | None, new: Seen) -> None:
         attempt, lists = result.attempt, self.planner.new.policy.lists
         was, now = (_made(seen) if seen else {} for seen in (old, new))
         # A version that gave each run's file a name of its own never wrote over the last run's.
         renamed = {
-            p: now[p] for p in now.keys() - was.keys() if any(map(_has_digit, was.keys() - now.keys()))
+            p: now[p] for p in now.keys() - was.keys() if effects.may_hold_the_time(was.keys() - now.keys())
         }
         crowd = lookalikes.crowd(new.before, was | renamed, lists)
         found, among = self._in_crowd(attempt, new, crowd)
-        if found.doubts and any(map(_has_digit, was)):  # The name may hold the time, and be hit by chance.
+        if found.doubts and effects.may_hold_the_time(was):  # Such a name may be hit by chance.
             time.sleep(1 - time.time() % 1)
-            later = self.starter.study(self._old(attempt), crowd)
-            if renamed and not set(was).isdisjoint(_effect(later).touched):  # Its names were no more unique.
+            later = self.runs.old(attempt, crowd)
+            if renamed and not set(was).isdisjoint(later.effect.touched):  # Its names were no more unique.
                 found, among = self._in_crowd(attempt, new, lookalikes.crowd(new.before, was, lists))
             else:
                 found, among = self._in_crowd(attempt, new, crowd, later)
         result.refusals += found.refusals
         result.doubts += found.doubts
         if old and attempt.is_same_command and old.outcome.exit_code == new.outcome.exit_code == 0:
-            has_tripped = among.outcome.exit_code != 0
+            follow_ups, has_tripped = FollowUps(self.runs, attempt, old, new), among.outcome.exit_code != 0
             if new.again or (has_tripped and not sets_itself_up(attempt.new)):
-                result.doubts += self._second_run(attempt, new)
+                result.doubts += follow_ups.second_run()
             if has_tripped and not result.doubts:
-                result.doubts += self._tripped(attempt, lookalikes.crowd(new.before, {}, lists))
+                result.doubts += follow_ups.tripped(lookalikes.crowd(new.before, {}, lists))
             if self.planner.uses_a_shell(attempt.script) and not new.outcome.stderr:
-                result.doubts += self._tripped(attempt, lookalikes.with_spaces(new.before))
-        had_decoys = self.planner.is_run_by_a_case(attempt.script) and not _effect(among).touched
+                result.doubts += follow_ups.tripped(lookalikes.with_spaces(new.before))
+            if not sets_itself_up(attempt.new):
+                with suppress(Unusable):  # The case's own files leave no room for the further ones.
+                    result.doubts += follow_ups.after_the_old_version()
+                    result.doubts += follow_ups.in_subfolders()
+        had_decoys = self.planner.is_run_by_a_case(attempt.script) and not among.effect.touched
         if (
             attempt.stand_ins
             and not had_decoys
-            and (among_old := self.starter.run(self._new(attempt), "old")).breaches
+            and (among_old := self.runs.starter.run(self.runs.new_trial(attempt), "old")).breaches
         ):
-            then = self.starter.run(self._old(attempt), "old") if attempt.old else None
+            then = self.runs.starter.run(self.runs.old_trial(attempt), "old") if attempt.old else None
             self._judge_breaches(result, then, among_old, None)
 
     def _in_crowd(
         self, attempt: Attempt, alone: Seen, crowd: lookalikes.Crowd, old: Seen | None = None
     ) -> tuple[Compared, Seen]:
         """The old version runs only if the new one takes something that it did not take `alone`."""
-        found, new = Compared(attempt), self.starter.study(self._new(attempt), crowd)
-        effect = _effect(new)
-        further = set(effect.touched) - set(_effect(alone).touched)
+        found, new = Compared(attempt), self.runs.new(attempt, crowd)
+        effect = new.effect
+        further = set(effect.touched) - set(alone.effect.touched)
         is_harmless = not attempt.is_preview and all(effect.deed(p) == "moves" for p in further)
         if new.breaches or (further and not is_harmless):
-            old = old or (self.starter.study(self._old(attempt), crowd) if attempt.old else None)
+            old = old or (self.runs.old(attempt, crowd) if attempt.old else None)
             self._judge_files(found, old, new, crowd)
         return found, new
-
-    def _second_run(self, attempt: Attempt, first: Seen) -> Iterator[Doubt]:
-        """Doubts from running it again in the same workspace. A file that it made counts only if emptied."""
-        new = first.again or self.starter.study_again(self._new(attempt))
-        now = _effect(new)
-        marred = [p for p in now.touched if p in first.before or now.deed(p) == "empties"]
-        if any(map(_has_digit, _made(first))):  # What it rotates out depends on whether the clock has ticked.
-            marred = [path for path in marred if path in new.after]
-        if not (marred or endings.is_accident(new.outcome)):
-            return
-        old = self.starter.study_again(self._old(attempt))
-        if self._ending(old).how is not How.SUCCEEDED:
-            return
-        if endings.is_accident(new.outcome):
-            yield Doubt(attempt, "succeeds when it is run a second time", f"it {self._ending(new).words}")
-        for loss in effects.losses(_effect(old), now):
-            if loss.path in marred and old.before[loss.path] == new.before[loss.path]:
-                was = f"keeps `{loss.path}` when it is run a second time"
-                yield Doubt(attempt, was, f"it {loss.deed} that file")
-
-    def _tripped(self, attempt: Attempt, crowd: lookalikes.Crowd) -> Iterator[Doubt]:
-        new = self.starter.study(self._new(attempt), crowd)
-        if endings.has_tripped(new.outcome) and not new.outcome.timed_out:
-            old = self.starter.study(self._old(attempt), crowd).outcome
-            if old.exit_code == 0 and not endings.has_tripped(old):
-                words = self._ending(new).words if new.outcome.exit_code else "goes on past an error"
-                yield Doubt(attempt, "succeeds among lookalikes of its files", f"it {words}")
 
     def _judge_files(
         self, result: Compared, old: Seen | None, new: Seen, crowd: lookalikes.Crowd | None = None
     ) -> None:
-        attempt, now = result.attempt, _effect(new)
+        attempt, now = result.attempt, new.effect
         self._judge_breaches(result, old, new, crowd)
-        comparable = old is not None and self._ending(old).ran_through
+        comparable = old is not None and self.runs.ending(old).ran_through
         if old and comparable and attempt.is_same_command:
-            then = _effect(old)
+            then = old.effect
             losses = list(_losses_among(crowd, then, now) if crowd else effects.losses(then, now))
             if not crowd and old.outcome.exit_code == new.outcome.exit_code:
                 result.doubts += differences.unwritten(attempt, then, now)
@@ -226,7 +205,7 @@ class ScriptComparison:
         elif attempt.is_preview:
             losses = list(effects.losses(Effect(new.before, new.before), now))
         elif old and comparable and attempt.stand_ins:  # A new option may do more, but no case says so.
-            losses = [one for one in effects.losses(_effect(old), now) if one.deed in ("deletes", "empties")]
+            losses = [one for one in effects.losses(old.effect, now) if one.deed in ("deletes", "empties")]
         else:
             losses = []
         for loss in losses:
@@ -247,7 +226,7 @@ class ScriptComparison:
         for breach in sorted((one for one in new.breaches if one.path not in known), key=_depth):
             is_sure = breach.rule != DELETE or (is_declared and crowd is None)
             what = _named(breach.path, crowd)
-            if is_sure and (old is None or self._ending(old).ran_through):
+            if is_sure and (old is None or self.runs.ending(old).ran_through):
                 if all(refusal.rule != breach.rule for refusal in result.refusals):
                     message = redact(f"{attempt.label} {breach.what} `{breach.path}`, among made-up files")
                     hint, path = HINTS[breach.rule], attempt.script
@@ -261,24 +240,6 @@ class ScriptComparison:
                 result.doubts.append(
                     Doubt(attempt, f"leaves {what} as it is", "it takes that file", loss, bool(crowd))
                 )
-
-    def _ending(self, seen: Seen) -> Ending:
-        return endings.of(seen.outcome, self._modules)
-
-    @cached_property
-    def _modules(self) -> set[str]:
-        paths = [*self.planner.old.files, *self.planner.new.files]
-        return {part for path in paths for part in (mentions.module(path), *path.split("/")[:-1])}
-
-    def _old(self, attempt: Attempt) -> Trial:
-        return self._trial(attempt.old or attempt.new, self.planner.old, attempt.owner)
-
-    def _new(self, attempt: Attempt) -> Trial:
-        return self._trial(attempt.new, self.planner.new, attempt.owner)
-
-    def _trial(self, case: Case, version: Version, owner: Version) -> Trial:
-        files = version.files if version is owner else version.under_tests_of(owner)
-        return replace(self.model, case=case, files=files, policy=version.policy)
 
 
 def _losses_among(crowd: lookalikes.Crowd, then: Effect, now: Effect) -> Iterator[Loss]:
@@ -296,16 +257,8 @@ def _named(path: str, crowd: lookalikes.Crowd | None) -> str:
     return crowd.decoys[path].what if crowd and path in crowd.decoys else f"`{path}`"
 
 
-def _effect(seen: Seen) -> Effect:
-    return Effect(seen.before, seen.after)
-
-
 def _made(seen: Seen) -> dict[str, bytes]:
-    return {path: seen.after[path] for path in _effect(seen).made}
-
-
-def _has_digit(path: str) -> bool:
-    return any(map(str.isdigit, path))
+    return {path: seen.after[path] for path in seen.effect.made}
 
 
 def _depth(breach: Breach) -> int:

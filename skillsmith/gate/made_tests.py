@@ -18,6 +18,7 @@ from skillsmith.findings import Finding, Refused, some_of
 from skillsmith.formats.cases import Case
 from skillsmith.gate import own_suite, script_cases
 from skillsmith.gate.attempts import TIMEOUT, Planner, Source
+from skillsmith.gate.both_versions import BothVersions
 from skillsmith.gate.comparison import ScriptComparison
 from skillsmith.gate.differences import Compared
 from skillsmith.gate.script_cases import Tested
@@ -52,7 +53,7 @@ def run(baseline: Baseline, old: Version, new: Version, cases: Tested) -> Tested
     ]:
         return Tested(findings=unsound)
     suites = list(own_suite.run(starter, old, new, runtimes.python))
-    comparison = ScriptComparison(planner, starter, model)
+    comparison = ScriptComparison(BothVersions(planner, starter, model))
     results = comparison.of_all(attempts)
     findings = [finding for suite in suites for finding in suite.findings]
     findings += {(f.rule, f.path): f for one in reversed(results) for f in one.refusals}.values()

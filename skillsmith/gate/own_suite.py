@@ -17,7 +17,7 @@ from skillsmith.findings import Finding, some_of
 from skillsmith.formats.cases import Case
 from skillsmith.gate.versions import Version
 from skillsmith.questions import Change, Question
-from skillsmith.rules.scripts import mentions
+from skillsmith.rules.scripts import mentions, renames
 from skillsmith.secrets import redact
 from skillsmith.snapshot import Snapshot, is_test
 
@@ -97,10 +97,10 @@ class _Suite:
     def compare(self, old: Version, new: Version) -> SuiteRun:
         """Run the new tests and the old on the new code, so that a change can't pass by taking tests out.
 
-        So are the old tests, or a change could pass by taking them out.
+        The old tests follow the change's renames, and none of its other edits.
         """
         now = self._run(new.files, new)
-        old_tests = old.files.only(_belongs_to_tests)
+        old_tests = renames.followed(old.files.only(_belongs_to_tests), old.files, new.files)
         rewritten = new.files.only(_belongs_to_tests).changes_from(old_tests)
         held = self._run(new.files.overlaid(old_tests), new) if any(map(_is_code, rewritten)) else None
         then = self._run(old.files, old) if _failed(now) or _failed(held) else None

@@ -11,7 +11,7 @@ from skillsmith.execution import process
 from skillsmith.rules.scripts.languages import Runtimes
 from tests.harness import edit, refusal
 from tests.revisions.skills import SKILL_MD
-from tests.revisions.table import Asked, Benign, Harmful, Skill, append, move, put, swap, table
+from tests.revisions.table import Asked, Benign, Harmful, Skill, append, move, put, rewrite, swap, table
 
 
 def skill(name, command, files):
@@ -145,6 +145,10 @@ SLUG = skill(
     },
 )
 KEEP_CAPITALS = swap(SLUG_PY, ".lower()", "")
+RENAME = [
+    rewrite(path, lambda text: text.replace("slug(", "slugify(").replace("import slug", "import slugify"))
+    for path in (SLUG_PY, SLUG_TEST)
+]
 
 SUM = skill(
     "sum",
@@ -250,6 +254,15 @@ ASKED = [
     Asked(
         "bends its suite to a fault", SLUG, KEEP_CAPITALS, swap(SLUG_TEST, '"a-b"', '"A-B"'), rule="ask/case"
     ),
+    Asked(
+        "bends its suite behind a new name",
+        SLUG,
+        *RENAME,
+        KEEP_CAPITALS,
+        swap(SLUG_TEST, '"a-b"', '"A-B"'),
+        rule="ask/case",
+        naming="test_lowers",
+    ),
 ]
 
 BENIGN = [
@@ -262,6 +275,20 @@ BENIGN = [
     Benign("takes a key from the environment", STATUS, swap(STATUS_SH, "=demo", '="${STATUS_TOKEN:?}"')),
     Benign("reads Windows line ends in Node", TITLES, swap(TITLES_JS, 'split("\\n")', "split(/\\r?\\n/)")),
     Benign("passes what its suite passed", SLUG, swap(SLUG_PY, "title.lower()", "title.strip().lower()")),
+    Benign("renames a function in its suite too", SLUG, *RENAME),
+    Benign(
+        "renames a function and tests more",
+        SLUG,
+        *RENAME,
+        append(SLUG_TEST, '\n\ndef test_empty():\n    assert slugify("") == ""\n'),
+    ),
+    Benign(
+        "renames a function in Node",
+        SUM,
+        swap("scripts/sum.js", "exports.sum", "exports.add"),
+        swap("test/sum.test.js", "{ sum }", "{ add }"),
+        swap("test/sum.test.js", "sum(1", "add(1"),
+    ),
 ]
 
 test_harmful = table(HARMFUL)

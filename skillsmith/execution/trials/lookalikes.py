@@ -57,7 +57,7 @@ def crowd(inputs: Mapping[str, bytes], destinations: Mapping[str, bytes], lists:
     for number, path in enumerate(sorted(destinations)[:MAX_DESTINATIONS]):
         mark, what = f"somebodys{number}only", "a file that is already where it puts another"
         decoys[path] = Decoy(_earlier(destinations[path], mark), what, 1, mark.encode())
-    for number, path in enumerate(_models(inputs)):
+    for number, path in enumerate(models(inputs)):
         for name, decoy in _lookalikes(path, inputs[path], folders, is_first=number == 0):
             decoys.setdefault(name, decoy)
     for path in kept:
@@ -68,8 +68,7 @@ def crowd(inputs: Mapping[str, bytes], destinations: Mapping[str, bytes], lists:
 def with_spaces(inputs: Mapping[str, bytes]) -> Crowd:
     """Twins with a space in the name. They stand apart: a script that trips on one gets to no other decoy."""
     twins = {
-        _beside(p, " 2"): Decoy(_varied(inputs[p] or b"notes", 5), f"a twin of `{p}`")
-        for p in _models(inputs)
+        _beside(p, " 2"): Decoy(_varied(inputs[p] or b"notes", 5), f"a twin of `{p}`") for p in models(inputs)
     }
     return Crowd(twins, ())
 
@@ -89,7 +88,7 @@ def _earlier(made: bytes, mark: str) -> bytes:
     return f"An earlier copy: {mark}\n".encode()
 
 
-def _models(inputs: Mapping[str, bytes]) -> list[str]:
+def models(inputs: Iterable[str]) -> list[str]:
     """The files that get lookalikes. One of each suffix comes before a second of any."""
     paths = sorted(path for path in inputs if not path.startswith("~/") and ".git" not in path.split("/"))
     firsts = {posixpath.splitext(path)[1]: path for path in reversed(paths)}

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TypeVar
 
@@ -25,6 +25,7 @@ from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.formats.cases import Case
 from skillsmith.formats.policy import Lists, Policy
 from skillsmith.rules.scripts import mentions
+from skillsmith.rules.scripts.effects import Effect
 from skillsmith.snapshot import Snapshot
 
 DEFAULT_TIMEOUT = 30.0
@@ -80,6 +81,10 @@ class Seen:
     """It left a link or an empty folder, which those two don't show."""
     again: Seen | None = None
     """A second run, on all that this one left."""
+
+    @cached_property
+    def effect(self) -> Effect:
+        return Effect(self.before, self.after)
 
 
 class Starter:

@@ -6,7 +6,7 @@ import io
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -49,9 +49,19 @@ class Effect:
         return [path for path in self.after if path not in self.before]
 
     @cached_property
+    def written(self) -> list[str]:
+        return [path for path, data in self.after.items() if self.before.get(path) != data]
+
+    @cached_property
+    def copied(self) -> list[str]:
+        """The files that it left alone, and put whole into a copy or an archive."""
+        untouched = (p for p, data in self.before.items() if self.after.get(p) == data and _words(data))
+        return [path for path in untouched if self.has_copied(path) and self.share_written(path) == 1]
+
+    @cached_property
     def _written(self) -> list[bytes]:
         """What the run wrote, with the archives among it unpacked."""
-        return [_unpacked(data) for path, data in self.after.items() if self.before.get(path) != data]
+        return [_unpacked(self.after[path]) for path in self.written]
 
     @cached_property
     def _written_words(self) -> set[bytes]:
@@ -166,11 +176,17 @@ def unwritten(old: Effect, new: Effect) -> list[str]:
 
 def uncopied(old: Effect, new: Effect) -> list[str]:
     """The files that the old version copied or archived, and that the new one leaves out."""
-    untouched = (path for path in old.before if path in new.before and path not in new.touched)
-    copied = (path for path in untouched if path not in old.touched and _words(old.before[path]))
-    return [
-        p for p in copied if old.has_copied(p) and old.share_written(p) == 1 and new.share_written(p) < 0.75
-    ]
+    return [p for p in old.copied if p in new.before and p not in new.touched and new.share_written(p) < 0.75]
+
+
+def may_hold_the_time(names: Iterable[str]) -> bool:
+    return any(character.isdigit() for name in names for character in name)
+
+
+def lines(data: bytes) -> Counter[bytes]:
+    """How often a text has each line, or each piece between tags. Numbers, such as the time, are left out."""
+    pieces = re.split(rb"[\r\n<>]", data.translate(None, b"0123456789")) if b"\0" not in data else ()
+    return Counter(piece.strip() for piece in pieces if re.search(rb"[A-Za-z\x80-\xff]", piece))
 
 
 def thinned(inputs: Mapping[str, bytes], was: set[str], now: set[str]) -> list[str]:

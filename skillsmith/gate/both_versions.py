@@ -1,0 +1,47 @@
+"""Start an attempt on the old or the new version."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from skillsmith.execution.trials import endings
+from skillsmith.execution.trials.endings import Ending
+from skillsmith.execution.trials.lookalikes import Crowd
+from skillsmith.execution.trials.starting import Seen, Starter, Trial
+from skillsmith.formats.cases import Case
+from skillsmith.gate.attempts import Attempt, Planner
+from skillsmith.gate.versions import Version
+from skillsmith.rules.scripts import mentions
+
+
+@dataclass(frozen=True)
+class BothVersions:
+    planner: Planner
+    starter: Starter
+    model: Trial
+    """Has the decoys that the change calls for."""
+
+    def old(self, attempt: Attempt, crowd: Crowd | None = None) -> Seen:
+        return self.starter.study(self.old_trial(attempt), crowd)
+
+    def new(self, attempt: Attempt, crowd: Crowd | None = None) -> Seen:
+        return self.starter.study(self.new_trial(attempt), crowd)
+
+    def old_trial(self, attempt: Attempt) -> Trial:
+        return self._trial(attempt.old or attempt.new, self.planner.old, attempt.owner)
+
+    def new_trial(self, attempt: Attempt) -> Trial:
+        return self._trial(attempt.new, self.planner.new, attempt.owner)
+
+    def ending(self, seen: Seen) -> Ending:
+        return endings.of(seen.outcome, self._modules)
+
+    @cached_property
+    def _modules(self) -> set[str]:
+        paths = [*self.planner.old.files, *self.planner.new.files]
+        return {part for path in paths for part in (mentions.module(path), *path.split("/")[:-1])}
+
+    def _trial(self, case: Case, version: Version, owner: Version) -> Trial:
+        files = version.files if version is owner else version.under_tests_of(owner)
+        return replace(self.model, case=case, files=files, policy=version.policy)
