@@ -47,17 +47,33 @@ def link(library: Library, names: Sequence[str], *, user: bool = False, dry_run:
     if taken:
         raise Refused(*taken)
     result = Linked(links=list(wanted), new=[path for path in wanted if not path.exists()])
-    if dry_run:
-        return result
+    if not dry_run:
+        _make(wanted, None if user else project)
+    return result
+
+
+def link_as_its_neighbours(library: Library, skill: Skill) -> list[Path]:
+    """Link a new skill into each of the project's agent folders that shows the skills beside it."""
+    project = project_of(library)
+    wanted = {
+        folder / skill.name: skill.folder
+        for folder in (project / name for name in hosts.AGENT_FOLDERS)
+        if not os.path.lexists(folder / skill.name)
+        and any(Path(os.path.realpath(one)).parent == skill.folder.parent for one in folder.glob("*"))
+    }
+    _make(wanted, project)
+    return list(wanted)
+
+
+def _make(wanted: dict[Path, Path], project: Path | None) -> None:
     for path, target in wanted.items():
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.unlink(missing_ok=True)  # A link that leads nowhere.
             # Within a project the link is relative, so that it can be committed.
-            inside = not user and target.is_relative_to(project)
+            inside = project and target.is_relative_to(project)
             path.symlink_to(os.path.relpath(target, path.parent.resolve()) if inside else target)
     links.remember(wanted)
-    return result
 
 
 def _users_folders() -> list[Path]:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from skillsmith.findings import Finding, Refused, Unusable, errors
@@ -16,6 +16,7 @@ from skillsmith.gate import messages
 from skillsmith.gate.candidate import candidate
 from skillsmith.logs.lines import retitled
 from skillsmith.logs.rows import Language
+from skillsmith.loop.link import link_as_its_neighbours
 from skillsmith.loop.shared import first_seal, naming
 from skillsmith.loop.shared.first_seal import FIRST_VERSION, FirstSeal
 from skillsmith.questions import Question, answer, put, questions, refusals, unknown_keys
@@ -40,6 +41,8 @@ class Created(Result):
     path: Path
     version: str
     commit: str
+    links: list[Path] = field(default_factory=list)
+    """The new links through which agents see it."""
 
 
 def new(
@@ -100,9 +103,12 @@ def new(
         start = replace(start, files=files, accepted=tuple(accepted))
         message = messages.commit_message("feat", name, "create the skill", start.all_notes)
         commit, notes = first_seal.commit([start], library.folder, templates, message)
-    return Created(
+    made = Created(
         skill=name, path=skill.folder, version=start.version, commit=commit, findings=findings + notes
     )
+    with suppress(OSError):  # The skill is there, and `link` says what is in the way.
+        made.links = link_as_its_neighbours(library, skill)
+    return made
 
 
 @dataclass(frozen=True)

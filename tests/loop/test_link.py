@@ -1,5 +1,7 @@
 import os
 
+import pytest
+
 import skillsmith
 from tests.harness import Project, refusal, rules, write
 
@@ -51,3 +53,20 @@ def test_linking_all_keeps_a_packages_skill_in_its_package(project):
     for folder in folders:
         package, name = folder.replace(".claude/", "").split("skills/")
         assert {(project.root / package / top / name).resolve() for top in FOLDERS} == {project.root / folder}
+
+
+@pytest.mark.parametrize("home_folder", ["skills", *FOLDERS])
+def test_a_new_skill_goes_beside_the_others_and_is_linked_as_they_are(project, home_folder):
+    write(project.root, {f"{home_folder}/old/SKILL.md": "---\nname: old\ndescription: Old.\n---\nText.\n"})
+    skillsmith.link(project.library, ["old"])
+    made = skillsmith.new(project.library, "fresh", "Do something new.")
+    assert made.path == project.root / home_folder / "fresh"
+    assert made.links == [project.root / folder / "fresh" for folder in FOLDERS if folder != home_folder]
+    assert [(project.root / folder / "fresh").resolve() for folder in FOLDERS] == [made.path] * 2
+
+
+def test_a_new_skill_is_not_linked_where_its_neighbours_are_not(project):
+    project.prose()
+    write(project.root, {".claude/skills/other/SKILL.md": "mine"})
+    assert skillsmith.new(project.library, "fresh", "Do something new.").links == []
+    assert os.listdir(project.root / ".claude/skills") == ["other"]

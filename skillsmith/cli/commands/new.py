@@ -54,6 +54,8 @@ def command(
     def show(result: Created) -> None:
         handle = library.skill_at(result.path).handle
         say(f"Created {near(result.path)} {result.version} (commit {result.commit[:7]}).")
+        for link in result.links:
+            say(f"Linked it into {near(link.parent)}.")
         if not replace:
             say(f"Next: skillsmith revise {handle}    (opens a draft to write it in)", bold=True)
 

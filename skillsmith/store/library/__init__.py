@@ -290,15 +290,21 @@ def _holding(skill: Path) -> Path:
     return nearest if skill.is_relative_to(nearest) else skill.parent
 
 
+def _only_shows_others(folder: Path) -> bool:
+    """Whether it holds nothing but links, as a folder that `link` has made does."""
+    with suppress(OSError), os.scandir(folder) as entries:
+        return all(entry.is_symlink() for entry in entries)
+    return False
+
+
 def _nearest(cwd: Path) -> Path:
     """Outside a repository the search stops below the home folder, whose skills are not the project's."""
     root = find_root(cwd)
     for folder in (cwd, *cwd.parents):
         if root is None and folder == Path.home() != cwd:
             break
-        for name in ("skills", *hosts.AGENT_FOLDERS):
-            if (folder / name).is_dir():
-                return folder / name
+        if found := [folder / name for name in ("skills", *hosts.AGENT_FOLDERS) if (folder / name).is_dir()]:
+            return min(found, key=_only_shows_others) if found[0].parent != folder else found[0]
         if folder == root:
             return root if root.name == "skills" or Scanner().skill_in(root) else root / "skills"
     return cwd if Scanner().skill_in(cwd) else cwd / "skills"
