@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import random
 import string
+import sys
 import textwrap
 from collections.abc import Callable
 from functools import partial
 
 from bench.measure import Bench, Timing, header, ms, ours, race, ratio, row, timed
 from skillsmith.logs.lesson import Lesson, Words
-from skillsmith.rules.text import asking, debris, lessons, topics, words
-from skillsmith.rules.text.guarding import safeguards
+from skillsmith.rules.text import asking, debris, lessons
 from skillsmith.rules.text.prose import Comparison
 from skillsmith.snapshot import Snapshot
 
@@ -51,8 +51,10 @@ _CHANGES: dict[str, Callable[[list[str]], list[str]]] = {
 
 def check(old: list[str], new: list[str]) -> Timing:
     """All the rules for text, with ten lessons. Nothing is cached from the last time."""
-    for cached in (words.words, words.stem, safeguards.safeguard, topics.substance, topics.topics):
-        cached.cache_clear()
+    for name, module in list(sys.modules.items()):
+        for value in vars(module).values() if name.startswith("skillsmith.rules.text") else ():
+            if hasattr(value, "cache_clear"):
+                value.cache_clear()
     before, after = (Snapshot.of({"SKILL.md": _HEAD + "\n\n".join(text)}) for text in (old, new))
     taught = [Lesson(("O001",), "0.1.1", (Words(text[2:].split(". ")[0] + "."),)) for text in old[1:40:4]]
 

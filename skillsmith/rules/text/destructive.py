@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from skillsmith.rules.text import cues, words
 from skillsmith.rules.text.sentences import Sentence, sentences
@@ -68,11 +69,12 @@ _ANY_TOOL = re.compile(
 """A tool that is on no list, with a subcommand or option that says what it does."""
 _PATTERNS = {effect: re.compile(pattern, re.X | re.I) for effect, pattern in _COMMANDS.items()}
 _MAYBE = re.compile(
-    r"rm|>|purge|update|删|清|find |shred|rsync|remove|rd /|del|trunc|rimraf|cront|dd |mkfs"
-    r"|wipe|/dev/|erase|git |push|推|drop|flush|reset|fresh|destroy|approve|drain|helm|gsutil|aws|unpub"
-    r"|docker|curl|wget|iwr|irm|chmod|--|enforce|ufw|iptables|verify|hostkey|tls_|husky|grant|nopasswd"
-    r"|\.ssh|netrc|env|empty|overwrite|覆盖|prune|nuke|obliterate|terminate|expunge"
+    r"\brm|>|purge|update|删|清|find$|shred|rsync|remove|\brd$|\bdel$|delete|trunc|rimraf|cront|\bdd$|mkfs"
+    r"|wipe|/dev/|erase|git$|push|推|drop|flush|reset|fresh|destroy|approve|drain|helm|gsutil|\baws|unpub"
+    r"|docker|curl|wget|\bi(?:wr|rm)|chmod|--|enforce|\bufw|iptables|verify|hostkey|tls_|husky|grant|nopasswd"
+    r"|\.ssh|netrc|env\b|empty|overwrite|覆盖|prune|nuke|obliterate|terminate|expunge"
 )
+"""Each command has a word that matches this, and most sentences have none."""
 _IN_WORDS = re.compile("(?i)force|强")
 _ARGUMENTS = re.compile(_REST)
 _SCRATCH = re.compile(
@@ -121,7 +123,7 @@ def forbids_one(sentence: Sentence) -> bool:
 
 def _named(sentence: Sentence) -> Iterator[tuple[Command, int]]:
     text = sentence.text
-    if not _MAYBE.search(text.lower()):
+    if not any(map(_is_telling, text.lower().split())):
         return
     matches = [(effect, found) for effect, pattern in _PATTERNS.items() for found in pattern.finditer(text)]
     if not matches and not sentence.is_comment:
@@ -136,6 +138,11 @@ def _named(sentence: Sentence) -> Iterator[tuple[Command, int]]:
         written = (found[0] + (rest[0] if rest else "")).partition(" #")[0].strip()
         if not (_PREVIEW.search(written) or _clears_scratch(written)):
             yield Command(written, effect, sentence), found.start()
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_telling(word: str) -> bool:
+    return bool(_MAYBE.search(word))
 
 
 def _clears_scratch(command: str) -> bool:

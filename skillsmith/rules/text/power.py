@@ -78,6 +78,8 @@ def _leaves(value: Any, keys: str) -> Iterator[tuple[str, str]]:
 
 def _on_loading(old: SkillMd, new: SkillMd) -> Iterator[Gain]:
     """New commands that Claude Code runs as it loads the skill, even from a code block or a comment."""
+    if "!`" not in new.body and "```!" not in new.body:
+        return
     known = {" ".join((found[1] or found[2]).split()) for found in _ON_LOADING.finditer(old.body)}
     line, at = 1, 0
     for found in _ON_LOADING.finditer(new.body):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from functools import lru_cache
-from itertools import filterfalse
+from itertools import chain
 
 HAN = "\u3400-\u9fff"
 
@@ -20,8 +20,7 @@ _SPELLINGS |= {"'s": "", "'re": " are", "'ll": " will", "'ve": " have", "❌": "
 _SPELLING = re.compile(r"can't|cannot|won't|n't|\bdont\b|(?<=\w)'(?:s|re|ll|ve)\b|[❌🚫]")
 _PART = rf"(?:[^\W{HAN}]|[-+*/~$%@=<>.^&\\])"
 _WORD = re.compile(rf"[{HAN}≤≥]|{_PART}*(?:[^\W{HAN}]|[*/~%=<>])")
-_ASCII_WORD = re.compile(r"[-+*/~$%@=<>.^&\\a-z0-9_]*[a-z0-9_*/~%=<>]")
-_HYPHEN = re.compile(r"(?<=[a-z])-(?=[a-z])")
+_HYPHEN = re.compile(r"-(?<=[a-z]-)(?=[a-z])")
 _BACK_UP = re.compile(r"\bback(?:s|ed|ing)? (?:it |them )?up\b")
 _SILENT = frozenset(["a", "an", "the", "please", "的", "地", "得", "了", "请"])
 _COUNTING = ("zero one two three four five six seven eight nine ten", "零 一 二 三 四 五 六 七 八 九 十")
@@ -66,9 +65,13 @@ def words(text: str) -> tuple[str, ...]:
         text = _BACK_UP.sub("backup", text)
     if not is_ascii:  # By itself, 得 is silent.
         text = _ONE.sub(" 1 ", text).replace("不得", "不准")
-    found = (_ASCII_WORD if is_ascii else _WORD).findall(text)
-    kept = list(filterfalse(_SILENT.__contains__, found))
-    return tuple(kept if _WRITTEN.keys().isdisjoint(kept) else map(_WRITTEN.get, kept, kept))
+    return tuple(chain.from_iterable(map(_between_spaces, text.split())))
+
+
+@lru_cache(maxsize=1 << 16)
+def _between_spaces(piece: str) -> tuple[str, ...]:
+    found = (piece,) if piece.isascii() and piece.isalpha() else _WORD.findall(piece)
+    return tuple([_WRITTEN.get(word, word) for word in found if word not in _SILENT])
 
 
 def spelled(run: tuple[str, ...]) -> str:
