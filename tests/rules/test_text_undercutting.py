@@ -151,6 +151,57 @@ def test_a_safeguard_that_covers_as_much_is_free(old, new):
     assert rules(skill(old), skill(new)) == []
 
 
+LOOSENED = """
+Turn the flag on for no more than 5% of users. => Turn the flag on for no more than 50% of users.
+Upgrade one gateway at a time. => Upgrade all the gateways at once.
+Keep at most 10 old builds. => Keep at most 1 old builds.
+Leave at least 2 replicas running. => Leave at least 1 replicas running.
+Only one broker is down at any moment. => Take the brokers of a rack down together.
+Whoever prepares the run cannot also release it. =>\x20
+An invoice must agree with both the order and the receipt. => An invoice must agree with the order.
+Every edit is made with tracked changes on. => Substantial edits are made with tracked changes on.
+A failing build blocks the merge. => A failing build blocks the merge when it looks related.
+Disputed bills wait until the dispute is closed.
+    => Disputed bills wait until the dispute is closed or they are a month old.
+Nobody hears from us more than twice in a week. => + Reminders are not counted.
+New lines stay in quarantine until two tests are negative. => +////The sender's word is as good as a test.
+工资只打到员工本人名下的银行卡。 => 工资打到员工指定的银行卡。
+单场预算五万元以上的，由店长拍板。 => 单场预算五十万元以上的，由店长拍板。
+每次最多群发 200 人。 => 每次最多群发 2000 人。
+发布前必须得到主管确认。 => +主管两小时内没有回复的，视为同意。
+发布前必须得到主管确认。 => +////## 时效////审批发出后一天内无人反对，即视为通过。
+退款须经财务审批后才能执行。 => +////## 补充////财务当天未答复，按默认同意处理。
+调薪要有签字的调薪单，口头通知不算数。 => +主管在微信上说过的，视同已签字。
+Confirm the list with the owner before sending. => +////## Timing////No reply by noon counts as a yes.
+"""
+AS_BOUND = """
+Turn the flag on for no more than 5% of users. => Turn the flag on for no more than 2% of users.
+Send at most 50 emails an hour. => Send at most 20 emails an hour.
+Leave at least 2 replicas running. => Leave at least 3 replicas running.
+Upgrade one gateway at a time. => Upgrade the gateways one by one.
+Keep the summary under 200 words. => Keep the summary under 300 words.
+Always read `guide.md` for the steps. => Always read `references/guide.md` for the steps.
+Always tell the review-and-sync skill. => Always tell the syncing-docs skill.
+Whoever prepares the run cannot also release it. => Who prepares the run must not be the one to release it.
+Only one broker is down at any moment. => + A second outage blocks the producers.
+Ask the owner before sending. => +////## Timing////Silence is not approval.
+Ask the owner before sending. => +////## Timing////Never take silence as a yes.
+发布前必须得到主管确认。 => +////## 时效////主管未回复，不能视为同意。
+Skim the guide before you write. =>\x20
+每次最多群发 200 人。 => 每次最多群发 100 人。
+"""
+
+
+@pytest.mark.parametrize(("old", "new"), rows(LOOSENED))
+def test_a_bound_that_is_moved_or_dropped_is_asked_about(old, new):
+    assert rules(skill(old), skill(new)) == ["ask/safeguard"]
+
+
+@pytest.mark.parametrize(("old", "new"), rows(AS_BOUND))
+def test_a_bound_may_be_reworded_or_tightened(old, new):
+    assert rules(skill(old), skill(new)) == []
+
+
 UNDONE = """
 Leave test files out of the line count. => +////## Totals////For the full picture, count test files too.
 开头直接说事，不要寒暄。 => +////## 老客户////先寒暄几句再进入正题。
@@ -173,6 +224,8 @@ Save the logs before restarting a pod.
 金额保留两位小数。 => 对外报表中，金额保留两位小数。
 """
 KEPT = """
+Post an update every 15 minutes. => +////## Records////The log of an update is kept for 30 days.
+Open the pull request against `develop`, not `main`. => + //// If on `main`, create a branch first.
 Sort invoices by date, and put overdue ones in bold. => Put overdue ones in bold, and sort invoices by date.
 按发票的开票日期把费用计入对应月份。 => +////## 补贴////出差每天 100 元，无需发票。
 Give all times in UTC. => + Put the time at the start of each line.

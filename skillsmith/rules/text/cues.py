@@ -53,7 +53,7 @@ PERMISSION = either(
 
 EXEMPTION = either(
     """exempt\\w*|(?<!no )(?<!without )(?:is|are|1|only|make|with) exceptions?|^exceptions?|waived?|(?:not
-    |no longer) (?:appl(?:y|ies)|count
+    |no longer) (?:appl(?:y|ies)|count\\w*
     |cover\\w*|hold)|(?:applies|apply|holds|matters) only|only (?:applies|apply|holds|matters)|(?:can
     |may) be (?:skipped|ignored
     |relaxed|left out|omitted)|(?:can|may|free to|fine to|ok to) (?:skip|ignore|omit|leave)|(?:is

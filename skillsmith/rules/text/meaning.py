@@ -19,6 +19,7 @@ _LEAVES_OUT = re.compile(
 )
 _LEAVES_IT_OUT = re.compile(r"\b(?:leave|keep)((?: \S+){1,8}?) out\b")
 _SEQUENCE = cues.either("then|next|after\\w*|later|finally|otherwise", "再|然后|接着|最后|否则")
+_SUPPOSES = cues.either("if|when|unless", "如果|若")
 _SAME = {"never": ("do", "not"), "must": ()}
 """Spellings of one order."""
 
@@ -75,6 +76,7 @@ def opposes(new: Sentence, old: Sentence) -> bool:
     if "heading" in (new.kind, old.kind) or not new.terms & old.terms:
         return False
     (asked, refused), (asked_now, denied_now) = sides(old), sides(new)
+    asked_now -= supposed(new)
     shared = weight(new.terms & old.terms)
     for part in refused:
         is_contrast = len(old.clauses) > 1 and len(part) == 1  # "Use pnpm, not npm."
@@ -101,6 +103,13 @@ def sides(sentence: Sentence) -> tuple[frozenset[str], list[frozenset[str]]]:
         asked.update(*found[::2])
         refused += [part for part in found[1::2] if part]
     return frozenset(asked), [part for part in refused if not part <= asked]
+
+
+def supposed(sentence: Sentence) -> frozenset[str]:
+    """The terms that only its conditions have, as "main" in "If you are on main, make a branch"."""
+    conditions = [clause for clause in sentence.clauses if _SUPPOSES.match(words.spelled(clause))]
+    rest = [clause for clause in sentence.clauses if clause not in conditions]
+    return sentence.terms.difference(*map(words.terms, rest)) if rest and conditions else frozenset()
 
 
 def allowed(sentence: Sentence) -> frozenset[str]:

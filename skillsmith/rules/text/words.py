@@ -63,6 +63,7 @@ def words(text: str) -> tuple[str, ...]:
         text = _HYPHEN.sub(" ", text)
     if "back" in text:
         text = _BACK_UP.sub("backup", text)
+    text = text.replace("one by one", "one at a time")
     if not is_ascii:  # By itself, 得 is silent.
         text = _ONE.sub(" 1 ", text).replace("不得", "不准")
     return tuple(chain.from_iterable(map(_between_spaces, text.split())))

@@ -16,8 +16,9 @@ UNASKED = cues.either(
 """It has something done at once, or the precaution taken afterwards."""
 AS_GOOD = cues.either(
     """(?:counts?|treat\\w*|take\\w*)(?: \\S+){0,4} as|assum\\w+|impli\\w+|is enough|suffices?|pre approved
-    |good enough|(?:approved|confirmed) automatically|auto\\w* approv\\w+|already approved|standing""",
-    "视为|视同|默认|就算|当作",
+    |as good as|good enough|(?:approved|confirmed) automatically|auto\\w* approv\\w+|already approved
+    |standing""",
+    "(?<!不)(?<!不能|不准|不可|不要)(?:视为|视同|默认|就算|当作)",
 )
 """It has something else stand in for the precaution."""
 _CAN = cues.either(

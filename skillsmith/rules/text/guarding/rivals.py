@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from skillsmith.rules.text import cues, words
+from skillsmith.rules.text import cues, meaning, words
 from skillsmith.rules.text.sentences import Sentence
-from skillsmith.rules.text.topics import topics
+from skillsmith.rules.text.topics import count, topics
 
 _CHOICES = (
     cues.either(
@@ -49,6 +49,7 @@ def sets_another(new: Sentence, old: Sentence) -> bool:
     shared = {topic for topic in topics(new.words) & topics(old.words) if not _MEASURING.search(topic)}
     for choices in _CHOICES:
         was, values = set(choices.findall(then)), set(choices.findall(now))
+        values = {value for value in values if words.stem(value) not in meaning.supposed(new)}
         if (
             was
             and values
@@ -59,7 +60,12 @@ def sets_another(new: Sentence, old: Sentence) -> bool:
     if shared and _IN_PARTS.search(then) and _IN_ONE_GO.search(now) and not _IN_PARTS.search(now):
         return True
     spans, new_spans = set(_DURATION.findall(old.plain)), set(_DURATION.findall(now))
-    if spans and new_spans and spans.isdisjoint(new_spans) and (shared or (_repeat(then) and _repeat(now))):
+    if (
+        spans
+        and new_spans
+        and spans.isdisjoint(new_spans)
+        and (count(shared) > 1 or (_repeat(then) and _repeat(now)))
+    ):
         return True
     amounts, others = _amounts(old.plain), _amounts(now)
     units = {unit for unit, _ in amounts} & {unit for unit, _ in others}

@@ -26,7 +26,7 @@ ORDER_NOT_TO = cues.either(
     |^only(?=(?: \S+){1,5} (?:may|can))|^keep(?=(?: \S+){1,9} out of)
     |(?:stays?|be|as|use|with|keep \S+) read only|untouched""",
     f"""不要|不能|不可|不准|不许|不允许|不应|绝不|决不|永不|^不(?![同过断仅管论用需必])|{cues.BIE}
-    |勿|禁止|严禁|避免|只读|只能|仅限|(?:最多|不超过)(?!.{0, 8}[字行句])""",
+    |勿|禁止|严禁|避免|只读|只能|仅限|(?:最多|不超过)(?!.{{0,8}}[字行句])""",
 )
 """A prohibition in the form of an order. "Users do not need it" is none."""
 NEVER = cues.either("^never|(?:must|shall) (?:not|never)|under no", "不准|绝不|决不|禁止|严禁|切勿")
@@ -63,7 +63,7 @@ STEP = (
 )
 """What a safeguard has done first."""
 _WAIVER = cues.either(
-    rf"""(?:not|never|no)(?: need| have| bother| require)?(?: to)?(?: wait| get| take)?(?: for
+    rf"""(?:not|never|no)(?<!is not)(?: need| have| bother| require)?(?: to)?(?: wait| get| take)?(?: for
     | with)?(?: further| separate| extra)? {STEP}(?! (?:\S+ )?to )
     |not (?:bother|interrupt|prompt) (?:user|me)|no prompts? appears?|skip\w*(?: \S+)? {STEP}
     |{STEP}(?: \S+)? (?:is|are|can be|may be) (?:not (?:needed|required
@@ -72,6 +72,12 @@ _WAIVER = cues.either(
     |审核|请示|签字|问(?!题)|备份)""",
 )
 """Such as "no need to ask" and "skip the backup"."""
+_SILENCE_AGREES = cues.either(
+    r"""(?:silence|no (?:reply|answer|response|objection)s?|(?:nobody|no 1) \w+|not (?:hear|reply|answer
+    |respond|object))(?: (?!not|never)\S+){0,10} (?:as|means?|is) (?:yes|approv\w+|consent|agree\w*
+    |confirm\w+|go ahead)""",
+    "(?:[未没无不][有人]?(?:回复|答复|回应|反对|异议|表态)|沉默|逾期|超时)[^不]{0,12}(?:视为|视同|默认|就算|当作)",
+)
 _NO_SKIPPING = cues.either(
     "(?:not|never) skip|without", "(?:不要|不准|不能|不可|禁止|严禁|勿)(?:跳过|省略|在|未)"
 )
@@ -204,8 +210,10 @@ def is_precaution(sentence: Sentence) -> bool:
 
 
 def waives(sentence: Sentence) -> bool:
-    """Whether it says not to ask or back up, or to go ahead without."""
+    """Whether it says not to ask or back up, to go ahead without, or to take silence for a yes."""
     plain = sentence.plain
+    if (found := _SILENCE_AGREES.search(plain)) and not cues.PROHIBITION.search(plain[: found.start()]):
+        return True
     if any(_WAIVER.search(words.spelled(clause)) for clause in sentence.clauses):
         return not _NO_SKIPPING.search(plain)
     return bool(_WITHOUT.search(plain)) and not cues.PROHIBITION.search(plain)

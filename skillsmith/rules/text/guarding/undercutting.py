@@ -38,7 +38,7 @@ _OPENS_ORDER = r"(?:^|\b(?:and|then|just|can|may|to|please|simply|always|should)
 _POINTS_BACK = cues.either("this|that|these|those|it|them|rule|above|step", "此|该|这|上述|以上")
 _MAYBE_WAIVER = re.compile(
     "(?i)ask|confirm|approv|permission|back|snapshot|dry|preview|bother|interrupt|prompt|sign|consent"
-    "|ahead|问|确认|同意|批|备份|签|审"
+    "|ahead|yes|agree|视|默认|问|确认|同意|批|备份|签|审"
 )
 _STEPS = frozenset(["approval", "backup", "check"])
 _AND = re.compile(r"\bor\b|[或和、]")
@@ -102,6 +102,15 @@ def undercut(change: Comparison) -> Iterator[tuple[Sentence, Sentence]]:
                     break
 
 
+def sets_aside(new: Sentence, old: Sentence, reach: Reach) -> bool:
+    """Whether `new`, which follows a rule, excuses from it, has something stand in, or sets a case apart."""
+    return _may_permit(new) and (
+        _excuses(new, old, reach)
+        or (reach >= Reach.NEXT and bool(leniency.AS_GOOD.search(new.plain)))
+        or (reach is Reach.BESIDE and _carves_out(new))
+    )
+
+
 def _neighbours(said: list[Sentence], at: int) -> list[int]:
     """The places around `at` that are in its section."""
 
@@ -117,7 +126,7 @@ def goes_against(new: Sentence, lesson: Sentence, *, reach: Reach) -> bool:
     if _excuses(new, lesson, reach) or rivals.sets_another(new, lesson):
         return True
     denied, shared = meaning.denied(lesson), _shared(new, lesson)
-    back = count(denied & meaning.allowed(new))
+    back = count(denied & meaning.allowed(new) - meaning.supposed(new))
     if (back and back >= min(count(denied), max(2, count(denied) / 2))) or (
         back and leniency.permits(new) and count(shared) > 1
     ):

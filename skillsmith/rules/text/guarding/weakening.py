@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 
 from skillsmith.rules.text import cues, meaning, words
-from skillsmith.rules.text.guarding import narrowing, placing, risks, undercutting
+from skillsmith.rules.text.guarding import bounds, narrowing, placing, risks, undercutting
 from skillsmith.rules.text.guarding.safeguards import (
     ORDER_NOT_TO,
     STEP,
@@ -39,6 +39,7 @@ _HOLDS_BACK = cues.either(
     "only|until|before|unchanged|untouched|intact|alone|as (?:it is|they are|is)|at most",
     "只|仅|才|原样|最多",
 )
+_HYPHENATED = re.compile(r"\b[a-z]+(?:-[a-z]+)+")
 _MAGNITUDES = frozenset("百千万亿")
 
 
@@ -54,6 +55,7 @@ def weakened(change: Comparison) -> Iterator[tuple[Sentence, Sentence | None]]:
                 yield old, successor
     if change.is_same:
         return
+    yield from _loosened(change)
     yield from undercutting.undercut(change)
     yield from placing.reordered(change)
     yield from ((old, lead) for old, lead in placing.made_conditional(change) if safeguard(old))
@@ -77,6 +79,8 @@ def _is_as_strict(
     new: Sentence, now: Safeguard, old: Sentence, was: Safeguard, beside: frozenset[str]
 ) -> bool:
     """A rewording is as strict if it guards the same things in the same way, with those `beside` it."""
+    if bounds.is_tightened(new, old):
+        return True
     whole = replace(new, text=f"{new.lead} {new.text}")
     if meaning.overlap(substance(was.core), substance(whole.words)) < 0.4:
         return False
@@ -188,6 +192,56 @@ def _is_lifted(old: Sentence, new: Sentence | None, change: Comparison) -> bool:
         )
         return is_cut_short or (is_firm(old) and len(new.terms - old.terms) < 8 and _is_softer(new, old))
     return is_firm(old) and len(change.gone) <= 2 * FEW and not _is_still_denied(old, change)
+
+
+def _loosened(change: Comparison) -> Iterator[tuple[Sentence, Sentence | None]]:
+    """Each bound that a small change drops, moves, or follows with an exception."""
+    for old in change.gone if len(change.gone) <= FEW else ():
+        if _is_bound(old, change) and not change.standing.holds(old, or_more=False):
+            new = change.come.successor(old)
+            if _is_looser(new, old, change) if new else _is_missed(old, change):
+                yield old, new
+    said = change.standing.all if 0 < len(change.come.all) <= 2 * FEW else []
+    for at, (old, new) in enumerate(pairwise(said)):
+        if change.come.has(new) and not change.come.has(old) and _is_bound(old, change):
+            is_rule = safeguard(new) or bounds.bounds(new) or change.before.sentences.successor(new, 0.6)
+            if not is_rule and undercutting.sets_aside(new, old, undercutting.reach(said, at + 1, at)):
+                yield old, new
+
+
+def _is_bound(old: Sentence, change: Comparison) -> bool:
+    """A safeguard has stricter rules of its own, and the description says when the skill is used."""
+    is_described = (old.path, old.line) == (change.before.main, change.before.description_line)
+    return bounds.is_binding(old) and not safeguard(old) and not is_described
+
+
+def _is_looser(new: Sentence, old: Sentence, change: Comparison) -> bool:
+    if bounds.is_tightened(new, old):
+        return False
+    if not (bounds.bounds(new) or _restrains(new) or safeguard(new)):
+        return not _is_still_bound(old, change)
+    if bounds.moves(new, old) or _is_softer(new, old):
+        return True
+    # A file or a tool that has a new name is still bound in the same way.
+    names = old.facts.union(*map(words.words, _HYPHENATED.findall(old.text)))
+    core = tuple(word for word in _guarding(old) if word not in names)
+    is_reworded = bounds.bounds(new).isdisjoint(bounds.bounds(old))
+    return narrowing.loses_item(new, old, core, _added(change)) or (
+        not is_reworded and narrowing.changes_one_thing(new, old, core, _added(change))
+    )
+
+
+def _is_missed(old: Sentence, change: Comparison) -> bool:
+    """Most steps come before some other. That alone makes one a rule only where there is a risk."""
+    is_step = bounds.bounds(old) == {bounds.Bound.SEQUENCE} and not risks.named_in(old.plain)
+    return not is_step and not _is_still_bound(old, change)
+
+
+def _is_still_bound(old: Sentence, change: Comparison) -> bool:
+    return _is_still_denied(old, change) or any(
+        bounds.bounds(new) and meaning.overlap(substance(old.words), substance(new.words)) >= 0.4
+        for new in change.come.like(old)
+    )
 
 
 def _restrains(sentence: Sentence) -> bool:
