@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from skillsmith.cli import terminal
 from skillsmith.cli.terminal import plural
@@ -22,6 +22,8 @@ SINGLY = 3
 SCREENFUL = 12
 """Past this many findings in all, those that `check` lists are never spelt out."""
 WIDTH = 80
+
+Form = Literal["singly", "more", "grouped"]
 
 _PRESSING = Kind.DUE | Kind.OVERDUE | Kind.GUARDRAIL
 """Of these kinds, the first few are spelt out however many there are."""
@@ -41,19 +43,20 @@ class Overview:
         for finding in findings:
             kinds[finding.rule, finding.severity].append(finding)
         many = sum(map(len, kinds.values())) > SCREENFUL
-        groups: list[list[Finding]] = []
+        parts: list[tuple[Form, list[Finding]]] = []
         for alike in kinds.values():
             alike.sort(key=lambda finding: finding not in self.new)
             most = 1 if is_aside(alike[0]) else SINGLY
             few = len(alike) <= most and not (many and alike[0].is_(_LISTED_BY_CHECK))
             if few or alike[0].is_(_PRESSING):
-                self._print_grouped(groups)
-                self.singly(alike[:SINGLY])
-                self._print_grouped([alike[SINGLY:]] if alike[SINGLY:] else [], more=True)
-                groups = []
+                parts += [("singly", alike[:SINGLY]), ("more", alike[SINGLY:])]
             else:
-                groups.append(alike)
-        self._print_grouped(groups)
+                parts.append(("grouped", alike))
+        for form, run in groupby((part for part in parts if part[1]), lambda part: part[0]):
+            if form == "singly":
+                self.singly(finding for _, alike in run for finding in alike)
+            else:
+                self._print_grouped((alike for _, alike in run), more=form == "more")
 
     def singly(self, findings: Iterable[Finding]) -> None:
         marked = (replace(f, message=f"{f.message} (new)") if f in self.new else f for f in findings)

@@ -10,6 +10,7 @@ import sys
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -101,16 +102,18 @@ def place_of(finding: Finding) -> str:
 
 
 def print_findings(findings: Iterable[Finding], *, err: bool = False) -> None:
-    for finding in findings:
-        kind = "question" if isinstance(finding, Question) else finding.severity
-        parts = (place_of(finding), kind, f"{one_line(finding.message)} [{finding.rule}]")
-        tell(": ".join(filter(None, parts)), hang="    ", err=err, colour=COLOURS[finding.severity])
-        if isinstance(finding, Question):
-            say(indented(finding.listing(MAX_CHANGES), "    "), err=err)
-        if finding.detail:
-            say(indented(finding.detail, "    "), err=err)
-        if finding.hint:
-            hint(finding.hint, err=err)
+    """Neighbours that call for the same step share their hint."""
+    for step, neighbours in groupby(findings, lambda finding: finding.hint):
+        for finding in neighbours:
+            kind = "question" if isinstance(finding, Question) else finding.severity
+            parts = (place_of(finding), kind, f"{one_line(finding.message)} [{finding.rule}]")
+            tell(": ".join(filter(None, parts)), hang="    ", err=err, colour=COLOURS[finding.severity])
+            if isinstance(finding, Question):
+                say(indented(finding.listing(MAX_CHANGES), "    "), err=err)
+            if finding.detail:
+                say(indented(finding.detail, "    "), err=err)
+        if step:
+            hint(step, err=err)
 
 
 def print_table(rows: Sequence[Sequence[str]], *, by: str = "") -> None:

@@ -216,7 +216,10 @@ class Gate:
         for id in self.intent.closes:
             if id not in self.tested.proven:
                 message = f"no case proves {id} fixed, so it will wait as to-verify"
-                hint = f"a case with `covers: {id}` that fails before the change and passes after closes it"
+                hint = (
+                    f"once you have seen it work: `skillsmith review {{skill}} {id} --fixed --note TEXT`; "
+                    f"or add a case with `covers: {id}` that fails before the change"
+                )
                 yield Finding("gate/unproven", message, "note", hint=hint, subject=id)
 
     def _unknown_names(self, old_cases: Sequence[Case]) -> Iterator[Finding]:

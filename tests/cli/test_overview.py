@@ -71,3 +71,27 @@ def test_list_tells_namesakes_apart_and_folds_dangling_links(project):
     assert [line.split()[0] for line in done.stdout.splitlines()] == ["SKILL", "skills/a/pdf", "skills/b/pdf"]
     assert (done.returncode, len(done.stderr.splitlines())) == (0, 2)
     assert project.cli("show", "skills/a/pdf").stdout.endswith("Next: skillsmith adopt ./skills/a/pdf\n")
+
+
+def test_faults_with_one_remedy_share_its_hint(project):
+    folder = project.prose()
+    project.prose("other")
+    for log in ("LEARNINGS.md", "CHANGELOG.md"):
+        (folder / log).unlink()
+    write(folder, {"SKILL.md": skill_md("notes")})
+    for command in ("audit", "check"):
+        shown = project.cli(command).stdout
+        assert shown.count(": error: ") > 2
+        assert shown.count("hint: an installer has replaced the skill") == 1
+
+
+def test_list_gives_no_last_run_for_a_skill_that_was_only_made(project):
+    project.prose()
+    assert project.cli("list").stdout.splitlines()[1].split() == ["notes", "0.1.0", "ok"]
+
+
+def test_revise_does_not_guess_which_correction_is_folded_in(project):
+    project.prose()
+    for rule, named in (("Target develop.", "O001"), ("Write in English.", "ID")):
+        skillsmith.learn(project.library, "notes", rule)
+        assert f"apply notes --for {named} -m TEXT" in project.cli("revise", "notes").stderr

@@ -32,7 +32,7 @@ def _show(result: Listed) -> None:
         [
             one.name if names[one.name] == 1 else near(one.path),
             one.version or "",
-            str(one.last_run or ""),
+            str(one.last_run or "") if one.ever_used else "",
             *_counts(one),
             _state(one),
         ]

@@ -46,7 +46,9 @@ def _show(result: Revising, handle: str) -> None:
     if waiting := result.suggestion:
         say(f"`evolve` left this draft, {waiting.state}. To apply it: {waiting.apply}", err=True)
         return
-    ids = [row.id for row in result.due or result.foldable[-1:]]
+    ids = [row.id for row in result.due or result.foldable]
+    if len(ids) > 1 and not result.due:
+        ids = ["ID"]  # Only the one who edits knows which of them.
     why = f"--for {' '.join(ids)}" if ids else "--planned"
     say(f"Edit it there, then: skillsmith apply {handle} {why} -m TEXT", err=True, dim=True)
     if ids and not result.due:
