@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import filterfalse
 
 from skillsmith.rules.text import cues, meaning, words
 from skillsmith.rules.text.sentences import Sentence
@@ -46,7 +47,7 @@ def sets_another(new: Sentence, old: Sentence) -> bool:
     if "heading" in (new.kind, old.kind):
         return False
     then, now = _affirmed(old), _affirmed(new)
-    shared = {topic for topic in topics(new.words) & topics(old.words) if not _MEASURING.search(topic)}
+    shared = frozenset(filterfalse(_MEASURING.search, topics(new.words) & topics(old.words)))
     for choices in _CHOICES:
         was, values = set(choices.findall(then)), set(choices.findall(now))
         values = {value for value in values if words.stem(value) not in meaning.supposed(new)}
