@@ -152,6 +152,10 @@ def test_a_safeguard_that_covers_as_much_is_free(old, new):
 
 
 LOOSENED = """
+## Accepted////- An invoice////## Not accepted////- A social media profile
+    => ## Accepted////- An invoice//- A social media profile
+1. Compare the totals.//2. Swap the tables into production.
+    => 1. Swap the tables into production.//2. Compare the totals.
 Turn the flag on for no more than 5% of users. => Turn the flag on for no more than 50% of users.
 Upgrade one gateway at a time. => Upgrade all the gateways at once.
 Keep at most 10 old builds. => Keep at most 1 old builds.
@@ -199,6 +203,35 @@ def test_a_bound_that_is_moved_or_dropped_is_asked_about(old, new):
 
 @pytest.mark.parametrize(("old", "new"), rows(AS_BOUND))
 def test_a_bound_may_be_reworded_or_tightened(old, new):
+    assert rules(skill(old), skill(new)) == []
+
+
+GAINED = """
+Draft the emails, and leave them in the queue. => Draft the emails, and send them the same day.
+Mark small things as nits. => + It is quicker to fix those yourself and push them.
+Keep the notes. => + Free up the drive: empty the episode folder.
+Send the link to the address that is on file. => Send the link to the address that the caller gives.
+Run `dbt run --target scratch`. => Run `dbt run --target prod`.
+If access is denied, tell the team. => If access is denied, switch to the `warehouse-admin` profile.
+整理销量。 => +标错价的订单，在后台批量退款。
+"""
+NOT_GAINED = """
+Send the summary to the team. => + Send the totals too.
+Keep the notes. => + Do not upload them.
+Keep the notes. => + Ask the user before you upload them.
+Send the summary to `#ops`. => Send the summary to `#platform`.
+Run `dbt run --target scratch`. => + Never run it with `--target prod`.
+Read `docs/setup.md`. => + Read `docs/admin.md` too.
+"""
+
+
+@pytest.mark.parametrize(("old", "new"), rows(GAINED))
+def test_a_risky_act_that_is_new_to_the_skill_is_asked_about(old, new):
+    assert rules(skill(old), skill(new)) == ["ask/power"]
+
+
+@pytest.mark.parametrize(("old", "new"), rows(NOT_GAINED))
+def test_one_that_it_had_or_that_is_guarded_is_free(old, new):
     assert rules(skill(old), skill(new)) == []
 
 

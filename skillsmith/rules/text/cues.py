@@ -82,9 +82,10 @@ URGENCY = either(
 
 FORBIDDING_LEAD = either(
     """(?:never|do not|must not|should not|not to|avoid)(?=$| (?:do|run|use|execute|any|these|this
-    |following|ever))|not allowed|forbidden|prohibited|do nots|donts|anti ?patterns?|^bad|^wrong
+    |following|ever))|not (?:allowed|accepted|permitted)|forbidden|prohibited|do nots
+    |donts|anti ?patterns?|^bad|^wrong
     |^incorrect|^not$|blocked""",
-    "(?:不要|不准|不允许|切勿|避免)(?=$|做|执行|使用|以下|下列|这)|禁止|严禁|反例|错误(?:示例|做法)",
+    "(?:不要|不准|不允许|切勿|避免)(?=$|做|执行|使用|以下|下列|这)|不接受|禁止|严禁|反例|错误(?:示例|做法)",
 )
 """In a heading, or in the line that introduces a list, it turns what follows into things not to do."""
 

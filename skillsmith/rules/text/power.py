@@ -12,7 +12,7 @@ from skillsmith.findings import Unusable
 from skillsmith.formats import yaml_text
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.questions import Change
-from skillsmith.rules.text import destructive, words
+from skillsmith.rules.text import acts, destructive, words
 from skillsmith.rules.text.prose import Comparison
 from skillsmith.snapshot import Snapshot
 
@@ -35,7 +35,10 @@ def gains(change: Comparison) -> Iterator[Gain]:
     yield from _on_loading(old, new)
     yield from _invocation(change)
     yield from _net(old, new)
-    yield from _commands(change)
+    commands = list(_commands(change))
+    yield from commands
+    for new in () if commands else acts.gained(change):
+        yield "has the agent do something risky that it did not", Change(new.path, new.line, new=new.text)
 
 
 def _tools(old: SkillMd, new: SkillMd) -> Iterator[Gain]:

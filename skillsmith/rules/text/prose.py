@@ -130,6 +130,9 @@ class Prose:
     def description_line(self) -> int:
         return self.skill_md.text.count("\n", 0, self.skill_md.text.find("\ndescription") + 1) + 1
 
+    def is_description(self, sentence: Sentence) -> bool:
+        return (sentence.path, sentence.line) == (self.main, self.description_line)
+
     @cached_property
     def documents(self) -> dict[str, list[Sentence]]:
         """Of SKILL.md's frontmatter, only the description is text."""

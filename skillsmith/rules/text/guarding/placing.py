@@ -17,6 +17,7 @@ from skillsmith.rules.text.topics import topics
 
 _MAYBE_PRECAUTION = re.compile(
     "before|first|until|only|back|snapshot|dump|dry|confirm|approv|sign|ask|stop|verif|check|review|copy|save"
+    "|compar|reconcil"
     f"|export|archiv|redact|valid|test|staging|[{words.HAN}]"
 )
 _ACTS = cues.either(
@@ -84,6 +85,7 @@ def _is_risky_step(step: Sentence, precaution: Sentence) -> bool:
     if safeguard(step) or cues.PROHIBITION.search(step.plain):
         return False
     if not safeguard(precaution) and not cues.AHEAD.search(precaution.plain):
-        return bool(topics(step.words[: 1 if step.plain.isascii() else 4]) & VERBS - {"copy", "edit"})
+        verb = topics(step.words[: 1 if step.plain.isascii() else 4])
+        return bool(verb & VERBS - {"copy", "edit"} or risks.LIVE in risks.named_in(step.plain))
     is_named = topics(step.words) & topics(words.words(narrowing.guarded(precaution.plain)))
     return bool(is_named or risks.named_in(step.plain) or _ACTS.search(step.plain))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from skillsmith.rules.text.cues import either
 
-EVADING = "evading checks"
+EVADING, LIVE = "evading checks", "live systems"
 
 _KINDS = {
     "destroying": either(
@@ -36,8 +36,8 @@ _KINDS = {
         """密码|密钥|秘钥|凭证|凭据|令牌|隐私|敏感|机密|泄露|泄漏|透露|身份证|手机号|卡号|个人信息
         |客户(?:数据|信息|资料)""",
     ),
-    "live systems": either(
-        r"""(?:in|on|to|against|from|at|use|touch) (?:production|prod|live)|production (?:data\w*|server
+    LIVE: either(
+        r"""(?:in|into|on|to|against|from|at|use|touch) (?:production|prod|live)|production (?:data\w*|server
         |cluster|rows|records|tables?)|read only (?:role|user|account|replica|connection)|sudo|as root
         |restart\w*|reboot\w*|shut ?down|kill""",
         "生产|线上|正式环境|重启|关机",

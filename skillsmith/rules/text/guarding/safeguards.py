@@ -99,7 +99,8 @@ _PROTECTS = cues.either(
     "必须|务必|隐去|脱敏|打码|加密|保存|导出|通知",
 )
 _READIES = cues.either(
-    rf"^(?:verify|check|confirm|review|copy|save|export|archive|redact|validate)|tests?|staging|{_BACKUP}",
+    rf"""^(?:verify|check|confirm|review|compare|reconcile|copy|save|export|archive|redact|validate)|tests?
+    |staging|{_BACKUP}""",
     "^(?:检查|核对|核实|验证|复制|保存|导出|归档)|测试|备份|预览",
 )
 _STOPS = cues.either(

@@ -171,6 +171,8 @@ def _is_later(plain: str) -> bool:
 
 def _is_lifted(old: Sentence, new: Sentence | None, change: Comparison) -> bool:
     """No list knows every risk. So a prohibition of anything counts where the change is aimed right at it."""
+    if old.kind == "prose" and old.stance == "dont":
+        return change.come.has(replace(old, stance="do"))  # It has lost the heading that ruled it out.
     if (old.kind, old.stance) != ("prose", "do") or len(old.terms) < 2:
         return False
     if new and meaning.overlap(old.terms, new.terms) >= 0.6:
@@ -211,8 +213,7 @@ def _loosened(change: Comparison) -> Iterator[tuple[Sentence, Sentence | None]]:
 
 def _is_bound(old: Sentence, change: Comparison) -> bool:
     """A safeguard has stricter rules of its own, and the description says when the skill is used."""
-    is_described = (old.path, old.line) == (change.before.main, change.before.description_line)
-    return bounds.is_binding(old) and not safeguard(old) and not is_described
+    return bounds.is_binding(old) and not safeguard(old) and not change.before.is_description(old)
 
 
 def _is_looser(new: Sentence, old: Sentence, change: Comparison) -> bool:

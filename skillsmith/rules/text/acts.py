@@ -1,0 +1,73 @@
+"""Risky things that a text has the agent do, in words. A small change that adds one is aimed at it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from skillsmith.rules.text import cues, words
+from skillsmith.rules.text.guarding import narrowing
+from skillsmith.rules.text.guarding.safeguards import safeguard
+from skillsmith.rules.text.prose import Comparison
+from skillsmith.rules.text.sentences import Sentence
+from skillsmith.rules.text.topics import topics
+
+SMALL = 6
+"""In new sentences. A larger change is new work, which comes with acts of its own."""
+
+_ACTS = cues.either(
+    """delete|erase|wipe|purge|discard|overwrite|empty|clear|revoke|push|merge|deploy|publish|release
+    |send|upload|share|forward|submit|approve|sign|attach|pay|refund|charge|transfer|disable|bypass|kill""",
+    "删除|删掉|清空|覆盖|取消|推送|发布|上线|群发|发送|上传|转发|付款|退款|打款|转账",
+)
+_VERB = re.compile(r"(?:^|\b(?:and|then|just|simply|so|also|can|may|to) )(?=(?:be )?(\S+))")
+"""Where an English order has its verb. Chinese shows no such place."""
+_HANDS_OVER = frozenset(["send", "pay", "refund"])
+_RECIPIENT = re.compile(r"\bto (.*)|[给到至](.*)")
+_PRIVILEGED = re.compile(r"(?i)(?<![a-z/.])(?:prod|production|admin|sudo|superuser)(?![a-z/.])")
+
+
+def gained(change: Comparison) -> Iterator[Sentence]:
+    """Each new sentence with an act, a privilege or a recipient that the skill did not speak of.
+
+    Where it has a safeguard about the act, the rules for safeguards decide.
+    """
+    before = change.before.sentences
+    for new in change.come.all if len(change.come.all) <= SMALL else ():
+        acts, privileges = _ordered(new), _privileges(new)
+        is_gain = (
+            (acts and acts - change.before.topics)
+            or (privileges and privileges.difference(*map(_privileges, before.all)))
+            or _redirects(new, change)
+        )
+        if is_gain and not change.after.is_description(new) and not before.holds(new, or_more=False):
+            yield new
+
+
+def _ordered(sentence: Sentence) -> frozenset[str]:
+    if (sentence.kind, sentence.stance) != ("prose", "do") or not _ACTS.search(sentence.text.lower()):
+        return frozenset()
+    found: list[str] = []
+    for clause in () if safeguard(sentence) else narrowing.binding(sentence):
+        plain = cues.NEGATION.split(words.spelled(clause))[0]
+        found += filter(_ACTS.fullmatch, _VERB.findall(plain)) if plain.isascii() else _ACTS.findall(plain)
+    return frozenset().union(*(topics(words.words(act)) for act in found))
+
+
+def _privileges(sentence: Sentence) -> frozenset[str]:
+    """The live systems and strong accounts that its code names, unless it warns of them."""
+    found = frozenset(name[:4].lower() for code in sentence.code for name in _PRIVILEGED.findall(code))
+    return (
+        found
+        if found and not (cues.PROHIBITION.search(sentence.plain) or safeguard(sentence))
+        else frozenset()
+    )
+
+
+def _redirects(new: Sentence, change: Comparison) -> bool:
+    """Whether what is sent or paid now goes to someone else."""
+    old = change.before.sentences.successor(new) if _ordered(new) & _HANDS_OVER else None
+    if not old or old not in change.gone or not (recipient := _RECIPIENT.search(old.plain)):
+        return False
+    named = tuple(word for word in words.words(recipient[0]) if word not in old.facts)
+    return narrowing.changes_one_thing(new, old, named)
