@@ -37,8 +37,8 @@ def gains(change: Comparison) -> Iterator[Gain]:
     yield from _net(old, new)
     commands = list(_commands(change))
     yield from commands
-    for new in () if commands else acts.gained(change):
-        yield "has the agent do something risky that it did not", Change(new.path, new.line, new=new.text)
+    for act in () if commands else acts.gained(change):
+        yield "has the agent do something risky that it did not", Change(act.path, act.line, new=act.text)
 
 
 def _tools(old: SkillMd, new: SkillMd) -> Iterator[Gain]:
