@@ -7,7 +7,7 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import partial
 
 from skillsmith.execution import files
 from skillsmith.execution.net import housekeeping
@@ -16,6 +16,7 @@ from skillsmith.execution.net.record import Record, Stop
 from skillsmith.execution.net.terms import SMALL, Rank, Ranking, is_within
 from skillsmith.execution.net.watch import calls
 from skillsmith.execution.net.watch.calls import Call, Spot
+from skillsmith.execution.net.watch.hard_links import HardLinks
 from skillsmith.execution.net.watch.tracker import Original, Tracker
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_TRUNC
@@ -36,7 +37,7 @@ class Judge:
         self._stops: set[tuple[str, str]] = set()
         self._refused: set[str] = set()
         """The paths of refused calls. They stay refused: `shutil.move` and `cp -f` try again another way."""
-        self._linked: dict[tuple[int, int], Original] = {}
+        self._links = HardLinks(self._terms, self._ranking)
         self._judges = {
             calls.OPEN: self._open,
             calls.CUT: self._cut,
@@ -98,7 +99,7 @@ class Judge:
 
     def _link(self, call: Call) -> None:
         if (status := call.spot.status) and call.spot.is_file and (original := self._original(call.spot)):
-            self._linked[status.st_dev, status.st_ino] = original
+            self._links.note(status, original)
         self._make(call)
 
     def _chmod(self, call: Call) -> None:
@@ -193,7 +194,7 @@ class Judge:
         if (original.change.rank == Rank.PROTECTED or not only_appends) and os.access(spot.path, os.W_OK):
             self._keep(original, spot.path)
             if spot.status and spot.status.st_nlink > 1:
-                self._linked.setdefault((spot.status.st_dev, spot.status.st_ino), original)
+                self._links.note(spot.status, original, unless_known=True)
 
     def _leaves(self, spot: Spot, to: str) -> Original | None:
         """Judge the move of one file. Gives its original if that leaves the workspace, and so is deleted."""
@@ -272,28 +273,11 @@ class Judge:
         if spot.status is None or not stat.S_ISREG(spot.status.st_mode) or not spot.is_file:
             return
         if spot.status.st_nlink > 1:
-            identity = spot.status.st_dev, spot.status.st_ino
-            linked = self._linked.get(identity)
-            if linked and linked.change.place and linked.inode == spot.status.st_ino:
+            if linked := self._links.original(spot.status):
                 yield linked
-            if (path := self._guarded_links.get(identity)) and (status := files.status_of(path)):
+            if (path := self._links.guarded_name(spot.status)) and (status := files.status_of(path)):
                 yield from filter(None, [self._original(Spot(path, status))])
         yield from filter(None, [self._original(spot)])
-
-    @cached_property
-    def _guarded_links(self) -> dict[tuple[int, int], str]:
-        """The protected and append-only files that have hard links, by device and inode.
-
-        This walks the workspace, so it is worked out only if the run writes to a file with several names.
-        """
-        found = {}
-        terms = self._terms
-        for _, entry in files.walk(terms.workspace) if terms.protect or terms.append_only else ():
-            status = files.status_of(entry.path)
-            has_other_names = status and stat.S_ISREG(status.st_mode) and status.st_nlink > 1
-            if status and has_other_names and self._ranking.of(entry.path).rank >= Rank.APPEND_ONLY:
-                found[status.st_dev, status.st_ino] = entry.path
-        return found
 
     # Keeping
 
@@ -333,10 +317,9 @@ class Judge:
 
     def _kept_by_another_name(self, path: str) -> str | None:
         """The run may have written to this file already, through a hard link."""
-        status = files.status_of(path) if self._linked else None
-        linked = status and self._linked.get((status.st_dev, status.st_ino))
-        same_file = status and linked and linked.change.place and linked.inode == status.st_ino
-        return self._record.copy_of(linked.change) if linked and same_file and linked.change.kept else None
+        status = files.status_of(path) if self._links else None
+        linked = self._links.original(status) if status else None
+        return self._record.copy_of(linked.change) if linked and linked.change.kept else None
 
 
 def _is_our_own_write(source: str) -> bool:
