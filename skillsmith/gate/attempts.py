@@ -58,6 +58,8 @@ class Attempt:
     stand_ins: StandIns | None = None
     has_spaces: bool = False
     """In its files' names. If the old version leaves such a file alone, that may be the fault to mend."""
+    written: Case | None = None
+    """The new version's case, if this is that very case."""
 
     @property
     def label(self) -> str:
@@ -86,7 +88,7 @@ class Attempt:
     def with_files(self, files: Mapping[str, str]) -> Attempt:
         """With these in place of the files that it had."""
         new = replace(self.new, files=dict(files))
-        return replace(self, new=new, old=self.old and replace(self.old, files=new.files))
+        return replace(self, new=new, old=self.old and replace(self.old, files=new.files), written=None)
 
     def with_value(self, value: str) -> Attempt:
         """With a value for its last word, an option, in each version that is given that option."""
@@ -167,7 +169,8 @@ class Planner:
         gone = [case for case in self.old.cases if case.prompt is None and _set_up(case) not in known]
         own = [*((case, self.new) for case in self._cases), *((case, self.old) for case in gone)]
         for case, owner in own[: MAX_PAIRS * 2 // 3]:
-            yield self._of_case(Source.CASE, replace(case, name=f"the case `{case.name}`"), owner, case)
+            attempt = self._of_case(Source.CASE, replace(case, name=f"the case `{case.name}`"), owner, case)
+            yield replace(attempt, written=case) if owner is self.new else attempt
         plain = list(filterfalse(sets_itself_up, self._cases))
         for room in filter(self._paths, plain):
             for case in plain:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -21,12 +22,21 @@ class BothVersions:
     starter: Starter
     model: Trial
     """Has the decoys that the change calls for."""
+    made_already: Mapping[Case, Seen]
+    """The plain runs of the new version's cases."""
 
     def old(self, attempt: Attempt, crowd: Crowd | None = None) -> Seen:
         return self.starter.study(self.old_trial(attempt), crowd)
 
     def new(self, attempt: Attempt, crowd: Crowd | None = None) -> Seen:
-        return self.starter.study(self.new_trial(attempt), crowd)
+        made = self.made_already.get(attempt.written) if attempt.written and not crowd else None
+        return made or self.starter.study(self.new_trial(attempt), crowd)
+
+    def new_and_again(self, attempt: Attempt, again_if: Callable[[Seen], bool]) -> Seen:
+        made = self.made_already.get(attempt.written) if attempt.written else None
+        if made and not again_if(made):
+            return made
+        return self.starter.study(self.new_trial(attempt), again_if=again_if)
 
     def old_trial(self, attempt: Attempt) -> Trial:
         return self._trial(attempt.old or attempt.new, self.planner.old, attempt.owner)

@@ -125,11 +125,7 @@ class ScriptComparison:
                 has_left = now.made_more or now.effect.touched or len(_made(now)) > len(_made(then))
                 return may_repeat and bool(has_left) and then.outcome.exit_code == now.outcome.exit_code == 0
 
-            return (
-                attempt,
-                then,
-                self.runs.starter.study(self.runs.new_trial(attempt), again_if=leaves_traces),
-            )
+            return (attempt, then, runs.new_and_again(attempt, leaves_traces))
         attempt, now = fitted(attempt, runs.new)
         is_idle = self.runs.ending(now).how is How.SUCCEEDED and not (now.breaches or now.effect.touched)
         has_answered = attempt.source is Source.CROSSED or (

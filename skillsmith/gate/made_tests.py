@@ -53,7 +53,7 @@ def run(baseline: Baseline, old: Version, new: Version, cases: Tested) -> Tested
     ]:
         return Tested(findings=unsound)
     suites = list(own_suite.run(starter, old, new, runtimes.python))
-    comparison = ScriptComparison(BothVersions(planner, starter, model))
+    comparison = ScriptComparison(BothVersions(planner, starter, model, cases.seen))
     results = comparison.of_all(attempts)
     findings = [finding for suite in suites for finding in suite.findings]
     findings += {(f.rule, f.path): f for one in reversed(results) for f in one.refusals}.values()

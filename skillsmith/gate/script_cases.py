@@ -8,7 +8,7 @@ from functools import partial
 from itertools import islice
 
 from skillsmith.execution.trials import runner as sandboxed
-from skillsmith.execution.trials.starting import Trial
+from skillsmith.execution.trials.starting import Seen, Trial
 from skillsmith.findings import Finding
 from skillsmith.formats import cases
 from skillsmith.formats.cases import Case
@@ -40,6 +40,8 @@ class Tested:
     """Observations with a case that failed on the baseline and passes now."""
     opened: dict[Case, frozenset[str]] = field(default_factory=dict)
     """For each new script case, the skill's own files that it read."""
+    seen: dict[Case, Seen] = field(default_factory=dict)
+    """Their plain runs, which the gate's own tests need not make again."""
     notes: list[str] = field(default_factory=list)
     """Lines for the changelog: what else was tried, and what was not run."""
 
@@ -90,6 +92,7 @@ def run_scripts(
         tested.reports.append(CaseReport(case.name, result.passed, result.seconds, passed_before=passed_then))
         tested.findings += result.findings
         tested.opened[case] = result.opened
+        tested.seen |= {case: result.seen} if result.seen else {}
         if result.passed and passed_then is False:
             tested.proven |= covered(case, ledger)
     said = {finding.message for finding in tested.findings}

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from skillsmith.execution import sandbox
-from skillsmith.execution.sandbox import confine, toolchains
+from skillsmith.execution.sandbox import confine, supervisors, toolchains
 from skillsmith.execution.trials.runner import run_trials
 from skillsmith.execution.trials.starting import Trial
 from skillsmith.findings import Refused
@@ -229,7 +229,33 @@ def test_without_a_sandbox_nothing_runs(attempt, monkeypatch):
         raise ImportError("not built for this system")
 
     monkeypatch.setattr(confine, "load_nono", absent)
-    sandbox._nono_folder.cache_clear()
+    sandbox.nono_folder.cache_clear()
     with pytest.raises(Refused) as caught:
         attempt("print()")
     assert caught.value.findings[0].rule == "guard/sandbox"
+
+
+def test_a_case_inherits_nothing_from_the_fork_server(attempt):
+    code = """
+import os, signal
+assert [fd for fd in range(256) if os.path.exists(f"/dev/fd/{fd}")] == [0, 1, 2]
+assert not signal.pthread_sigmask(signal.SIG_BLOCK, [])
+assert os.getsid(0) == os.getpid()
+assert "LC_CTYPE" not in os.environ and "FIRST" not in os.environ
+"""
+    assert attempt("", env={"FIRST": "1"}) == ""
+    assert attempt(code) == ""
+
+
+def test_a_fork_server_that_has_ended_is_replaced(attempt):
+    supervisors.prepare()
+    supervisors._server.process.kill()
+    supervisors._server.process.wait()
+    assert "got 3" in attempt("exit(3)")
+
+
+def test_a_fork_server_that_cannot_start_is_a_refusal(attempt, monkeypatch, tmp_path):
+    monkeypatch.setattr(supervisors, "_server", None)
+    monkeypatch.setattr(supervisors, "_PROGRAM", str(tmp_path / "absent.py"))
+    with pytest.raises(Refused, match="cannot set up the sandbox"):
+        attempt("print()")

@@ -46,6 +46,9 @@ _INTERPRETERS = {
 }
 _FAULTS = (signals.SIGSEGV, signals.SIGBUS, signals.SIGABRT, signals.SIGILL, signals.SIGFPE)
 
+Fork = Callable[[int, Path, int, int], None]
+"""Starts a supervisor, given its channel, working folder, stdout and stderr."""
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -140,6 +143,7 @@ def run(
     keep: int = KEPT_BYTES,
     stop: threading.Event | None = None,
     watched: str | None = None,
+    fork: Fork | None = None,
 ) -> Outcome:
     """Run a program to its end, or raise Unusable if it cannot start.
 
@@ -149,6 +153,8 @@ def run(
     All its descendants end with it after a time-out or an interrupt. After an ordinary exit they go
     on, as a server that the script has started should, unless `leave_nothing` is set. With a net's
     `watched`, they are all under that net for as long as they live.
+
+    `fork` gives a supervisor in place of a fresh one, for a run that is not attached.
     """
     started = time.monotonic()
     job = marshal.dumps(([*map(str, argv)], dict(env), timeout, attached, leave_nothing, watched))
@@ -156,18 +162,14 @@ def run(
     taps = _taps(attached, keep)
     with _catching(received.append, taps[0].fit) if attached else ExitStack():
         try:
-            child, channel = _start_supervisor(argv[0], cwd, env, attached, taps)
+            child, channel = _start_supervisor(argv[0], cwd, env, attached, taps, fork)
             stays = False
             try:
                 with suppress(ConnectionError):
                     channel.sendall(len(job).to_bytes(4) + job)
                 failure, code, timed_out, stays = _await_report(channel, received, stop)
             finally:
-                channel.close()
-                if stays:
-                    threading.Thread(target=child.wait, daemon=True).start()
-                else:
-                    child.wait()
+                _part_with(child, channel, stays=stays)
         finally:
             seconds = time.monotonic() - started
             _drain(taps, received)
@@ -221,14 +223,17 @@ def _catching(on_signal: Callable[[int], None], on_resize: Callable[[], None]) -
 
 
 def _start_supervisor(
-    program: str, cwd: Path, env: Mapping[str, str], attached: bool, taps: list[Tap]
-) -> tuple[subprocess.Popen[bytes], socket.socket]:
+    program: str, cwd: Path, env: Mapping[str, str], attached: bool, taps: list[Tap], fork: Fork | None
+) -> tuple[subprocess.Popen[bytes] | None, socket.socket]:
     """Start the supervisor. Closing its channel, for whatever reason, makes it end the script."""
     ours, theirs = socket.socketpair()
     mask = signals.pthread_sigmask(signals.SIG_BLOCK, supervisor.RELAYED)
     try:
         for tap in taps:
             tap.start()
+        if fork:
+            fork(theirs.fileno(), cwd, taps[0].inlet, taps[-1].inlet)
+            return None, ours
         child = subprocess.Popen(
             [sys.executable, "-I", "-S", supervisor.__file__, str(theirs.fileno())],
             cwd=cwd,
@@ -239,13 +244,27 @@ def _start_supervisor(
             pass_fds=[theirs.fileno()],
             start_new_session=not attached,
         )
-    except OSError as error:
+    except BaseException as error:
         ours.close()
-        raise _cannot_start(program, str(error), "check the folder that it runs in") from None
+        if isinstance(error, OSError):
+            raise _cannot_start(program, str(error), "check the folder that it runs in") from None
+        raise
     finally:
         theirs.close()
         signals.pthread_sigmask(signals.SIG_SETMASK, mask)
     return child, ours
+
+
+def _part_with(child: subprocess.Popen[bytes] | None, channel: socket.socket, *, stays: bool) -> None:
+    """Close the channel, and wait for the supervisor to end unless it stays. A forked one is no `child`."""
+    with channel, suppress(OSError):
+        channel.shutdown(socket.SHUT_WR)
+        while not (child or stays) and channel.recv(1024):
+            continue
+    if child and stays:
+        threading.Thread(target=child.wait, daemon=True).start()
+    elif child:
+        child.wait()
 
 
 def _await_report(

@@ -1,4 +1,4 @@
-"""The parent of one script, run as a program of its own by `process.run`.
+"""The parent of one script, run as a program of its own by `process.run`, or forked for a case.
 
 It adopts whatever the script leaves behind, so that even a daemon can be found and ended; it keeps
 the time limit; it ends the script if skillsmith dies; and it holds the safety net, for which it stays
@@ -19,6 +19,7 @@ import time
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import signal
+    from collections.abc import Callable
 
     from skillsmith.execution.net.watch.watcher import Watcher
 else:
@@ -31,7 +32,12 @@ GRACE = 2.0
 _PR_SET_CHILD_SUBREAPER = 36
 
 
-def main(channel: int) -> None:
+def _start(argv: list[str], env: dict[str, str], attached: bool) -> int:
+    defaults = signal.SIGPIPE, signal.SIGXFSZ  # Python ignores these two, and a child would inherit that.
+    return os.posix_spawnp(argv[0], argv, env, setsigmask=(), setsigdef=defaults, setsid=not attached)
+
+
+def main(channel: int, start: Callable[[list[str], dict[str, str], bool], int] = _start) -> None:
     os.set_inheritable(channel, False)
     argv, env, timeout, attached, leave_nothing, record = marshal.loads(_read_job(channel))
     if sys.platform == "linux":
@@ -43,8 +49,7 @@ def main(channel: int) -> None:
         _consume(number)  # It came before there was a script to get it.
 
     def spawn() -> int:
-        defaults = signal.SIGPIPE, signal.SIGXFSZ  # Python ignores these two, and a child would inherit that.
-        return os.posix_spawnp(argv[0], argv, env, setsigmask=(), setsigdef=defaults, setsid=not attached)
+        return start(argv, env, attached)
 
     try:
         watcher = _watcher(record) if record else None
@@ -55,14 +60,14 @@ def main(channel: int) -> None:
     status, timed_out, disturbed = _await(script, channel, child_ended, timeout)
     if leave_nothing or disturbed:
         _end_all(script)
-    stays = watcher is not None and _reap({})
+    stays = watcher is not None and reap({})
     if watcher:
         watcher.settle(final=not stays)
     if stays:
         _step_aside()
     _report(channel, (None, os.waitstatus_to_exitcode(status), timed_out, stays))
     if watcher and stays:
-        while _reap({}):
+        while reap({}):
             os.read(child_ended, 4096)
         watcher.settle(final=True)
 
@@ -115,7 +120,7 @@ def _await(script: int, channel: int, child_ended: int, timeout: float | None) -
     timed_out = disturbed = False
     sources = [channel, child_ended]
     ended: dict[int, int] = {}
-    while _reap(ended) and script not in ended:
+    while reap(ended) and script not in ended:
         now = time.monotonic()
         if now >= kill_at:
             _send(signal.SIGKILL)
@@ -147,7 +152,7 @@ def _consume(number: int) -> bool:
     return number in signal.sigpending() and signal.sigwait([number]) == number
 
 
-def _reap(ended: dict[int, int]) -> bool:
+def reap(ended: dict[int, int]) -> bool:
     """Note the status of each child that has ended, and say whether any child is left."""
     try:
         while (child := os.waitpid(-1, os.WNOHANG))[0]:
@@ -160,7 +165,7 @@ def _reap(ended: dict[int, int]) -> bool:
 def _end_all(script: int) -> None:
     _kill(-script, signal.SIGKILL)  # Where orphans can't be adopted, their group is all that finds them.
     give_up = time.monotonic() + GRACE  # A child under sudo is not ours to kill.
-    while _reap({}) and time.monotonic() < give_up:
+    while reap({}) and time.monotonic() < give_up:
         _send(signal.SIGKILL)
         time.sleep(0.002)
 

@@ -1,6 +1,7 @@
 """The operating system's sandbox, as a wrapper around a command line.
 
-Only this module and its launcher, confine.py, know nono-py.
+Only this module and its launcher, confine.py, know nono-py. Cases are started by fork_server.py, and
+supervisors.py is our end of that.
 """
 
 from __future__ import annotations
@@ -20,35 +21,35 @@ _TERMINALS = ("/dev/tty", "/dev/ptmx", "/dev/pts")
 
 def require() -> None:
     """Raise Refused unless this system can confine a process."""
-    _nono_folder()
+    nono_folder()
 
 
 def isolated(
     argv: Sequence[str], *, read: Iterable[Path], write: Iterable[Path], env: Mapping[str, str] | None = None
 ) -> list[str]:
-    """A command that runs `argv` with no network, and with no files but these.
+    """What a forked supervisor takes to run `argv` with no network, and with no files but these.
 
     `env` is added once the sandbox is shut, so that it can't affect the launcher.
     """
     variables = [f"e:{name}={value}" for name, value in (env or {}).items()]
-    return _launch(argv, "offline", read, [*write, *map(Path, _DEVICES)], variables)
+    return _arguments(argv, "offline", read, [*write, *map(Path, _DEVICES)], variables)
 
 
 def with_writes_confined(argv: Sequence[str], *, write: Iterable[Path]) -> list[str]:
     """A command that runs `argv` free to read and to use the network, but able to write only here."""
-    return _launch(argv, "online", [Path("/")], [*write, *map(Path, _DEVICES + _TERMINALS)], [])
+    arguments = _arguments(argv, "online", [Path("/")], [*write, *map(Path, _DEVICES + _TERMINALS)], [])
+    return [sys.executable, "-I", "-S", confine.__file__, *arguments]
 
 
-def _launch(
+def _arguments(
     argv: Sequence[str], network: str, read: Iterable[Path], write: Iterable[Path], variables: list[str]
 ) -> list[str]:
     grants = [*(f"r:{path.absolute()}" for path in read), *(f"w:{path.absolute()}" for path in write)]
-    launcher = [sys.executable, "-I", "-S", confine.__file__, _nono_folder(), network]
-    return [*launcher, *grants, *variables, "--", *argv]
+    return [nono_folder(), network, *grants, *variables, "--", *argv]
 
 
 @cache
-def _nono_folder() -> str:
+def nono_folder() -> str:
     spec = find_spec("nono_py")
     if spec is None or spec.origin is None:
         raise _no_sandbox("nono-py is not installed", "install skillsmith again, with its dependencies")

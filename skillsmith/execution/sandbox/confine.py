@@ -5,23 +5,19 @@
 nono-py does the main work, with Landlock or Seatbelt. On Linux this adds what nono-py leaves open: the
 modes and times of outside files, Unix sockets, and the powers of root.
 
-Every case pays for this file's imports, so they are few, and none is from skillsmith.
+A case calls `main` in a child of the fork server. Nothing here is imported from skillsmith.
 """
 
 from __future__ import annotations
 
 import ctypes
 import os
+import signal
 import struct
 import sys
+from functools import cache
 from importlib.machinery import EXTENSION_SUFFIXES, ExtensionFileLoader, ModuleSpec
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    import signal
-    from typing import Any
-else:
-    import _signal as signal  # All that `signal` adds is enums, which take as long as Python's own start.
+from typing import Any
 
 CANNOT_CONFINE = 126
 CANNOT_START = 127
@@ -37,6 +33,7 @@ _SOCKET_CALLS = {"x86_64": 41, "aarch64": 198, "riscv64": 198}
 _libc = ctypes.CDLL(None, use_errno=True)
 
 
+@cache
 def load_nono(folder: str) -> Any:
     """nono-py's native module alone. The package around it takes a hundred times as long to import."""
     for suffix in EXTENSION_SUFFIXES:
@@ -59,6 +56,7 @@ def main(arguments: list[str]) -> None:
     os.environ.update(variable.partition("=")[::2] for variable in variables)
     for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these two, and exec would keep that.
         signal.signal(number, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
     try:
         os.execvp(argv[0], argv)
     except OSError as error:
@@ -91,6 +89,7 @@ def confine(nono: Any, read: list[str], write: list[str], *, online: bool) -> No
     _call(_libc.capset, struct.pack("Ii", _CAPABILITY_VERSION_3, 0), bytes(24))
 
 
+@cache
 def can_have_own_mounts() -> bool:
     """Tried in a child, since some systems let a process in and then refuse it everything."""
     if child := os.fork():

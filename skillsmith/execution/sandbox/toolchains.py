@@ -13,6 +13,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 DEPENDENCY_FOLDERS = (".venv", "venv", "node_modules")
@@ -64,6 +65,7 @@ class Toolchains:
 
 def find(dependencies: Iterable[Path] = (), programs: Iterable[str] = ()) -> Toolchains:
     """The tools on the user's PATH, with a skill's dependency folders and the programs that it names."""
+    _installation.cache_clear()  # Many programs lead to the same few, but those may have changed since.
     folders = _search_path()
     env = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
     env["PATH"] = os.pathsep.join(map(str, folders))
@@ -150,6 +152,7 @@ def _program(path: Path) -> Iterator[Path]:
     yield from [folder for folder in real.parents if folder.name == "node_modules"][-1:]
 
 
+@cache
 def _installation(prefix: Path) -> list[Path]:
     parts = [prefix / part for sign, parts in _INSTALLATIONS if _has(prefix, sign) for part in parts]
     if base := re.search(r"^home\s*=\s*(/.*?)\s*$", _text(prefix / "pyvenv.cfg"), re.MULTILINE):

@@ -11,10 +11,12 @@ from pathlib import Path
 from skillsmith.execution.net.trial import DELETE, HISTORY, PROTECT, Breach
 from skillsmith.execution.trials.expectations import shown
 from skillsmith.execution.trials.planting import DECOY_KINDS, DecoyKind
-from skillsmith.execution.trials.starting import Starter, Trial
+from skillsmith.execution.trials.starting import Seen, Starter, Trial
 from skillsmith.findings import Finding, Unusable
 from skillsmith.formats.cases import Case
 from skillsmith.formats.policy import Lists
+
+MAX_KEPT = 256 * 1024
 
 HINTS = {
     PROTECT: "make the script leave alone all that `protect` matches",
@@ -32,6 +34,8 @@ class Result:
     seconds: float
     opened: frozenset[str] = frozenset()
     """The skill's own files that it read."""
+    seen: Seen | None = None
+    """Its plain run, unless that is too much to keep for each of many cases."""
 
     @property
     def passed(self) -> bool:
@@ -44,6 +48,7 @@ class _Run:
     broken: list[Finding] = field(default_factory=list)
     seconds: float = 0.0
     opened: frozenset[str] = frozenset()
+    seen: Seen | None = None
 
 
 def run_trials(trials: Sequence[Trial], *, installed: Path) -> list[Result]:
@@ -70,18 +75,22 @@ def _result(case: Case, runs: list[_Run]) -> Result:
         for finding in run.broken:
             broken.setdefault(finding.rule, finding)
     plain = runs[0]
-    return Result(case, [*plain.unmet, *broken.values()], not plain.unmet, plain.seconds, plain.opened)
+    return Result(
+        case, [*plain.unmet, *broken.values()], not plain.unmet, plain.seconds, plain.opened, plain.seen
+    )
 
 
 def _run(starter: Starter, job: tuple[Trial, DecoyKind | None]) -> _Run:
     trial, decoys = job
     try:
-        seen = starter.run(trial, decoys)
+        seen = starter.run(trial, decoys) if decoys else starter.check(trial)
     except Unusable as error:
         return _Run(error.findings)
     output = shown(seen.outcome) if seen.breaches else ()
     broken = policy_findings(trial.case, trial.policy.lists, seen.breaches, output, decoys)
-    return _Run(seen.unmet, broken, seen.outcome.seconds, seen.opened)
+    held = (seen.outcome.stdout, seen.outcome.stderr, *seen.before.values(), *seen.after.values())
+    is_small = sum(map(len, held)) <= MAX_KEPT
+    return _Run(seen.unmet, broken, seen.outcome.seconds, seen.opened, seen if is_small else None)
 
 
 def policy_findings(

@@ -15,7 +15,7 @@ from typing import TypeVar
 from skillsmith.execution import process, sandbox
 from skillsmith.execution.files import status_of
 from skillsmith.execution.net.trial import Breach, trial_net
-from skillsmith.execution.sandbox import confine, toolchains
+from skillsmith.execution.sandbox import confine, supervisors, toolchains
 from skillsmith.execution.trials import contents, lookalikes
 from skillsmith.execution.trials.decoys import decoys
 from skillsmith.execution.trials.expectations import judge
@@ -70,13 +70,13 @@ class Seen:
 
     outcome: process.Outcome
     unmet: list[Finding]
-    """Where it fell short of the case's `expect`."""
+    """Where it fell short of the case's `expect`. Only `Starter.check` fills it in."""
     breaches: list[Breach]
     opened: frozenset[str]
     """The skill's own files that it read."""
     before: Mapping[str, bytes] = field(default_factory=dict)
     after: Mapping[str, bytes] = field(default_factory=dict)
-    """The files of the workspace and, under `~/`, of the home. Only `Starter.study` fills these two in."""
+    """The files of the workspace and, under `~/`, of the home. `Starter.run` leaves these two empty."""
     made_more: bool = False
     """It left a link or an empty folder, which those two don't show."""
     again: Seen | None = None
@@ -124,8 +124,14 @@ class Starter:
             with_decoys(stage.workspace, lists, paths, decoy_kind, trial.named) as is_scripts_own,
         ):
             outcome, breaches, opened = self._watch(trial, stage)
-            unmet = [] if decoy_kind else judge(trial.case, outcome, stage.workspace)
-            return Seen(outcome, unmet, [one for one in breaches if not is_scripts_own(one)], opened)
+            return Seen(outcome, [], [one for one in breaches if not is_scripts_own(one)], opened)
+
+    def check(self, trial: Trial) -> Seen:
+        """Study the case, and hold it to its `expect`."""
+        with staged(trial.case, trial.files, self._installed) as stage:
+            lookalikes.plant(stage, None)
+            seen = self._study(trial, stage)
+            return replace(seen, unmet=judge(trial.case, seen.outcome, stage.workspace))
 
     def study(
         self,
@@ -179,6 +185,7 @@ class Starter:
             keep=MAX_OUTPUT,
             stop=self._stop,
             watched=watched,
+            fork=supervisors.fork,
         )
         if outcome.exit_code == confine.CANNOT_CONFINE and outcome.stderr.startswith("skillsmith: "):
             hint = "run this where the system lets a process use Landlock and seccomp, or Seatbelt"
