@@ -10,16 +10,16 @@ from skillsmith.findings import some_of
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.gate import folding, script_cases
 from skillsmith.gate.lessons import Outcome
-from skillsmith.gate.proposal import Proposal
+from skillsmith.gate.proposal import Basis, Proposal
 from skillsmith.gate.script_cases import CaseReport
 from skillsmith.gate.steps import Gate
 from skillsmith.logs.changelog import Changelog, Entry
+from skillsmith.logs.origin import Origin
 from skillsmith.logs.rows import CLEAR, PLANNED, Mark, Observation, Rule, Run, Status
 from skillsmith.logs.seal import Seal, new_lineage
 from skillsmith.rules import triage
 from skillsmith.snapshot import Snapshot
 from skillsmith.store import ledgers, new_rows
-from skillsmith.store.author import base
 from skillsmith.store.baseline import Baseline
 
 
@@ -58,7 +58,7 @@ def lessons_of(gate: Gate, version: str) -> Outcome:
     covered = {
         id for case in gate.new.cases if not case.prompt for id in script_cases.covered(case, gate.ledger)
     }
-    return gate.lessons.outcome(version, covered)
+    return gate.text.outcome(version, covered) if gate.text else Outcome()
 
 
 def reopened(gate: Gate, lessons: Outcome) -> list[str]:
@@ -116,16 +116,18 @@ def changelog(baseline: Baseline, proposal: Proposal) -> str:
         closes=tuple(proposal.closes),
         stored=baseline.skill.stored_digest(sealed),
         lessons=proposal.basis.lessons.sealed or None,
-        origin=base.origin_of(baseline, sealed, _authors_version(proposal)),
+        origin=_origin(baseline, sealed, proposal.basis),
     )
     kind = "Fixed" if proposal.closes else "Changed"
     entry = Entry(seal, datetime.date.today(), proposal.message, tuple(proposal.notes), kind)
     return Changelog.of(baseline.logs).with_entry(entry).text
 
 
-def _authors_version(proposal: Proposal) -> Snapshot | None:
-    """The one that the change takes, or that the revision which it amends took."""
-    basis, amended = proposal.basis, proposal.basis.intent.amends
-    if basis.change.authors is None and amended:
-        return base.taken_by(amended.entry.seal, basis.skill.in_commit(amended.commit).without_logs())
-    return basis.change.authors
+def _origin(baseline: Baseline, sealed: Snapshot, basis: Basis) -> Origin | None:
+    """From the author's version that the change takes, or that the revision which it amends took."""
+    from skillsmith.store.author import base  # It loads the rules for merging, which a dry run never needs.
+
+    authors, amended = basis.change.authors, basis.intent.amends
+    if authors is None and amended:
+        authors = base.taken_by(amended.entry.seal, basis.skill.in_commit(amended.commit).without_logs())
+    return base.origin_of(baseline, sealed, authors)

@@ -5,28 +5,42 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
+from skillsmith.execution.sandbox import supervisors
 from skillsmith.findings import Finding, SkillsmithError
 from skillsmith.formats.cases import Case
 from skillsmith.formats.policy import Lists
 from skillsmith.formats.skill_md import SkillMd
-from skillsmith.gate import made_tests, messages, own_suite, prompt_cases, retired_cases, script_cases
+from skillsmith.gate import (
+    lessons,
+    made_tests,
+    messages,
+    own_suite,
+    prompt_cases,
+    retired_cases,
+    script_cases,
+)
 from skillsmith.gate.amendment import Amendment
 from skillsmith.gate.candidate import Candidate
-from skillsmith.gate.lessons import LessonCheck, amended
 from skillsmith.gate.script_cases import Tested
 from skillsmith.gate.versions import SealedVersion, Version, sealed_versions
 from skillsmith.logs import ids
 from skillsmith.questions import put, refusals
 from skillsmith.rules import guardrails, revision, triage
 from skillsmith.rules.guardrails import lists, reached_code, trace
-from skillsmith.rules.text import asking, leaks
-from skillsmith.rules.text.prose import Comparison
-from skillsmith.snapshot import LEDGER, LOGS, Snapshot
+from skillsmith.rules.scripts import mentions
+from skillsmith.rules.text import leaks
+from skillsmith.snapshot import CASES, LEDGER, LOGS, Snapshot, is_test
 from skillsmith.store import git_copy
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.library.departure import Departure
 from skillsmith.store.skill import Skill
+
+if TYPE_CHECKING:
+    from skillsmith.gate.text_check import TextCheck
+
+_CODE = (".py", ".sh", ".js", ".mjs", ".cjs", ".ts")
 
 
 @dataclass(frozen=True)
@@ -68,6 +82,8 @@ class Gate:
 
     def judge(self) -> list[Finding]:
         """All that the steps find. A step asks the owner something by yielding a Question."""
+        if self.may_run and (CASES in self.new.files or mentions.changed_code(self.before, self.new.files)):
+            supervisors.prepare()
         findings = [*self.change.faults, *self.intent.masked, *messages.left_out(self.change.left_out)]
         for step in (self._policy, self._docs, self._sandbox, self._logs, self._description):
             try:
@@ -107,8 +123,16 @@ class Gate:
         return skill.in_commit(head).without_logs() if (head := skill.home.git.head) else Snapshot.of({})
 
     @cached_property
-    def lessons(self) -> LessonCheck:
-        return LessonCheck(self.baseline, Comparison(self.before, self.new.files), self.intent.closes)
+    def text(self) -> TextCheck | None:
+        """None for a change of scripts and tests alone, where no lesson is to be kept or learned."""
+        before, after, intent = self.before, self.new.files, self.intent
+        in_force = lessons.of(self.baseline)
+        is_code = all(is_test(path) or path.endswith(_CODE) for path in after.changes_from(before))
+        if is_code and not (in_force or intent.closes or intent.amends):
+            return None
+        from skillsmith.gate.text_check import TextCheck
+
+        return TextCheck(self.baseline, before, after, in_force, intent.closes)
 
     @cached_property
     def _broken(self) -> list[Finding]:
@@ -146,8 +170,8 @@ class Gate:
         skill, before, after = self.baseline.skill, self.before, self.new.files
         nearby = partial(skill.nearby, but={*before, *after, *self.baseline.files})
         yield from revision.faults(before, after, nearby, skill.name, self.becomes.name)
-        replaced = amended(self.baseline, self.intent.amends, after) if self.intent.amends else []
-        yield from asking.questions(self.lessons.change, [*self.lessons.doubted, *replaced])
+        if self.text:
+            yield from self.text.questions(self.intent.amends)
 
     def _sandbox(self) -> Iterator[Finding]:
         new, olds, retired = self.new, self.olds, self.intent.retired
