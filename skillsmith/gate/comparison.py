@@ -163,6 +163,7 @@ class ScriptComparison:
                 with suppress(Unusable):  # The case's own files leave no room for the further ones.
                     result.doubts += follow_ups.after_the_old_version()
                     result.doubts += follow_ups.in_subfolders()
+                    result.doubts += follow_ups.on_damaged_data()
         had_decoys = self.planner.is_run_by_a_case(attempt.script) and not among.effect.touched
         if (
             attempt.stand_ins

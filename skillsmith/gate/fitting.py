@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 
 from skillsmith.execution.trials import endings
@@ -9,6 +10,10 @@ from skillsmith.execution.trials.starting import Seen
 from skillsmith.gate.attempts import Attempt, Source
 
 MAX_FITTINGS = 3
+
+_WANTS_TEXT = re.compile(
+    r"""'int' object has no|["']int["']\) to str|int found|got 'int'|\w is not a function"""
+)
 
 
 def fitted(attempt: Attempt, run: Callable[[Attempt], Seen]) -> tuple[Attempt, Seen]:
@@ -37,6 +42,8 @@ def _mendings(attempt: Attempt, seen: Seen) -> Iterator[tuple[Attempt, bool]]:
         yield attempt.with_files(files | more), True
     if attempt.source is Source.GUESS and args and args[-1].startswith("-"):
         yield attempt.with_value("1"), False
+    if _WANTS_TEXT.search(said[-1000:]) and (texts := made_up.as_text(files)):
+        yield attempt.with_files(files | texts), True
     if objects := made_up.reshaped({p: text for p, text in files.items() if p in args} or files):
         yield attempt.with_files(files | objects), endings.is_accident(seen.outcome)
     # A name that was taken for an input may be that of an output, which must not exist yet.

@@ -72,6 +72,20 @@ class FollowUps:
                 was = f"puts `{path}` into what it writes, among files in subfolders"
                 yield Doubt(self.attempt, was, "it leaves that out")
 
+    def on_damaged_data(self) -> Iterator[Doubt]:
+        """A JSON file that it edits is cut short, as after a slip by hand. Starting afresh would lose it."""
+        files = self.attempt.new.files
+        edited = (
+            path for path in self.new.effect.touched if path.endswith(".json") and path in self.new.after
+        )
+        if damaged := {path: files[path].rstrip()[:-1] for path in edited if path in files}:
+            attempt = self.attempt.with_files({**files, **damaged})
+            now = self.runs.new(attempt).effect
+            lost = [path for path in damaged if path in now.touched and now.share_left(path) < 1]
+            if lost and lost[0] not in self.runs.old(attempt).effect.touched:
+                was = f"leaves `{lost[0]}` as it is if that is not valid JSON"
+                yield Doubt(self.attempt, was, "it overwrites that file")
+
     def tripped(self, crowd: lookalikes.Crowd) -> Iterator[Doubt]:
         new = self.runs.new(self.attempt, crowd)
         if endings.has_tripped(new.outcome) and not new.outcome.timed_out:

@@ -10,14 +10,19 @@ import zlib
 from dataclasses import dataclass
 from functools import cached_property
 
-_KEY = re.compile(r"""(?:\w\[|\.get\()["']([A-Za-z_][\w ]{0,30})["']""")
+from skillsmith.rules.scripts import examples
+
+_KEY = re.compile(r"""(?:[\w)]\[|\.get\()["']([A-Za-z_][\w ]{0,30})["']""")
 _PROPERTY = re.compile(r"\w\.([a-z]\w{1,30})\b(?!\()")
 _TEXT_KEY = re.compile(
-    r"(?i)name|title|text|label|desc|stat[eu]|url|path|type|message|body|mail|categ|author"
+    r"(?i)name|title|text|label|desc|stat[eu]|url|path|type|message|body|mail|categ|author|remark"
 )
 _AMOUNT = re.compile(r"(?i)amount|price|cost|total|qty|quantity|count$|hours")
 _AS_TEXT = r"\.(?:r?split|[lr]?strip|trim|lower|upper|to\w+Case|starts[wW]ith|ends[wW]ith|replace)\("
 _AS_LIST = r"\.(?:map|filter|forEach|push|append)\("
+_COMPARED = r"""(?:\.\w+\(\))* ?(?:[!=]==?|(?:not )?in) ?[(\[{]?["']([^"'\\\n,]{1,20})["']"""
+_UNREAD = "remark"
+"""Real records have fields that the script knows nothing of, and must not lose."""
 _SOUGHT = re.compile(
     r"""(?:starts[wW]ith|includes)\(["']([^"'\\\n]{1,20})["']|["']([^"'\\\n]{1,20})["'] in (?:line|text)\b"""
     r"""|\bgrep (?:-\w+ )*["']?\^?(\w[\w:]{1,20})"""
@@ -46,9 +51,7 @@ class Samples:
 
     def records(self, path: str) -> list[dict[str, object]]:
         """Files share their keys and no text, so that it shows whose content ends up where."""
-        mark, keys = f"{zlib.crc32(path.encode()) % 10_000:04}", self._keys
-        if path.endswith(".json") and not any(map(_TEXT_KEY.search, keys)):
-            keys = [*keys, "title"]
+        mark, keys = mark_of(path), [*self._keys, *[_UNREAD] * path.endswith(".json")]
         lists = self._lists if path.endswith((".json", ".jsonl")) or not path else set()
 
         def flat(row: int) -> dict[str, object]:
@@ -72,19 +75,30 @@ class Samples:
         mark = re.sub(r"\W", "", path)
         lines = (f"Line {mark}{n:02} of some text." for n in range(1, 13))
         sought = dict.fromkeys("".join(match) for match in _SOUGHT.findall(self.old or self.new))
-        hits = (
-            f"{word} {mark}hit{n}" for n, word in enumerate([*sought][:6] * 2) if not word.startswith("--")
-        )
+        words = [word for word in sought if not re.match(r"--\w|--$", word)][:6]
+        matched = examples.matching(self.old or self.new)
+        hits = (" ".join([word, *matched, f"{mark}hit{n}"]) for n, word in enumerate([*words, *matched] * 2))
         # Careless code loses what is not ASCII, and a last line that has no end.
         return "\n".join([f"# Stand-in {mark}top", "", *lines, *hits, f"Café {mark}end."])
 
     def _value(self, key: str, row: int, column: int, mark: str) -> int | str:
+        if row != 1 and (values := self._compared[key]):
+            return values[row % 2 % len(values)]
         if re.search(r"(?i)date|day$|_at$", key):
             return f"2020-01-0{row}"
         if "version" in key.lower():
             return f"1.{row}.0"
-        is_number = _AMOUNT.search(key) or not (_TEXT_KEY.search(key) or key in self._texts)
+        is_number = _AMOUNT.search(key) or not (
+            _TEXT_KEY.search(key) or key in self._texts or self._compared[key]
+        )
         return 10 * row + column if is_number else f"text{row}{column:02}{mark}"
+
+    @cached_property
+    def _compared(self) -> dict[str, list[str]]:
+        """For each field, the values that it is compared with. One record has none of them."""
+        return {
+            key: re.findall(_read(key) + _COMPARED, self.old or self.new) for key in [*self._keys, _UNREAD]
+        }
 
     @cached_property
     def _texts(self) -> set[str]:
@@ -95,6 +109,11 @@ class Samples:
         """The fields that it loops over."""
         looped = r"{0}" + _AS_LIST + r"|\bfor\b.{{1,40}} (?:in|of) \w+{0}(?![.\[(])"
         return {key for key in self._keys if re.search(looped.format(_read(key)), self.old or self.new)}
+
+
+def mark_of(path: str) -> str:
+    """Digits that the text of each record in this file ends with."""
+    return f"{zlib.crc32(path.encode()) % 10_000:04}"
 
 
 def _read(key: str) -> str:

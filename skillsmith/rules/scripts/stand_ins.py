@@ -15,7 +15,7 @@ from functools import cached_property
 
 from skillsmith.formats.cases import Stub
 from skillsmith.rules.scripts import replies
-from skillsmith.rules.scripts.samples import Samples
+from skillsmith.rules.scripts.samples import Samples, mark_of
 
 _ADDRESS = "https://example.invalid/"
 _PLACEHOLDER = re.compile(r"<([^<>]*)>|\$\{?(\w+)\}?|\{+([^{}\":]*)\}+|^([A-Z][A-Z_]+)$")
@@ -76,6 +76,7 @@ class StandIns:
         name = posixpath.basename(path := posixpath.normpath(path))
         if path == "." or ("." not in name and not re.search(r"(?i)file|input|文件$", name)):
             names = ["notes.txt", "plan.md", *(f"sample.{suffix}" for suffix in self._suffixes)]
+            names += ["sample2.json"] * ("json" in self._suffixes)  # Each may be one record.
             if _TIDIES_NAMES.search(self.old):
                 names.append(f"Untidy Name_1.{next(iter(self._suffixes), 'txt')}")
             if re.search(r"\\d|\[0-9\]|%Y", self.old or self.new):
@@ -114,12 +115,15 @@ class StandIns:
 
     def reshaped(self, files: Mapping[str, str]) -> dict[str, str]:
         """Each JSON stand-in as one object, for a script that wants no list."""
-        lists = (
-            path
-            for path, text in files.items()
-            if path.endswith(".json") and text == self._samples.content(path)
-        )
-        return {path: json.dumps(self._samples.records(path)[0], indent=1) + "\n" for path in lists}
+        lists = {path: json.loads(text) for path, text in _made_up_json(files).items() if text[0] == "["}
+        return {
+            path: json.dumps(records[path.endswith("2.json")], indent=1) + "\n"
+            for path, records in lists.items()
+        }
+
+    def as_text(self, files: Mapping[str, str]) -> dict[str, str]:
+        """Each JSON stand-in with its numbers in quotes, for a script that takes one for a string."""
+        return {path: re.sub(r'(?<=": )(\d+)', r'"\1"', text) for path, text in _made_up_json(files).items()}
 
     @cached_property
     def variables(self) -> dict[str, str]:
@@ -134,11 +138,10 @@ class StandIns:
         return replies.stubs(f"{self.old}\n{self.new}", json.dumps(self._samples.records("")[0]))
 
     def _names_a_file(self, word: str) -> bool:
-        """A bare word that the source holds too is a subcommand or a choice."""
+        """A bare word that the source has as a string or a label is a subcommand or a choice."""
         if not _is_inside(word) or not re.fullmatch(r"[\w./-]*[^\W\d][\w./-]*", word):
             return False
-        is_keyword = re.search(rf"[\"'\s|]{re.escape(word)}[\"')|]", self.new) and word.isidentifier()
-        return not is_keyword
+        return not (word.isidentifier() and re.search(rf"([\"']){word}\1|[\s|]{word}[)|]", self.new))
 
     @cached_property
     def _samples(self) -> Samples:
@@ -147,6 +150,14 @@ class StandIns:
     @cached_property
     def _suffixes(self) -> list[str]:
         return list(dict.fromkeys(_SUFFIX.findall(self.old or self.new)))[:4]
+
+
+def _made_up_json(files: Mapping[str, str]) -> dict[str, str]:
+    return {
+        path: text
+        for path, text in files.items()
+        if path.endswith(".json") and re.search(rf'"text\d+{mark_of(path)}"', text)
+    }
 
 
 def _required(words: Sequence[str]) -> Iterator[str]:
