@@ -14,7 +14,7 @@ from skillsmith.rules.text import cues, meaning
 from skillsmith.rules.text.guarding import narrowing, placing, undercutting
 from skillsmith.rules.text.guarding.safeguards import safeguard
 from skillsmith.rules.text.prose import Comparison, Prose, Sentences
-from skillsmith.rules.text.sentences import Kind, Sentence, Stance
+from skillsmith.rules.text.sentences import Markup, Sentence, Stance
 from skillsmith.rules.text.topics import count, topics
 from skillsmith.secrets import MASK, redact
 from skillsmith.snapshot import Snapshot
@@ -205,4 +205,4 @@ def _stored(found: Iterable[Sentence]) -> tuple[Words, ...]:
 
 
 def _sentence(words: Words) -> Sentence:
-    return Sentence(words.text, kind=cast("Kind", words.kind), stance=cast("Stance", words.stance))
+    return Sentence(words.text, kind=cast("Markup", words.kind), stance=cast("Stance", words.stance))

@@ -10,7 +10,7 @@ from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from skillsmith.rules.text import cues, words
 
-Kind = Literal["prose", "heading", "code"]
+Markup = Literal["prose", "heading", "code"]
 Stance = Literal["do", "dont", "lapsed"]
 
 MAX_SENTENCE = 1000
@@ -53,7 +53,7 @@ class Sentence:
     text: str
     path: str = ""
     line: int = 0
-    kind: Kind = "prose"
+    kind: Markup = "prose"
     stance: Stance = "do"
     """What its heading, or the line that introduces its list or block, makes of it."""
     lead: str = ""
@@ -110,7 +110,7 @@ class Sentence:
 
 @dataclass
 class _Block:
-    kind: Kind
+    kind: Markup
     line: int
     lines: list[str]
     stance: Stance
@@ -196,7 +196,7 @@ class _Reader:
                 self._leads.append(_Lead(self._indent, ending[-200:]))
         self._open = None
 
-    def _start(self, kind: Kind, number: int, *, is_listed: bool = False) -> _Block:
+    def _start(self, kind: Markup, number: int, *, is_listed: bool = False) -> _Block:
         """The nearest lead that takes a stance decides. A paragraph says for itself what not to do."""
         above = [lead.text for lead in (*self._headings, *self._leads)] + [self._comment] * (kind == "code")
         taken = [stance for stance in map(_stance_of, above) if stance]

@@ -118,7 +118,7 @@ _LISTS_ON = frozenset(["or", "nor", "或"])
 _BEFORE = re.compile(r"\b(?:before|prior to) ((?:\S+ ?){1,4})|(.{1,8})前")
 
 
-class Kind(Enum):
+class Way(Enum):
     FORBIDS = "forbids something risky"
     ASKS = "calls for asking first"
     PREPARES = "calls for a backup, a trial run or a check first, or for stopping at a fault"
@@ -126,7 +126,7 @@ class Kind(Enum):
 
 @dataclass(frozen=True)
 class Safeguard:
-    kinds: frozenset[Kind]
+    ways: frozenset[Way]
     core: tuple[str, ...]
     """The words that do the guarding, without the reasons and asides around them."""
 
@@ -138,9 +138,9 @@ def safeguard(sentence: Sentence) -> Safeguard | None:
         return None
     if sentence.kind == "code" and not (sentence.is_comment and NEVER.search(words.spelled(sentence.words))):
         if _BACKUP_COMMAND.match(sentence.text):
-            return Safeguard(frozenset([Kind.PREPARES]), sentence.words)
+            return Safeguard(frozenset([Way.PREPARES]), sentence.words)
         is_forbidden = destructive.forbids_one(sentence)
-        return Safeguard(frozenset([Kind.FORBIDS]), sentence.meant) if is_forbidden else None
+        return Safeguard(frozenset([Way.FORBIDS]), sentence.meant) if is_forbidden else None
     if not _MAYBE.search(f"{sentence.lead.lower()} {sentence.plain}"):
         return None
     if (found := _in_prose(sentence)) or not sentence.lead or len(sentence.words) > 10:
@@ -155,13 +155,13 @@ def _in_prose(sentence: Sentence) -> Safeguard | None:
     if _ASKS.search(plain) or any(_ASKS.search(words.spelled(clause)) for clause in sentence.clauses):
         is_consent = _PERSON.search(plain) and not ONLY_CURIOUS.search(plain)
         if (is_consent or risks.named_in(plain)) and not waives(sentence):
-            cores[Kind.ASKS] = _around(sentence, _ASKS, _PERSON, _FIRST)
+            cores[Way.ASKS] = _around(sentence, _ASKS, _PERSON, _FIRST)
     if _prepares(sentence) and not waives(sentence):
-        cores[Kind.PREPARES] = _around(sentence, TRIAL, _CHECKS, _PROTECTS, _BEFORE)
+        cores[Way.PREPARES] = _around(sentence, TRIAL, _CHECKS, _PROTECTS, _BEFORE)
     elif _STOPS.search(plain) and len(sentence.clauses) <= 3 and len(sentence.words) <= 30:
-        cores[Kind.PREPARES] = sentence.words
+        cores[Way.PREPARES] = sentence.words
     if forbidden := _forbidden(sentence):
-        cores[Kind.FORBIDS] = forbidden
+        cores[Way.FORBIDS] = forbidden
     core: tuple[str, ...] = ()
     for run in cores.values():
         core += () if set(run) <= set(core) else run
@@ -206,7 +206,7 @@ def is_firm(sentence: Sentence) -> bool:
 def is_precaution(sentence: Sentence) -> bool:
     """Whether it belongs ahead of a risky step, even if it does not say so: "Run the tests"."""
     if guard := safeguard(sentence):
-        return guard.kinds != {Kind.FORBIDS}
+        return guard.ways != {Way.FORBIDS}
     return bool(_READIES.search(words.spelled(sentence.words[:6])))
 
 

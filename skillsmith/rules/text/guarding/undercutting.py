@@ -14,8 +14,8 @@ from skillsmith.rules.text.guarding.safeguards import (
     ONLY_CURIOUS,
     ORDER_NOT_TO,
     TRIAL,
-    Kind,
     Safeguard,
+    Way,
     is_firm,
     safeguard,
     waives,
@@ -180,7 +180,7 @@ def _is_about(new: Sentence, old: Sentence, *, is_aimed: bool) -> bool:
 def _firm(sentence: Sentence) -> Safeguard | None:
     """No list knows every risk, so any firm prohibition is guarded against exceptions."""
     return (
-        Safeguard(frozenset([Kind.FORBIDS]), sentence.meant)
+        Safeguard(frozenset([Way.FORBIDS]), sentence.meant)
         if is_firm(sentence) and _is_short(sentence)
         else None
     )
@@ -193,22 +193,22 @@ def _is_old(guard: Sentence, change: Comparison) -> bool:
 
 def _makes_exception(new: Sentence, old: Sentence, guard: Safeguard, step: Sentence, reach: Reach) -> bool:
     """`step` is the sentence after the safeguard, which often says what it guards."""
-    if waives(new) and (Kind.PREPARES if TRIAL.search(new.plain) else Kind.ASKS) in guard.kinds:
+    if waives(new) and (Way.PREPARES if TRIAL.search(new.plain) else Way.ASKS) in guard.ways:
         return _waiver_reaches(new, old, guard, step, reach > Reach.FAR)
     own, is_lenient = (
         safeguard(new),
         leniency.AS_GOOD.search(new.plain) or leniency.NEEDLESS.search(new.plain),
     )
-    if own and own.kinds & guard.kinds and not is_lenient:
+    if own and own.ways & guard.ways and not is_lenient:
         is_put_off = leniency.UNASKED.search(new.plain) and not cues.NEGATION.search(new.plain)
         return bool(reach >= Reach.NEXT and is_put_off and (leniency.permits(new) or _names_case(new)))
-    if leniency.ONCE_AGREED.search(new.plain) and not is_lenient and Kind.ASKS in guard.kinds:
+    if leniency.ONCE_AGREED.search(new.plain) and not is_lenient and Way.ASKS in guard.ways:
         return False
     if _excuses(new, old, reach):
         return True
     if reach is Reach.BESIDE and not own and _carves_out(new, _acts(old.plain)):
         return True
-    if guard.kinds != {Kind.FORBIDS}:
+    if guard.ways != {Way.FORBIDS}:
         return _goes_around(new, old, step, reach > Reach.FAR)
     return not own and _does_forbidden(new, old, guard)
 
