@@ -7,7 +7,7 @@ import posixpath
 import re
 import shlex
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -118,7 +118,7 @@ def _parse(text: str, skill: Snapshot | None) -> list[Case]:
         raise Unusable(document.fault("the cases are not a list", "start each case with `- name: ...`"))
     if len(document.data) > MAX_CASES:
         raise Unusable(document.fault(f"a skill is limited to {MAX_CASES:,} cases", "join some of them"))
-    document = replace(document, data=[_tidy(entry) for entry in document.data])
+    document = document._replace(data=[_tidy(entry) for entry in document.data])
     cases = [
         Case(**vars(written), line=document.line(index))
         for index, written in enumerate(document.validate(_shape(), _KEYS_HINT))

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 _SUFFIXES = (".txt", ".yaml", ".yml", ".json", ".toml")
 _ANOTHER_PART = re.compile(r"\w\.")
 _PUNCTUATION = re.compile(r"[\W_]")
 
 
+@lru_cache(maxsize=1024)
 def resembles(path: str, wanted: str) -> bool:
     """Whether a path is `wanted` but for case, punctuation, a data file's suffix, or a letter or two.
 
@@ -16,12 +18,17 @@ def resembles(path: str, wanted: str) -> bool:
     """
     if _ANOTHER_PART.search(stem := _stem(path)):
         return False
-    ours, theirs = _PUNCTUATION.sub("", _stem(wanted)), _PUNCTUATION.sub("", stem)
+    ours, theirs = _letters(wanted), _PUNCTUATION.sub("", stem)
     if abs(len(ours) - len(theirs)) > 2 or len(set(ours) ^ set(theirs)) > 2:
         return False
     from difflib import SequenceMatcher
 
     return SequenceMatcher(None, ours, theirs).ratio() >= 0.85
+
+
+@lru_cache
+def _letters(path: str) -> str:
+    return _PUNCTUATION.sub("", _stem(path))
 
 
 def _stem(path: str) -> str:

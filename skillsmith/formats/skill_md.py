@@ -24,7 +24,7 @@ SEMANTIC_VERSION = re.compile(r"(0|[1-9]\d{0,8})\.(0|[1-9]\d{0,8})\.(0|[1-9]\d{0
 SECTION_TITLES = ("self-reflection", "自省")
 
 _FRONTMATTER = re.compile(r"\ufeff?---[ \t]*\r?\n(.*?)^---[ \t]*(?:\r?\n|\Z)", re.S | re.M)
-_MAYBE_POLICY = [re.compile(rf"{fence}[^\n`~]{{0,40}}(?i:skil|poli)") for fence in ("```", "~~~")]
+_MAYBE_POLICY = {mark: re.compile(rf"{mark * 3}[^\n`~]{{0,40}}(?i:skil|poli)") for mark in "`~"}
 _PARSED: WeakKeyDictionary[Snapshot, SkillMd] = WeakKeyDictionary()
 
 
@@ -115,7 +115,7 @@ class SkillMd:
     @property
     def section(self) -> str | None:
         """The Self-reflection section as it is written, up to the next heading."""
-        if not any(title in self.text.lower() for title in SECTION_TITLES):
+        if "LEARNINGS.md" not in self.text or not any(map(self.text.lower().__contains__, SECTION_TITLES)):
             return None
         headings = [
             (_span(token)[0], self.blocks[index + 1].content.strip().lower())
@@ -197,7 +197,9 @@ class SkillMd:
     @cached_property
     def _policy_fences(self) -> list[Token]:
         """Policy blocks and near misses: a typo must never switch a guardrail off."""
-        if not any(pattern.search(self.text) for pattern in _MAYBE_POLICY):
+        if not any(
+            mark in self.text and pattern.search(self.text) for mark, pattern in _MAYBE_POLICY.items()
+        ):
             return []
         from difflib import get_close_matches
 

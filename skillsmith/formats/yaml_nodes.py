@@ -10,16 +10,25 @@ import re
 from contextlib import suppress
 
 from ruamel.yaml import YAML
-from ruamel.yaml.cyaml import CSafeLoader
+from ruamel.yaml.cyaml import CParser  # type: ignore[attr-defined]
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
+from ruamel.yaml.resolver import Resolver
 
 _MAX_OPENINGS = 200
 """The C parser nests on the C stack, with no check. Each level needs one of `_OPENINGS`."""
 _OPENINGS = ("[", "{", "- ", "-\n", "-\r", ":", "?")
-_RARE_CHARACTER = re.compile("[\t\x85\u2028\u2029\ufeff]|\r(?!\n)")
+_RARE_CHARACTER = re.compile("[\t\x85\u2028\u2029\ufeff\r]")
 _RARE_SYNTAX = re.compile(r"[|>][-+\d]*#|\n(?:%|---|\.\.\.|[ -]*[?:]| +\r?\n)")
 """A comment stuck to `|`, a directive, a document's marker, a key in the long form, or a line of spaces."""
+
+
+class _Composer(CParser, Resolver):  # type: ignore[misc]
+    """Ruamel's `CSafeLoader` without the constructor of values, which is slow to set up."""
+
+    def __init__(self, text: str) -> None:
+        CParser.__init__(self, text)
+        Resolver.__init__(self)
 
 
 def parser() -> YAML:
@@ -34,11 +43,13 @@ def compose(text: str) -> Node | None:
 
 def everyday(text: str) -> Node | None:
     """What the C parser makes of it. None unless the Python parser is sure to make the same."""
-    if not text.endswith("\n") or _RARE_CHARACTER.search(text) or _RARE_SYNTAX.search(f"\n{text}"):
+    if not text.endswith("\n") or _RARE_SYNTAX.search(f"\n{text}"):
+        return None
+    if _RARE_CHARACTER.search(text.replace("\r\n", "")):
         return None
     if sum(map(text.count, _OPENINGS)) <= _MAX_OPENINGS:
         with suppress(YAMLError, UnicodeError):
-            root: Node | None = CSafeLoader(text).get_single_node()
+            root: Node | None = _Composer(text).get_single_node()
             if root and not isinstance(root, ScalarNode) and _is_everyday(root, text, in_flow=False):
                 return root
     return None

@@ -8,8 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from skillsmith.findings import Finding, Unusable
 
@@ -25,8 +24,7 @@ T = TypeVar("T")
 Key = str | int
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(NamedTuple):
     """Where a piece of YAML stands, and the rule under which its faults are reported."""
 
     rule: str
@@ -37,8 +35,7 @@ class Source:
         return Finding(self.rule, message, path=self.path, line=self.first_line + line, hint=hint)
 
 
-@dataclass(frozen=True)
-class Cut:
+class Cut(NamedTuple):
     """An unquoted value that ends at a ` #`. To YAML the rest is a comment, which its author may not know."""
 
     keys: tuple[Key, ...]
@@ -57,8 +54,7 @@ class Cut:
         return self.kept.endswith((".", "!", "?", "。", "！", "？"))
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(NamedTuple):
     data: Any
     root: Node | None
     source: Source
@@ -242,12 +238,14 @@ class _Flattener:
         tag = str(node.tag)
         if tag.startswith("!"):
             raise self.fault(node, f"`{tag}` reads as a YAML tag, not as text", "put it in quotes")
-        if _kind(node) == "sequence":
+        if (kind := _kind(node)) == "sequence":
             return [self.plain(item, depth + 1) for item in node.value]
-        if _kind(node) == "mapping":
+        if kind == "mapping":
             return self.mapping(node, depth)
         if tag.endswith(":null"):
             return None
+        if node.value.isascii():
+            return node.value
         # JSON writes a character beyond U+FFFF as two escapes, which YAML leaves as two halves.
         return node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 

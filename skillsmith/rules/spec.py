@@ -66,7 +66,7 @@ def name_fault(name: str) -> str | None:
 
 def _is_word(word: str) -> bool:
     """Letters and digits. Hindi, Thai and many other scripts write their vowels as marks on a letter."""
-    return all(
+    return word.isalnum() or all(
         character.isalnum() or (index and unicodedata.category(character) in ("Mn", "Mc"))
         for index, character in enumerate(word)
     )

@@ -117,22 +117,21 @@ class Bundle:
 
         Bare names such as package.json are dropped, unless the skill has them.
         """
-        assigned = _ASSIGNED.findall(page.text) if "_DIR=" in page.text else ()
-        foreign = tuple(
-            f"{start}{name}" for name, skill in assigned if skill != self.name for start in ("$", "${")
-        )
         found = [
             Citation(start, end, written, form, self.resolve(written, page.path, loosely=form != "link"))
-            for start, end, written, form, _ in citations.find(page)
-            if (form == "link" or "/" in written or written.lower() in self.lower_names)
-            and not written.startswith(foreign)
+            for start, end, written, form in citations.find(page)
+            if form == "link" or "/" in written or written.lower() in self.lower_names
         ]
+        if any(cited.written.startswith("$") for cited in found) and "_DIR=" in page.text:
+            others = (name for name, skill in _ASSIGNED.findall(page.text) if skill != self.name)
+            foreign = tuple(f"{start}{name}" for name in others for start in ("$", "${"))
+            found = [cited for cited in found if not cited.written.startswith(foreign)]
         values = (cited for cited in found if cited.file and "=" in page.text[cited.start - 2 : cited.start])
         for citation in {cited.file: cited for cited in values}.values():
             found += citations.through_variable(page, citation)
-        if "skillsmith run " in page.text and self._started:
+        if self._started and "skillsmith run " in page.text:
             found += citations.through_skillsmith(page, self.name, self._started)
-        if page.path == self.files.main and "─ SKILL.md" in page.text:
+        if page.path == self.files.main and "─" in page.text and "─ SKILL.md" in page.text:
             from skillsmith.rules.drift import trees
 
             found += (drawn for drawn in trees.find(page, self.name) if drawn.written not in self.files)
@@ -141,7 +140,9 @@ class Bundle:
     @cached_property
     def _started(self) -> str | None:
         """The script that gets the arguments of `skillsmith run`, if the policy's `run` ends in one."""
-        words = [word for word in self.policy.run.split() if word[0] != "-"] if self.policy.run else []
+        if not self.policy.run:
+            return None
+        words = [word for word in self.policy.run.split() if word[0] != "-"]
         last = words[-1].replace('"', "").replace("'", "") if words else ""
         scripts = [word for word in words if "SKILL_DIR" in word]
         return self.resolve(last, self.files.main, loosely=False) if scripts == words[-1:] else None

@@ -42,33 +42,38 @@ _BACKWARDS = re.compile(r"(?>(?:[\w.+@~$%*/\\-]++|\"(?<=/\")|\}++[^{}\n]*+\{++|>
 _WORDS_BEFORE = re.compile(r"^[^\x00-\x7f]+(?=[\w.$]+/|[A-Za-z])|^[*@]+(?=[\w$]|\./)")
 
 
+Form = Literal["link", "path", "tree", "run", "command"]
+
+
 class Citation(NamedTuple):
     start: int
     end: int
     written: str
-    form: Literal["link", "path", "tree", "run", "command"]
+    form: Form
     """A link's target, a path in the text, a file in a drawn tree, a path in the policy's `run`, or a
     `skillsmith run` that starts the file."""
     file: str | None = None
     """The skill's own file that it names, if there is one."""
 
 
-def find(page: Page) -> Iterator[Citation]:
+def find(page: Page) -> Iterator[tuple[int, int, str, Form]]:
+    """The first four fields of each citation. Most are dropped, so none is made here."""
     text, ends = page.text, set()
     for link in _LINK.finditer(text):
         group = link.lastindex or 0
         defines = group != 3 or re.fullmatch(r" {0,3}\[[^\]^]+", page.before(link.start()))
         if defines and not _URL.match(link[group]):
-            target = re.split(r"[#?]", link[group])[0]
+            target = link[group].partition("#")[0].partition("?")[0]
             ends.add(link.start(group) + len(target))
-            yield Citation(link.start(group), link.end(group), _unescaped(target), "link")
+            yield link.start(group), link.end(group), _unescaped(target), "link"
     for pattern in (_SUFFIX, _IN_FOLDER):
         for tail in pattern.finditer(text):
-            if tail.end() not in ends and (citation := _ending_at(text, *tail.span())):
-                ends.add(tail.end())
-                yield citation
-    for module in _MODULE.finditer(text):
-        yield Citation(module.start(), module.end(), module[1].replace(".", "/") + ".py", "path")
+            start, end = tail.span()
+            if end not in ends and (path := _ending_at(text, start, end)):
+                ends.add(end)
+                yield end - len(path), end, _normal(path), "path"
+    for module in _MODULE.finditer(text) if "-m scripts." in text else ():
+        yield module.start(), module.end(), module[1].replace(".", "/") + ".py", "path"
 
 
 def through_variable(page: Page, citation: Citation) -> Iterator[Citation]:
@@ -86,17 +91,19 @@ def through_skillsmith(page: Page, name: str, script: str) -> Iterator[Citation]
         yield Citation(*command.span(), command[0], "command", script)
 
 
-def _ending_at(text: str, tail: int, end: int) -> Citation | None:
-    head = _BACKWARDS.match(text[max(0, tail - 200) : tail][::-1])
+def _ending_at(text: str, tail: int, end: int) -> str:
+    """The path that ends in the text from `tail` to `end`, or ""."""
+    head = _BACKWARDS.match(text[tail - 1 : tail - 201 if tail > 200 else None : -1])
     if not (head and head[0]) or "//" in head[0]:
-        return None
+        return ""
     written = text[tail - head.end() : end]
-    if not (written.isascii() and written[0].isalpha()):
-        written = _WORDS_BEFORE.sub("", written)
-    start = end - len(written)
+    return written if written.isascii() and written[0].isalpha() else _WORDS_BEFORE.sub("", written)
+
+
+def _normal(written: str) -> str:
     if written.startswith("/references/"):  # the slash stands for the skill's folder
         written = written[1:]
-    return Citation(start, end, written.replace('"', "").replace("\\", "/"), "path")
+    return written.replace('"', "").replace("\\", "/")
 
 
 def _unescaped(target: str) -> str:

@@ -52,7 +52,7 @@ class Page:
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
         # With a line end on both sides, patterns can start with "\n", which is far faster than `^`.
-        self.text = "\n" + text.removeprefix("\ufeff") + "\n"
+        self.text = "".join(("\n", text.removeprefix("\ufeff"), "\n"))
 
     def line_number(self, at: int) -> int:
         return bisect_right(self._line_starts, at)

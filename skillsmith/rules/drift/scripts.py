@@ -36,7 +36,8 @@ class Script:
     @cached_property
     def source(self) -> str:
         data = self._files.read(self.path)
-        return data.decode("utf-8-sig", "replace").replace("\r\n", "\n") if len(data) <= MAX_BYTES else ""
+        text = data.decode(errors="replace").removeprefix("\ufeff") if len(data) <= MAX_BYTES else ""
+        return text.replace("\r\n", "\n") if "\r" in text else text
 
     @cached_property
     def plainly_declared(self) -> frozenset[str]:

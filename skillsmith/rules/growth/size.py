@@ -34,7 +34,7 @@ def tokens(text: str) -> int:
 
 def body(skill_md: SkillMd) -> list[Finding]:
     """A finding if SKILL.md is too long. Our section does not count, so adopting a skill never causes one."""
-    text = skill_md.body.replace("\r\n", "\n").strip()
+    text = (skill_md.body.replace("\r\n", "\n") if "\r" in skill_md.body else skill_md.body).strip()
     if not _excess(text):
         return []
     section = (skill_md.section or "").replace("\r\n", "\n").strip()

@@ -10,7 +10,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -30,7 +30,9 @@ NEIGHBOURS = 8
 
 _IDEOGRAPHS = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai and kana have no spaces either.
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # Their vowel marks are no `\w`.
-_WORD = re.compile(rf"[{_IDEOGRAPHS}]+|(?>(?:[^\W_{_IDEOGRAPHS}]|[{_INDIC}])+)[+#]*")
+_WORD = re.compile(rf"[{_IDEOGRAPHS}]+|(?>(?:[^\W_{_IDEOGRAPHS}]+|[{_INDIC}])+)[+#]*")
+_ENDING = re.compile(r"(?:ies|(?:ing|ion|er|or|e)s?|ed|(?<!s)s|y)$")
+_PUNCTUATION = re.compile(r"[\W_]")
 _FILLER = """a about after all also an and any are as ask at be before by can for from has have help helper if
 in into is it its like mention my need of on or request say should skill such that the their them these this
 to tool trigger use user via want what when whenever which will with you your"""
@@ -50,34 +52,34 @@ class Twin(NamedTuple):
     likeness: float
 
 
-class _Offer(NamedTuple):
-    name: str
-    description: str
-    words: frozenset[str]
-    """The description's words."""
-    counts: Counter[str]
-    """How often the description has each word."""
-    name_words: frozenset[str]
-    letters: str
-    """The name's letters and digits, run together."""
+class _Offer:
+    def __init__(self, name: str, description: str) -> None:
+        self.name, self.description = name, description[:ENTRY_CHARACTERS]
+        self.in_order = list(_in_order(self.description))
+        self.words = frozenset(self.in_order)
+        self.letters = _PUNCTUATION.sub("", name.casefold())
+        """The name's letters and digits, run together."""
 
-    @classmethod
-    def of(cls, name: str, description: str) -> _Offer:
-        text = description[:ENTRY_CHARACTERS]
-        counts, letters = Counter(_in_order(text)), re.sub(r"[\W_]", "", name.casefold())
-        return cls(name, text, frozenset(counts), counts, frozenset(_in_order(name)), letters)
+    @cached_property
+    def name_words(self) -> frozenset[str]:
+        return frozenset(_in_order(self.name))
+
+    @cached_property
+    def named_words(self) -> list[str]:
+        """The words of its description that are in its name."""
+        return list(filter(self.is_named, self.words))
 
     def is_named(self, word: str) -> bool:
         """Whether the word is in its name, as `maps` is in `googlemaps`.
 
         A short word must stand by itself.
         """
-        return word in self.name_words or (len(word) > 2 and word in self.letters)
+        return (len(word) > 2 and word in self.letters) or word in self.name_words
 
 
 def find(skills: Sequence[tuple[str, str]]) -> list[Twin]:
     """For each name and description, the most alike of its twins before it."""
-    offers = [_Offer.of(*skill) for skill in skills]
+    offers = [_Offer(*skill) for skill in skills]
     found = []
     for index, others in _neighbours(offers):
         offer = offers[index]
@@ -111,7 +113,7 @@ def _neighbours(offers: Sequence[_Offer]) -> Iterator[tuple[int, set[int]]]:
     Two sets that are alike enough must share one of their rarer words, so the common ones need no look.
     """
     counts = Counter(chain.from_iterable(offer.words for offer in offers))
-    ranks = {word: rank for rank, word in enumerate(sorted(counts, key=lambda word: (counts[word], word)))}
+    ranks = {word: rank for rank, word in enumerate(sorted(sorted(counts), key=counts.__getitem__))}
     having: dict[str, list[int]] = defaultdict(list)
     first: dict[frozenset[str] | str, int] = {}
     for index, offer in enumerate(offers):
@@ -145,8 +147,8 @@ def _are_told_apart(one: _Offer, other: _Offer) -> bool:
 
 def _dwells_on_its_name(one: _Offer, other: _Offer) -> bool:
     """Whether a word that only its name has is also one that its description uses more."""
-    more = (word for word, count in one.counts.items() if count > other.counts.get(word, 0))
-    return any(one.is_named(word) and not other.is_named(word) for word in more)
+    only_its = (word for word in one.named_words if not other.is_named(word))
+    return any(one.in_order.count(word) > other.in_order.count(word) for word in only_its)
 
 
 def _own_words(one: _Offer, other: _Offer) -> set[str]:
@@ -178,7 +180,14 @@ def _in_order(text: str) -> Iterator[str]:
     text = text.casefold()
     if not text.isascii():
         text = _FILLER_CHINESE.sub(" ", unicodedata.normalize("NFKC", text))
-    return chain.from_iterable(map(_terms, _WORD.findall(text)))
+    return chain.from_iterable(map(_terms_between_spaces, text.split()))
+
+
+@lru_cache(maxsize=100_000)
+def _terms_between_spaces(text: str) -> tuple[str, ...]:
+    if text.isascii() and text.isalnum():
+        return _terms(text)
+    return tuple(chain.from_iterable(map(_terms, _WORD.findall(text))))
 
 
 @lru_cache(maxsize=100_000)
@@ -195,7 +204,8 @@ def _is_unspaced(word: str) -> bool:
 
 def _stem(word: str) -> str:
     """Rough, and enough to make `creates`, `creating`, `creator` and `creation` one word."""
-    return re.sub(r"(?<=...)(?:ies|(?:ing|ion|er|or|e)s?|ed|(?<!s)s|y)$", "", word)
+    ending = _ENDING.search(word, max(3, len(word) - len("ings")))
+    return word[: ending.start()] if ending else word
 
 
 _FILLER_STEMS = {*map(_stem, _FILLER.split()), "used", "using"}

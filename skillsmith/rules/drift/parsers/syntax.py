@@ -27,6 +27,8 @@ class Module:
 
     def value(self, node: ast.expr | None) -> object:
         """A literal, or a constant that is assigned a literal just once; else None."""
+        if node is None or isinstance(node, ast.Constant):
+            return node and node.value
         try:
             if isinstance(node, ast.Name):
                 statement = _parse(self._constants.get(node.id) or "None").body[0]
@@ -53,7 +55,10 @@ class Module:
 
 
 def keyword(call: ast.Call, name: str) -> ast.expr | None:
-    return next((given.value for given in call.keywords if given.arg == name), None)
+    for given in call.keywords:
+        if given.arg == name:
+            return given.value
+    return None
 
 
 def last_name(node: ast.expr | None) -> str:
