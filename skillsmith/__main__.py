@@ -1,5 +1,6 @@
 """The `skill` and `skillsmith` commands."""
 
+import os
 import sys
 
 
@@ -11,15 +12,27 @@ def main() -> None:
 
         serve(args[2:])
 
+    import atexit
     import gc
 
-    # Most of a short command is imports, which make no garbage; and there is no need to tidy up at the end.
+    # Most of a short command is imports, which make no garbage.
     gc.set_threshold(100_000)
+    codes: list[int] = []
+    atexit.register(_leave, codes)  # The first to be registered is the last to run.
     from skillsmith.cli.app import run
 
-    code = run(args)
-    gc.freeze()
-    sys.exit(code)
+    codes.append(run(args))
+    sys.exit(codes[0])
+
+
+def _leave(codes: list[int]) -> None:
+    """End a command that has returned, without freeing each object. Threads and exit handlers are done."""
+    if codes:
+        try:
+            sys.stdout.flush()
+            sys.stderr.flush()
+        finally:
+            os._exit(codes[0])
 
 
 if __name__ == "__main__":

@@ -40,3 +40,19 @@ def test_looking_does_not_import_pydantic(project, line):
     project.adopt()
     found = imports(project, *line.split())
     assert "typer" in found and "pydantic" not in found
+
+
+def test_the_quick_exit_waits_for_threads_and_exit_handlers_and_their_output():
+    program = """if True:
+        import atexit, threading, skillsmith.__main__, skillsmith.cli.app
+
+        def run(args):
+            atexit.register(print, "handler")
+            threading.Timer(0.1, print, ["thread"]).start()
+            return 3
+
+        skillsmith.cli.app.run = run
+        skillsmith.__main__.main()
+    """
+    done = subprocess.run([sys.executable, "-E", "-c", program], capture_output=True, text=True)
+    assert (done.returncode, done.stdout.split()) == (3, ["thread", "handler"])
