@@ -48,7 +48,8 @@ class Snapshot:
 
     @classmethod
     def of(cls, files: Mapping[str, str | bytes]) -> Snapshot:
-        return cls({}, lambda _: b"").replacing(files)
+        data = {path: text.encode() if isinstance(text, str) else text for path, text in files.items()}
+        return cls(dict.fromkeys(data, "file"), data.__getitem__)
 
     @classmethod
     def union(cls, parts: Iterable[Snapshot]) -> Snapshot:
@@ -94,11 +95,11 @@ class Snapshot:
         return Snapshot.union([self, other])
 
     def replacing(self, files: Mapping[str, str | bytes]) -> Snapshot:
-        data = {path: text.encode() if isinstance(text, str) else text for path, text in files.items()}
+        new = Snapshot.of(files)
         modes: dict[str, Mode] = {
-            path: "executable" if self.modes.get(path) == "executable" else "file" for path in data
+            path: "executable" if self.modes.get(path) == "executable" else "file" for path in files
         }
-        return self.overlaid(Snapshot(modes, data.__getitem__))
+        return self.overlaid(Snapshot(modes, new.read))
 
     def frozen(self) -> Snapshot:
         """The same files, all read now, so that later edits of their source don't show."""

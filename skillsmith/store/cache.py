@@ -14,10 +14,10 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from skillsmith import __version__
 from skillsmith.findings import SkillsmithError
@@ -26,6 +26,7 @@ from skillsmith.store import files
 from skillsmith.store.skill import Skill
 
 T = TypeVar("T")
+_Stamps = dict[str, tuple[int, ...]]
 
 UNUSED_DAYS = 30
 _PARSERS = ("ruamel.yaml", "markdown_it", "pydantic")
@@ -33,20 +34,29 @@ _TICK_NS = 50 * 10**6
 _COARSE_TICK_NS = 2 * 10**9
 
 
+class Look:
+    """What the caches of many skills share. `names_in` may answer from folders that were read already."""
+
+    def __init__(self, names_in: Callable[[str], list[str]] = files.names_in) -> None:
+        self.names_in = names_in
+        self.may_cache = may_cache()
+
+    @cached_property
+    def folder(self) -> str:
+        return str(_folder(os.environ.get("XDG_CACHE_HOME"), os.environ.get("HOME")))
+
+
 class Cache:
     """A context manager. The files are stamped on entry, before any work reads them."""
 
-    def __init__(self, skill: Skill) -> None:
-        self._stamps = _stamps(skill.folder) if may_cache() else None
-        self._parts: dict[str, Any] = {}
+    def __init__(self, skill: Skill, look: Look | None = None) -> None:
+        look = look or Look()
+        self._stamps = _stamps(skill.folder, look) if look.may_cache else None
+        self._parts: dict[str, bytes] = {}
         self._changed = False
         if self._stamps is not None:
-            self._path = (
-                f"{_folder(os.environ.get('XDG_CACHE_HOME'), os.environ.get('HOME'))}/{key_of(skill.folder)}"
-            )
-            with suppress(Exception), open(self._path, "rb", 0) as file:  # A damaged entry is no entry.
-                stamps, parts = pickle.loads(file.read())
-                self._parts = parts if stamps == self._stamps else {}
+            self._path = f"{look.folder}/{key_of(skill.folder)}"
+            self._parts = _load(self._path, self._stamps)
 
     def __enter__(self) -> Cache:
         return self
@@ -55,6 +65,11 @@ class Cache:
         if self._changed and self._stamps is not None:
             with suppress(OSError):
                 _store(self._path, pickle.dumps((self._stamps, self._parts)))
+
+    @property
+    def modes(self) -> dict[str, int]:
+        """Each stamped file with its mode bits, so that the work need not walk the folder again."""
+        return {path: stamp[0] for path, stamp in (self._stamps or {}).items()}
 
     def has_stamped(self, path: str) -> bool:
         return self._stamps is not None and path in self._stamps
@@ -73,27 +88,44 @@ def is_settled(changed: int, now: int) -> bool:
     return now - changed >= (_TICK_NS if changed % 10**7 else _COARSE_TICK_NS)
 
 
+def _load(path: str, stamps: _Stamps) -> dict[str, bytes]:
+    """An entry's parts, if it has these stamps. A damaged entry is no entry."""
+    try:
+        kept, parts = pickle.loads(files.content(path) or b"")
+    except Exception:
+        return {}
+    return parts if kept == stamps else {}
+
+
 def _store(path: str, data: bytes) -> None:
     """Write an entry. A new file is written in place, since half of one does not load."""
-    target = f"{path}.{os.urandom(4).hex()}" if os.path.exists(path) else path
-    with open(target, "xb", buffering=0) as file:
-        file.write(data)
-    if target != path:
-        os.replace(target, path)
+    try:
+        _create(path, data)
+    except FileExistsError:
+        _create(temporary := f"{path}.{os.urandom(4).hex()}", data)
+        os.replace(temporary, path)
 
 
-def _stamps(folder: Path) -> dict[str, tuple[int, ...]] | None:
+def _create(path: str, data: bytes) -> None:
+    file = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666)
+    try:
+        os.write(file, data)
+    finally:
+        os.close(file)
+
+
+def _stamps(folder: Path, look: Look) -> _Stamps | None:
     """None if a file changed so lately that it could change again, and keep its stamp."""
-    stamps: dict[str, tuple[int, ...]] = {}
+    stamps: _Stamps = {}
     now, top = time.time_ns(), str(folder)
     try:
-        for path in files.walk(folder):
-            if not path.endswith("/"):
-                status = (os.stat if files.is_main(path) else os.lstat)(f"{top}/{path}")
+        for path in files.walk(folder, look.names_in):
+            if path[-1] != "/":
+                status = files.status(top, path)
                 changed = status.st_ctime_ns
                 if not is_settled(changed, now):
                     return None
-                stamps[path] = (status.st_ino, status.st_size, status.st_mode, status.st_mtime_ns, changed)
+                stamps[path] = (status.st_mode, status.st_ino, status.st_size, status.st_mtime_ns, changed)
     except (OSError, SkillsmithError):
         return None
     return stamps
@@ -103,7 +135,7 @@ def _stamps(folder: Path) -> dict[str, tuple[int, ...]] | None:
 def _folder(*_environment: str | None) -> Path:
     """One folder for each state of our code. Those that have long had no new entry go.
 
-    The arguments are what the cache's place depends on, so that it is looked up once and not for each skill.
+    The arguments are what the cache's place depends on, so that it is looked up only once.
     """
     code = repr((__version__, sys.version, sorted(_code_stamps())))
     folder = cache_folder() / "skills" / hashlib.sha256(code.encode(errors="replace")).hexdigest()[:20]
@@ -117,8 +149,8 @@ def _folder(*_environment: str | None) -> Path:
 
 
 def _code_stamps() -> Iterator[tuple[str, int, int]]:
-    package = Path(__file__).parent.parent
-    own = [f"{package}/{path}" for path in files.walk(package) if path.endswith(".py")]
+    package = os.path.dirname(os.path.dirname(__file__))
+    own = [f"{package}/{path}" for path in files.walk(Path(package)) if path.endswith(".py")]
     parsers = [spec.origin for name in _PARSERS if (spec := find_spec(name)) and spec.origin]
     for path in (*own, *parsers):
         status = os.stat(path)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import io
 import os
 import re
 import stat
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from skillsmith.findings import Finding, Unusable
@@ -41,10 +41,8 @@ def is_secret(path: str, files: Snapshot) -> bool:
 
 def inner_skills(paths: Iterable[str]) -> tuple[str, ...]:
     """The folders, each with its slash, of skills inside this one. Under tests/ they are fixtures."""
-    splits = (path.rpartition("/") for path in paths)
-    return tuple(
-        f"{folder}/" for folder, _, name in splits if folder and is_main(name) and not is_fixture(folder)
-    )
+    mains = [path for path in paths if path[-9:-8] == "/" and is_main(path[-8:])]
+    return tuple(path[:-8] for path in mains if not is_fixture(path))
 
 
 def inner_repositories(paths: Iterable[str]) -> tuple[str, ...]:
@@ -57,35 +55,56 @@ def own(paths: Iterable[str]) -> list[str]:
     """Those of a folder's paths that belong to the skill at its top."""
     paths = [path for path in paths if VOLATILE.isdisjoint(path.split("/"))]
     inner = inner_skills(paths)
-    return [path for path in paths if not path.startswith(inner)]
+    return [path for path in paths if not path.startswith(inner)] if inner else paths
 
 
-def walk(folder: Path) -> list[str]:
+def names_of(entries: Iterable[os.DirEntry[str]]) -> list[str]:
+    """A folder's name has a slash at its end, unless it is a link."""
+    return [f"{entry.name}/" if entry.is_dir(follow_symlinks=False) else entry.name for entry in entries]
+
+
+def names_in(folder: str) -> list[str]:
+    with os.scandir(folder) as entries:
+        return names_of(entries)
+
+
+def walk(folder: Path, names_in: Callable[[str], list[str]] = names_in) -> list[str]:
     """Every path below a folder. A junk folder is listed, with a slash at its end, but not entered."""
-    paths = []
-    for path in _walk(str(folder)):
-        paths.append(path)
+    paths, pending = [], [(str(folder), "")]
+    while pending:
+        place, prefix = pending.pop()
+        for name in names_in(place):
+            if name[-1] == "/" and name[:-1] not in JUNK:
+                pending.append((f"{place}/{name[:-1]}", prefix + name))
+            else:
+                paths.append(prefix + name)
         if len(paths) > MAX_FILES:
             message = f"a skill is limited to {MAX_FILES:,} files"
             raise Unusable(Finding("file/too-large", message, path=".", hint="move data out of its folder"))
     return paths
 
 
-def read(folder: Path, paths: Iterable[str]) -> Snapshot:
-    """A snapshot of those of `paths` that are files or links on disk. As for git, none lies behind a link."""
+def status(folder: str, path: str) -> os.stat_result:
+    """Only a SKILL.md is followed, if it is a link."""
+    return os.stat(f"{folder}/{path}") if is_main(path) else os.lstat(f"{folder}/{path}")
 
-    @cache
-    def is_linked(parent: str) -> bool:
-        return bool(parent) and (os.path.islink(f"{folder}/{parent}") or is_linked(os.path.dirname(parent)))
+
+def read(folder: Path, paths: Iterable[str], known: Mapping[str, int] | None = None) -> Snapshot:
+    """A snapshot of those of `paths` that are files or links on disk. As for git, none lies behind a link.
+
+    `known` has the mode bits of files that a walk has just found.
+    """
+    top, linked = str(folder), {"": False}
+
+    def bits_of(path: str) -> int:
+        try:
+            return 0 if _is_linked(top, path.rpartition("/")[0], linked) else status(top, path).st_mode
+        except (FileNotFoundError, NotADirectoryError):
+            return 0
 
     modes: dict[str, Mode] = {}
     for path in paths:
-        if is_linked(path.rpartition("/")[0]):
-            continue
-        try:
-            bits = (os.stat if is_main(path) else os.lstat)(f"{folder}/{path}").st_mode
-        except (FileNotFoundError, NotADirectoryError):
-            continue
+        bits = (known and known.get(path)) or bits_of(path)
         if stat.S_ISLNK(bits):
             modes[path] = "link"
         elif stat.S_ISREG(bits):
@@ -93,27 +112,32 @@ def read(folder: Path, paths: Iterable[str]) -> Snapshot:
 
     def load(path: str) -> bytes:
         if modes[path] == "link":
-            return os.fsencode(os.readlink(f"{folder}/{path}"))
-        with open(f"{folder}/{path}", "rb", buffering=0) as file:
-            if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
-                message = f"a skill's file is limited to {MAX_FILE_BYTES >> 20} MB"
-                raise Unusable(
-                    Finding("file/too-large", message, path=path, hint="keep it outside the skill")
-                )
-            return file.read()
+            return os.fsencode(os.readlink(f"{top}/{path}"))
+        if (data := content(f"{top}/{path}")) is None:
+            message = f"a skill's file is limited to {MAX_FILE_BYTES >> 20} MB"
+            raise Unusable(Finding("file/too-large", message, path=path, hint="keep it outside the skill"))
+        return data
 
     return Snapshot(modes, load)
 
 
-def _walk(top: str) -> Iterator[str]:
-    pending = [""]
-    while pending:
-        prefix = pending.pop()
-        with os.scandir(f"{top}/{prefix}") as entries:
-            for entry in entries:
-                if not entry.is_dir(follow_symlinks=False):
-                    yield prefix + entry.name
-                elif entry.name in JUNK:
-                    yield f"{prefix}{entry.name}/"
-                else:
-                    pending.append(f"{prefix}{entry.name}/")
+def content(path: str) -> bytes | None:
+    """None if the file is too large. This takes half the system calls that `open` does."""
+    file = os.open(path, os.O_RDONLY)
+    try:
+        if (size := os.fstat(file).st_size) > MAX_FILE_BYTES:
+            return None
+        data = os.read(file, size + 1)
+        return data if len(data) == size else data + io.FileIO(file, closefd=False).readall()
+    except OSError as error:
+        error.filename = path
+        raise
+    finally:
+        os.close(file)
+
+
+def _is_linked(top: str, folder: str, answers: dict[str, bool]) -> bool:
+    if folder not in answers:
+        above = os.path.dirname(folder)
+        answers[folder] = os.path.islink(f"{top}/{folder}") or _is_linked(top, above, answers)
+    return answers[folder]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import shlex
-from collections.abc import Collection, Container, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -54,8 +54,8 @@ class Skill:
 
     def shown(self, path: str | Path) -> str:
         """A path in the skill, or an absolute one, as it is best shown to the user."""
-        full = os.path.normpath(os.path.join(self.folder, path))
-        return "." if full == str(self.cwd) else full.removeprefix(f"{self.cwd}/")
+        full, cwd = os.path.normpath(os.path.join(str(self.folder), path)), str(self.cwd)
+        return "." if full == cwd else full.removeprefix(f"{cwd}/")
 
     def place(self, findings: Iterable[Finding], within: Path | None = None) -> list[Finding]:
         """Give a rule's findings this skill's name and paths, or those of its draft `within`."""
@@ -73,10 +73,13 @@ class Skill:
     def logs(self) -> Snapshot:
         return self._read(LOGS).frozen()
 
-    def on_disk(self) -> Snapshot:
-        """All of its files but junk, whatever git knows of them, with those that are not checked out."""
-        paths = self.own([*self._walked(), *self._sparse_files()])
-        return self._read([path for path in paths if not files.is_junk(path)])
+    def on_disk(self, known: Mapping[str, int] | None = None) -> Snapshot:
+        """All of its files but junk, whatever git knows of them, with those that are not checked out.
+
+        `known` has each file with its mode bits, where the folder has just been walked.
+        """
+        paths = self.own([*(known or self._walked()), *self._sparse_files()])
+        return self._read([path for path in paths if not files.is_junk(path)], known)
 
     def tracked(self) -> Snapshot:
         """The files that a seal covers, and the logs. Untracked files are left out."""
@@ -143,14 +146,14 @@ class Skill:
         return [path for path in lacking if not self.home.git.is_submodule(path)]
 
     def own(self, paths: Iterable[str]) -> list[str]:
-        return [path for path in files.own(paths) if self._may_own(path)]
+        return files.own(paths) if self.prefix else list(filter(self._may_own, files.own(paths)))
 
     def nearby(self, path: str, but: Container[str] = ()) -> bool:
         """Whether a path exists from this folder, or from one above it in its project.
 
         `but` holds files of the skill that don't count, because the version being judged has lost them.
         """
-        places = [os.path.join(folder, path) for folder in self._project_folders()]
+        places = [os.path.join(folder, path) for folder in self._project_folders]
         if os.path.islink(main := f"{self.folder}/SKILL.md"):  # Its paths were written for where it leads.
             written_in = os.path.dirname(os.path.realpath(main))
             places.append(os.path.join(written_in, path.removeprefix(f"../{self.name}/")))
@@ -164,6 +167,7 @@ class Skill:
             folders.append(os.path.dirname(folders[-1]))
         return folders
 
+    @cached_property
     def _project_folders(self) -> list[str]:
         """The skill's folder and those above it in its project.
 
@@ -176,10 +180,10 @@ class Skill:
             folders.append(above)
         return folders
 
-    def _read(self, paths: Collection[str]) -> Snapshot:
+    def _read(self, paths: Collection[str], known: Mapping[str, int] | None = None) -> Snapshot:
         """These files from the disk or, where a sparse checkout leaves them out, from git's index."""
-        found = files.read(self.folder, paths)
-        missing = {path for path in paths if path not in found}
+        found = files.read(self.folder, paths, known)
+        missing = set(paths).difference(found.modes)
         return found.overlaid(self._sparse_files().only(missing.__contains__)) if missing else found
 
     def _sparse_files(self) -> Snapshot:
@@ -208,5 +212,6 @@ class Skill:
         path = finding.path
         if path is not None:
             path = self.shown(within / path if within and path not in LOGS else path)
-        hint = finding.hint and finding.hint.replace("{skill}", self.handle)
+        if (hint := finding.hint) and "{skill}" in hint:
+            hint = hint.replace("{skill}", self.handle)
         return replace(finding, skill=self.name, path=path, hint=hint)

@@ -5,47 +5,64 @@ The rules are imported on the first miss: a library that has not changed never l
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Iterable
 
 from skillsmith.findings import SkillsmithError, errors
 from skillsmith.kinds import Kind
 from skillsmith.logs.rows import Activity
 from skillsmith.snapshot import CHANGELOG, LOGS
-from skillsmith.store.cache import Cache
+from skillsmith.store.cache import Cache, Look
 from skillsmith.store.governed import may_be_governed
+from skillsmith.store.home import Home
+from skillsmith.store.library import Selection
 from skillsmith.store.skill import Skill
-from skillsmith.store.uses.rows import Uses
 from skillsmith.survey.facts import Facts, Standing, Text
 
 
-def read(skill: Skill) -> Facts:
-    """A skill's facts. It never raises: what can't be read is a fault."""
-    with Cache(skill) as cache:
-        text = cache.get("text", lambda: _text(skill), holds=lambda text: _still_true(skill, text))
-        return Facts(text, _kept_standing(skill, cache))
+class Reader:
+    """Reads the selected skills, with what the search for them has seen, and asks git once for all."""
+
+    def __init__(self, selection: Selection) -> None:
+        self._look = Look(selection.around.scanner.names_in)
+        self._parents: dict[Home, set[str]] = defaultdict(set)
+        for skill in selection.skills:
+            if skill.home.repository:
+                self._parents[skill.home].add(skill.prefix.rpartition("/")[0])
+
+    def facts(self, skill: Skill) -> Facts:
+        """It never raises: what can't be read is a fault."""
+        with Cache(skill, self._look) as cache:
+            text = cache.get("text", lambda: _text(skill, cache), holds=lambda text: _still_true(skill, text))
+            if not may_be_governed(skill):
+                return Facts(text, Standing([]))
+            git_state = _git_state(skill, self._parents.pop(skill.home, ()))
+            return Facts(text, _kept_standing(skill, cache, git_state))
 
 
 def standing(skill: Skill) -> Standing:
+    if not may_be_governed(skill):
+        return Standing([])
     with Cache(skill) as cache:
-        return _kept_standing(skill, cache)
+        return _kept_standing(skill, cache, _git_state(skill))
 
 
 def with_uses(skill: Skill, standing: Standing) -> Activity | None:
     """Its activity, and the uses that hooks have counted since. Those are never cached."""
-    activity = standing.activity
-    return activity and replace(activity, runs=Uses(skill, standing.lineage, activity.runs).all_runs())
+    if (activity := standing.activity) is None:
+        return None
+    from skillsmith.store.uses.rows import Uses
+
+    return Activity(Uses(skill, standing.lineage, activity.runs).all_runs(), activity.observations)
 
 
 def _still_true(skill: Skill, text: Text) -> bool:
-    unreadable = any(fault.is_(Kind.SYSTEM) for fault in text.faults)
-    return not unreadable and all(skill.nearby(path) == exists for path, exists in text.nearby.items())
+    if any(fault.is_(Kind.SYSTEM) for fault in text.faults):
+        return False
+    return not text.nearby or all(skill.nearby(path) == exists for path, exists in text.nearby.items())
 
 
-def _kept_standing(skill: Skill, cache: Cache) -> Standing:
-    if not may_be_governed(skill):
-        return Standing([])
-    git_state = _git_state(skill)
-
+def _kept_standing(skill: Skill, cache: Cache, git_state: object) -> Standing:
     def holds(kept: tuple[object, Standing]) -> bool:
         # A fault's wording and hint depend on more of git's state than `git_state` has.
         if git_state is None or kept[0] != git_state or errors(kept[1].faults):
@@ -66,14 +83,19 @@ def _are_files_known(skill: Skill, cache: Cache) -> bool:
     return not set(tracked) <= set(LOGS) and all(map(cache.has_stamped, tracked))
 
 
-def _git_state(skill: Skill) -> object:
-    """The git state that a cached result depends on. None means that it can't be cached."""
+def _git_state(skill: Skill, parents: Iterable[str] = ()) -> object:
+    """The git state that a cached result depends on. None means that it can't be cached.
+
+    `parents` are folders whose skills will be asked about next.
+    """
     repository = skill.home.repository
     if repository is None:
         return ()
     try:
         tracked = repository.tracked(skill.prefix)
         head = repository.head
+        if head:
+            repository.list_folders(head, parents)
         tree = head and repository.tree_id(head, skill.prefix)
         sealings = skill.home.seals(head).commits(skill.prefix.rpartition("/")[2])
         # Commits elsewhere in the repository don't concern a skill that is committed with its seals.
@@ -86,10 +108,10 @@ def _git_state(skill: Skill) -> object:
         return None
 
 
-def _text(skill: Skill) -> Text:
+def _text(skill: Skill, cache: Cache) -> Text:
     from skillsmith.survey import text_facts
 
-    return text_facts.of(skill)
+    return text_facts.of(skill, lambda: skill.on_disk(cache.modes))
 
 
 def _standing(skill: Skill) -> Standing:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from skillsmith.findings import Finding, Unusable
@@ -14,7 +15,7 @@ from skillsmith.store.library import Library, Selection
 from skillsmith.store.opening import settle
 from skillsmith.store.skill import Skill
 from skillsmith.survey import growth, library_faults
-from skillsmith.survey.cached import read, standing
+from skillsmith.survey.cached import Reader, standing
 from skillsmith.survey.workers import in_parallel
 
 
@@ -46,7 +47,7 @@ def check(
     if since is not None:
         findings = _since(library, selection, since, whole=not names, gate=gate, progress=progress)
     else:
-        found = in_parallel(_examine, selection.skills, progress)
+        found = in_parallel(partial(_examine, Reader(selection)), selection.skills, progress)
         entries = [entry for _, entry in found]
         findings = [*(finding for own, _ in found for finding in own), *selection.problems]
         findings += library_faults.placed(growth.twins(selection.skills, entries))
@@ -59,8 +60,8 @@ def check(
     return Checked(checked=len(selection.skills), root=root, findings=findings)
 
 
-def _examine(skill: Skill) -> tuple[list[Finding], growth.Entry]:
-    facts = read(skill)
+def _examine(reader: Reader, skill: Skill) -> tuple[list[Finding], growth.Entry]:
+    facts = reader.facts(skill)
     return skill.place(facts.faults), growth.Entry.of(facts)
 
 

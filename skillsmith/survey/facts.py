@@ -2,15 +2,27 @@
 
 from __future__ import annotations
 
+import copyreg
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import fields
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from skillsmith.findings import Finding
-from skillsmith.logs.rows import Activity
+from skillsmith.logs.rows import Activity, Observation, Run
 
 
-@dataclass(frozen=True)
-class Text:
+def _pickle_as_arguments(kind: type[Any]) -> None:
+    """Left to itself, a frozen dataclass with slots looks its fields up for each value, both ways."""
+    values = attrgetter(*(field.name for field in fields(kind)))
+    copyreg.pickle(kind, lambda value: (kind, values(value)))
+
+
+for _kind in (Finding, Observation, Run):
+    _pickle_as_arguments(_kind)
+
+
+class Text(NamedTuple):
     """What a skill's own files say."""
 
     faults: list[Finding]
@@ -23,8 +35,7 @@ class Text:
     """The paths outside its files that the rules asked about, and whether they exist."""
 
 
-@dataclass(frozen=True)
-class Standing:
+class Standing(NamedTuple):
     """A skill against its past."""
 
     faults: list[Finding]
@@ -37,8 +48,7 @@ class Standing:
     """What its seals call it, under any name."""
 
 
-@dataclass(frozen=True)
-class Facts:
+class Facts(NamedTuple):
     text: Text
     standing: Standing
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import json
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -37,8 +38,8 @@ def twins(skills: Sequence[Skill], entries: Sequence[Entry]) -> BySkill:
     """The answer is cached with the first skill's facts, until a name or a description changes."""
     if len(skills) < 2:
         return {}
-    given = "\0".join(f"{skill.name}\0{entry}" for skill, entry in zip(skills, entries, strict=True))
-    key = hashlib.sha256(given.encode(errors="replace")).digest()
+    given = json.dumps([[skill.name for skill in skills], entries])
+    key = hashlib.sha256(given.encode()).digest()
     with Cache(skills[0]) as cache:
         _, found = cache.get(
             "twins", lambda: (key, _twins(skills, entries)), holds=lambda kept: kept[0] == key

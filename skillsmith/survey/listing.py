@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from skillsmith.findings import Finding
@@ -16,7 +17,7 @@ from skillsmith.store.drafts import Draft
 from skillsmith.store.library import Library
 from skillsmith.store.opening import settle
 from skillsmith.store.skill import Skill
-from skillsmith.survey.cached import read, with_uses
+from skillsmith.survey.cached import Reader, with_uses
 from skillsmith.survey.check import settings_faults
 from skillsmith.survey.versions import one_version
 from skillsmith.survey.workers import in_parallel
@@ -61,14 +62,14 @@ def list_skills(library: Library, *, progress: Progress = iter) -> Listed:
     settle(*selection.homes)
     faults = [replace(fault, severity="warning") for fault in settings_faults(selection.homes)]
     result = Listed(skills=[], findings=selection.problems + faults)
-    for summary, findings in in_parallel(_summary, selection.skills, progress):
+    for summary, findings in in_parallel(partial(_summary, Reader(selection)), selection.skills, progress):
         result.skills += [summary] if summary else []
         result.findings += [replace(finding, severity="warning") for finding in findings]
     return result
 
 
-def _summary(skill: Skill) -> tuple[Summary | None, list[Finding]]:
-    facts = read(skill)
+def _summary(reader: Reader, skill: Skill) -> tuple[Summary | None, list[Finding]]:
+    facts = reader.facts(skill)
     if unreadable := [fault for fault in facts.faults if fault.is_(Kind.FILE | Kind.GIT)]:
         return None, skill.place(unreadable)
     standing, draft, today = facts.standing, Draft(skill), datetime.date.today()

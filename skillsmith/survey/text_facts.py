@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from skillsmith.findings import Finding, SkillsmithError, failure
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.rules.lint import lint
@@ -10,17 +12,19 @@ from skillsmith.store.skill import Skill
 from skillsmith.survey.facts import Text
 
 
-def of(skill: Skill, files: Snapshot | None = None) -> Text:
-    """The facts of the skill on disk, or as `files` has it. What can't be read is a fault, not an error."""
+def of(skill: Skill, read: Callable[[], Snapshot]) -> Text:
+    """The facts in the files that `read` gives. What can't be read is a fault, not an error."""
     asked: dict[str, bool] = {}
 
     def nearby(path: str) -> bool:
-        return asked.setdefault(path, skill.nearby(path))
+        if path not in asked:
+            asked[path] = skill.nearby(path)
+        return asked[path]
 
     faults: list[Finding] = []
     main, description, offer, version = "SKILL.md", "", "", None
     try:
-        files = skill.on_disk() if files is None else files
+        files = read()
         main = files.main
         faults = lint(files, skill.name, nearby)
         skill_md = SkillMd.of(files)

@@ -1,14 +1,21 @@
-"""Work on many skills, spread over the machine's cores once it proves slow enough to pay for that."""
+"""Work on many skills, spread over the machine's cores once it proves slow enough to pay for that.
+
+This process forks, and takes its share. `concurrent.futures` would take longer to import and start than a
+library that has not changed takes to check.
+"""
 
 from __future__ import annotations
 
 import os
+import pickle
 import signal
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from contextlib import ExitStack, suppress
+from itertools import islice
+from typing import BinaryIO, Generic, NoReturn, TypeVar
 
 from skillsmith.result import Progress
 from skillsmith.store.skill import Skill
@@ -16,75 +23,110 @@ from skillsmith.store.skill import Skill
 T = TypeVar("T")
 
 MAX_WORKERS = 8
-_SAMPLE = 16
-_WORTHWHILE_SECONDS = 0.25
-
-_job: tuple[Callable[[Skill], Any], Sequence[Skill]]
-"""Set in a worker. It comes by fork, so that neither the work nor the skills need to be pickled."""
+_SAMPLE = 8
+_SECONDS_A_WORKER = 0.015
+"""The least work that pays for a fork."""
+_MAX_BATCHES = 256
+"""A batch's number is one byte, which no two processes can both read from a pipe."""
 
 
 def in_parallel(work: Callable[[Skill], T], skills: Sequence[Skill], progress: Progress = iter) -> list[T]:
-    """Each skill's result, in order."""
-    return [result for result, _ in zip(_results(work, skills), progress(skills), strict=True)]
+    """Each skill's result, in order. `work` must change nothing: where it fails, it may be called again."""
+    results: list[T] = []
+    steps = iter(progress(skills))
 
+    def advance(count: int) -> None:
+        list(islice(steps, count))
 
-def _results(work: Callable[[Skill], T], skills: Sequence[Skill]) -> Iterator[T]:
-    for start in range(0, len(skills), _SAMPLE):
-        began = time.perf_counter()
-        sample = [work(skill) for skill in skills[start : start + _SAMPLE]]
-        rest = skills[start + _SAMPLE :]
+    while len(results) < len(skills):
+        start, began = len(results), time.perf_counter()
+        results += map(work, skills[start : start + _SAMPLE])
+        left = (time.perf_counter() - began) / _SAMPLE * (len(skills) - len(results))
+        advance(_SAMPLE)
         # The first sample pays for imports, and says little about the rest.
-        slow = start and (time.perf_counter() - began) * min(len(rest), 1000) / _SAMPLE > _WORTHWHILE_SECONDS
-        if slow and (workers := _workers()) > 1:
-            yield from sample
-            yield from _in_workers(work, rest, workers)
-            return
-        yield from sample
+        if start and (count := _workers(left)) > 1:
+            results += _Team(work, skills[len(results) :]).results(count, advance)
+    list(steps)
+    return results
 
 
-def _workers() -> int:
+def _workers(seconds: float) -> int:
     """Forking is safe only on Linux, and only in a process with one thread."""
     if sys.platform != "linux" or threading.active_count() > 1:
         return 1
-    return min(len(os.sched_getaffinity(0)), MAX_WORKERS)
+    return min(len(os.sched_getaffinity(0)), MAX_WORKERS, int(seconds / _SECONDS_A_WORKER))
 
 
-def _in_workers(work: Callable[[Skill], T], skills: Sequence[Skill], workers: int) -> Iterator[T]:
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import current_process, get_context
+class _Team(Generic[T]):
+    """Processes that each take the next batch of skills, until none is left."""
 
-    try:
-        pool = (
-            None
-            if current_process().daemon
-            else ProcessPoolExecutor(workers, get_context("fork"), _begin, (work, skills))
-        )
-    except (OSError, NotImplementedError):  # Some sandboxes have no semaphores.
-        pool = None
-    if pool is None:
-        yield from map(work, skills)
-        return
-    try:
-        yield from pool.map(_work_on, range(len(skills)), chunksize=_SAMPLE)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    def __init__(self, work: Callable[[Skill], T], skills: Sequence[Skill]) -> None:
+        self._work, self._size = work, len(skills) // _MAX_BATCHES + 1
+        self._batches = [skills[start : start + self._size] for start in range(0, len(skills), self._size)]
+        self._done: dict[int, list[T]] = {}
+        self._ending = ExitStack()
 
+    def results(self, count: int, advance: Callable[[int], None]) -> Iterator[T]:
+        """What was not done is done here at the end, so an error is raised as it is without workers."""
+        with self._ending:
+            self._queue, filling = self._pipe()
+            with filling:
+                filling.write(bytes(range(len(self._batches))))
+            self._lifeline, self._held = self._pipe()
+            answers: list[BinaryIO] = []
+            with suppress(OSError):  # A sandbox or a limit may forbid another process.
+                while len(answers) < count - 1:
+                    answers.append(self._start())
+            reached = 0
+            for number in self._take():
+                advance((number + 1 - reached) * self._size)
+                reached = number + 1
+            for answer in answers:
+                with suppress(EOFError, pickle.UnpicklingError):  # The worker was killed.
+                    self._done.update(pickle.loads(answer.read()))
+        for number, batch in enumerate(self._batches):
+            yield from self._done.get(number) or map(self._work, batch)
 
-def _begin(work: Callable[[Skill], Any], skills: Sequence[Skill]) -> None:
-    global _job
-    _job = work, skills
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    def _take(self) -> Iterator[int]:
+        """Work until the batches run out or one fails. Gives the number of each that is done."""
+        while taken := self._queue.read(1):
+            try:
+                self._done[taken[0]] = list(map(self._work, self._batches[taken[0]]))
+            except Exception:
+                self._queue.read()
+                return
+            yield taken[0]
 
+    def _start(self) -> BinaryIO:
+        answer, answering = self._pipe()
+        if not (child := os.fork()):
+            self._serve(answering)
+        self._ending.callback(self._end, child)
+        answering.close()
+        return answer
 
-def _end_with_parent() -> None:
-    from multiprocessing import parent_process
+    def _serve(self, answering: BinaryIO) -> NoReturn:
+        try:
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
+            self._held.close()
+            threading.Thread(target=self._end_with_parent, daemon=True).start()
+            list(self._take())
+            with open(answering.fileno(), "wb") as whole:
+                pickle.dump(self._done, whole)
+        finally:
+            os._exit(0)
 
-    if parent := parent_process():
-        parent.join()
+    def _end(self, child: int) -> None:
+        self._held.close()
+        with suppress(ChildProcessError):  # Where SIGCHLD is ignored, there is nothing to wait for.
+            os.waitpid(child, 0)
+
+    def _end_with_parent(self) -> None:
+        """The lifeline reads as ended once the parent has closed its end, or is gone."""
+        self._lifeline.read()
         os._exit(1)
 
-
-def _work_on(index: int) -> Any:
-    work, skills = _job
-    return work(skills[index])
+    def _pipe(self) -> tuple[BinaryIO, BinaryIO]:
+        reading, writing = os.pipe()
+        keep = self._ending.enter_context
+        return keep(open(reading, "rb", 0)), keep(open(writing, "wb", 0))

@@ -2,15 +2,15 @@
 
 import os
 import shutil
-import subprocess
-import sys
 import time
 from pathlib import Path
 
 import pytest
 
 import skillsmith
+from skillsmith.store.git.repository import Repository
 from skillsmith.survey import examine, text_facts
+from skillsmith.survey.cached import Reader
 from tests.harness import contents, edit, rules, write
 
 TOOL = {
@@ -156,25 +156,24 @@ def test_check_leaves_nothing_where_it_reads_and_can_leave_nothing_at_all(projec
     assert sorted(project.root.rglob("*")) == before[0] and contents(home) != before[1]
 
 
-@pytest.mark.skipif(sys.platform != "linux" or os.cpu_count() < 2, reason="only then is work spread")
-def test_workers_read_git_side_by_side_and_keep_the_order(project):
-    for number in range(80):
-        write(
-            project.folder(f"s{number:02}"),
-            {"SKILL.md": f"---\nname: s{number:02}\ndescription: {number}\n---\n"},
-        )
-    skillsmith.adopt(project.library)
-    program = """if True:
-        import os, time, skillsmith
-        from skillsmith.survey.workers import in_parallel
-        from skillsmith.store.baseline import Baseline
+@pytest.mark.parametrize("path", ["guide.md", "references/guide.md", "references/new/guide.md"])
+def test_a_file_that_comes_after_the_search_for_skills(project, tool, warm, path):
+    edit(tool / "SKILL.md", "references/a.md", path)
+    assert warm() == ["drift/missing-file"]
+    selection = project.library.select()
+    write(tool, {path: "[More](lost.md)"})
+    time.sleep(0.06)
+    faults = Reader(selection).facts(selection.skills[0]).faults
+    assert [(fault.path, fault.subject) for fault in faults] == [(path, "lost.md")]
 
-        def work(skill):
-            time.sleep(0.01)
-            return os.getpid(), Baseline(skill).committed_logs.text("LEARNINGS.md").split()[2]
 
-        pids, names = zip(*in_parallel(work, skillsmith.Library().select().skills))
-        print(len(set(pids)) > 1, *names)
-    """
-    done = subprocess.run([sys.executable, "-c", program], cwd=project.root, capture_output=True, text=True)
-    assert done.stdout.split() == ["True", *(f"s{number:02}" for number in range(80))], done.stderr
+def test_one_call_of_git_finds_the_trees_of_skills_in_several_folders(project, monkeypatch):
+    prefixes = ["top", "skills/a", "skills/a/inner", "skills/group/b", "skills/group/deeper/c"]
+    write(project.root, {f"{prefix}/SKILL.md": prefix for prefix in prefixes})
+    project.commit_all()
+    repository = Repository(project.root)
+    repository.list_folders(repository.head, {prefix.rpartition("/")[0] for prefix in prefixes})
+    monkeypatch.delattr(Repository, "run")
+    for prefix in prefixes:
+        assert repository.tree_id(repository.head, prefix) == project.git("rev-parse", f"HEAD:{prefix}")
+    assert repository.tree_id(repository.head, "skills/absent") is None

@@ -13,7 +13,6 @@ from skillsmith.cli.overview import print_check
 from skillsmith.cli.terminal import plural, say
 from skillsmith.findings import Finding
 from skillsmith.questions import Question
-from skillsmith.reports import github, sarif
 from skillsmith.store.library import Library
 from skillsmith.survey.check import Checked, check
 
@@ -46,9 +45,13 @@ def command(
     if as_json or form == "json":
         terminal.print_json(result.to_json())
     elif form == "sarif":
+        from skillsmith.reports import sarif
+
         print(sarif.log(_spelt_out(result.findings), cwd=library.cwd, root=result.root))
     else:
         if form == "github":
+            from skillsmith.reports import github
+
             for line in github.commands(_spelt_out(result.findings), cwd=library.cwd, root=result.root):
                 say(line)
         elif notes:

@@ -6,7 +6,6 @@ Their bytes on disk differ from clone to clone. What git stores for them is the 
 from __future__ import annotations
 
 import os
-import tempfile
 from collections.abc import Iterable
 
 from skillsmith.findings import Finding, Refused
@@ -64,6 +63,8 @@ def _cleaned(git: Repository, path: str, data: bytes) -> bytes:
     """The blob for this content. It is made in a store of its own, so that looking adds nothing to git."""
     if data == git.read(f":0:{path}"):
         return data
+    import tempfile
+
     with tempfile.TemporaryDirectory() as objects:
         env = {"GIT_OBJECT_DIRECTORY": objects}
         blob = git.run("hash-object", "-w", f"--path={path}", "--stdin", stdin=data, env=env).strip()

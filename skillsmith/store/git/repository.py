@@ -13,12 +13,12 @@ from typing import Any, BinaryIO, NamedTuple, NoReturn
 
 from skillsmith import local
 from skillsmith.findings import Finding, Refused, Unusable
-from skillsmith.secrets import redact
 from skillsmith.snapshot import Mode, Snapshot
 from skillsmith.store.git import processes
 
 _ATTRIBUTES = ("filter", "ident", "working-tree-encoding", "text", "eol")
 INDEX_SECONDS = 2
+_PATHS_AT_ONCE = 100
 _MODES: dict[str, Mode] = {"100644": "file", "100755": "executable", "120000": "link"}
 _UNDER_WAY = {
     "MERGE_HEAD": "merge",
@@ -50,7 +50,7 @@ def find_root(folder: Path) -> Path | None:
 
 def is_root(folder: Path) -> bool:
     git = f"{folder}/.git"
-    return os.path.exists(git) and (os.path.isfile(git) or os.path.exists(f"{git}/HEAD"))
+    return os.access(git, os.F_OK) and (os.path.isfile(git) or os.path.exists(f"{git}/HEAD"))
 
 
 def joined(prefix: str, path: str) -> str:
@@ -85,6 +85,8 @@ def _below(paths: list[str], prefix: str) -> list[str]:
 
 
 def _failure(command: str, output: bytes) -> Unusable:
+    from skillsmith.secrets import redact
+
     said = redact(output.decode(errors="replace").strip()[-4000:])
     hint = "mend what git reports, then run the command again"
     return Unusable(Finding("git/failed", f"git {command} failed", hint=hint, detail=said or None))
@@ -97,6 +99,7 @@ class Repository:
         self.root = root
         self._helpers: dict[tuple[int, str], processes.Helper] = {}
         self._folders: dict[tuple[str, str], dict[str, str]] = {}
+        """By a commit and a folder, the tree IDs of the folders in it."""
 
     def run(
         self,
@@ -191,7 +194,8 @@ class Repository:
 
     def is_sparse(self, path: str) -> bool:
         """Whether a sparse checkout leaves out this file, or files in this folder."""
-        return _holds(self._skipped, path) or bool(_below(self._skipped, path))
+        skipped = self._skipped
+        return bool(skipped and (_holds(skipped, path) or _below(skipped, path)))
 
     def attributes(self, path: str) -> Attributes:
         reply = self._helper("check-attr", "-z", "--stdin", *_ATTRIBUTES).ask(nul_separated([path]))
@@ -231,7 +235,20 @@ class Repository:
 
     def tree_id(self, commit: str, prefix: str) -> str | None:
         """What names a folder's content in a commit, if the commit has that folder."""
-        return self._subtrees(commit, prefix.rpartition("/")[0]).get(prefix) if prefix else commit
+        parent = prefix.rpartition("/")[0]
+        if prefix and (commit, parent) not in self._folders:
+            self.list_folders(commit, [parent])
+        return self._folders[commit, parent].get(prefix) if prefix else commit
+
+    def list_folders(self, commit: str, parents: Iterable[str]) -> None:
+        """Read what `tree_id` needs for all folders in `parents`. One call of git serves a whole library."""
+        new = [parent for parent in parents if (commit, parent) not in self._folders]
+        for start in range(0, len(new), _PATHS_AT_ONCE):
+            some = new[start : start + _PATHS_AT_ONCE]
+            paths = (f":(literal){parent or '.'}/" for parent in some)
+            listed = self.names("ls-tree", "-z", "-d", "-t", commit, "--", *paths, ok=(0, 128))
+            ids = {path: facts.split()[2] for facts, _, path in (line.partition("\t") for line in listed)}
+            self._folders.update({(commit, parent): ids for parent in some})
 
     def files(self, commit: str, prefix: str, names: Iterable[str]) -> Snapshot:
         """A few named files of a folder in a commit, as a checkout gives them."""
@@ -328,11 +345,3 @@ class Repository:
     def _ended(self, command: str) -> NoReturn:
         """A helper has given up, as it does where a partial clone can't reach its remote."""
         raise _failure(command, self._helpers.pop((os.getpid(), command)).last_words())
-
-    def _subtrees(self, commit: str, parent: str) -> dict[str, str]:
-        """The tree IDs of all folders in `parent`, cached. One call serves a whole library."""
-        if (commit, parent) not in self._folders:
-            listing = ("ls-tree", "-z", "-d", commit, "--", f":(literal){parent or '.'}/")
-            records = (record.partition("\t") for record in self.names(*listing, ok=(0, 128)))
-            self._folders[commit, parent] = {path: facts.split()[2] for facts, _, path in records}
-        return self._folders[commit, parent]

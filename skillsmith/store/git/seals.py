@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from skillsmith.folders import cache_folder, key_of, may_cache, write_atomically
 from skillsmith.logs.seal import RELEASE_MARK, Seal
@@ -25,8 +25,7 @@ _LINEAGE = re.compile(r'"skill":\s*"([^"]*)"')
 Record = tuple[str, str, str]
 
 
-@dataclass(frozen=True)
-class Sealing:
+class Sealing(NamedTuple):
     """The commit that added a seal, and the folder that the skill had then."""
 
     commit: str

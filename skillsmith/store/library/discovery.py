@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
+import time
 from collections import defaultdict
-from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -12,28 +12,34 @@ from skillsmith.findings import Finding
 from skillsmith.hosts import bundled_folders
 from skillsmith.ownership import is_fixture
 from skillsmith.store import files
+from skillsmith.store.cache import is_settled
 
 MAX_DEPTH = 40
 
 
-@dataclass(slots=True)
 class _Listing:
     """What one folder holds. All paths have their links resolved."""
 
-    skill: Path | None = None
-    """The skill that the folder is, or that its SKILL.md links to."""
-    folders: dict[str, str] = field(default_factory=dict)
-    """The folders to search next, by the name that they have here."""
-    links: dict[str, str] = field(default_factory=dict)
-    """The same, for those that are linked."""
-    dangling: list[str] = field(default_factory=list)
-    error: OSError | None = None
+    __slots__ = ("dangling", "error", "folders", "links", "names", "skill")
+
+    def __init__(self, error: OSError | None = None) -> None:
+        self.error = error
+        self.names: list[str] = []
+        """All that is in it, as `files.names_in` gives that."""
+        self.skill: Path | None = None
+        """The skill that the folder is, or that its SKILL.md links to."""
+        self.folders: dict[str, str] = {}
+        """The folders to search next, by the name that they have here."""
+        self.links: dict[str, str] = {}
+        """The same, for those that are linked."""
+        self.dangling: list[str] = []
 
 
 class Scanner:
     """One look at the disk: each folder is read once, however many links lead to it."""
 
     def __init__(self) -> None:
+        self._began = time.time_ns()
         self._listings: dict[str, _Listing] = {}
         self._indexes: dict[Path, dict[str, list[Path]]] = {}
         self._tops: dict[Path, _Listing] = {}
@@ -97,6 +103,13 @@ class Scanner:
             raise listing.error
         return listing.skill
 
+    def names_in(self, folder: str) -> list[str]:
+        """As `files.names_in`. A folder is read again only if it may have changed since the search."""
+        listing = self._listings.get(folder)
+        if listing and not listing.error and is_settled(os.stat(folder).st_ctime_ns, self._began):
+            return listing.names
+        return files.names_in(folder)
+
     def _top(self, top: Path) -> _Listing:
         if top not in self._tops:
             self._tops[top] = self._listing(os.path.realpath(top)) if os.path.isdir(top) else _Listing()
@@ -112,14 +125,17 @@ class Scanner:
             entries = list(os.scandir(folder))
         except OSError as error:
             return _Listing(error=error)
-        main = next((entry for entry in entries if files.is_main(entry.name) and _is_file(entry)), None)
-        listing = _Listing(main and Path(_holder(main)))
+        listing = _Listing()
+        listing.names = files.names_of(entries)
         for entry in entries:
-            if entry.name in files.JUNK or (main and is_fixture(entry.name)):
-                continue
-            if entry.is_dir(follow_symlinks=False):
-                listing.folders[entry.name] = entry.path
-            elif main or not entry.is_symlink():
+            if files.is_main(entry.name) and _is_file(entry):
+                listing.skill = Path(_holder(folder, entry))
+                break
+        for name, entry in zip(listing.names, entries, strict=True):
+            if name[-1] == "/":
+                if not (entry.name in files.JUNK or (listing.skill and is_fixture(name))):
+                    listing.folders[entry.name] = entry.path
+            elif listing.skill or name in files.JUNK or not entry.is_symlink():
                 continue
             elif target := self._linked_folder(folder, entry.path):
                 listing.links[entry.name] = target
@@ -139,10 +155,10 @@ def _is_file(entry: os.DirEntry[str]) -> bool:
     return entry.is_file(follow_symlinks=False) or os.path.isfile(entry)
 
 
-def _holder(main: os.DirEntry[str]) -> str:
+def _holder(folder: str, main: os.DirEntry[str]) -> str:
     """The folder that a SKILL.md belongs to. A link to another SKILL.md stands for that skill."""
     is_alias = main.is_symlink() and files.is_main(os.path.basename(target := os.path.realpath(main)))
-    return os.path.dirname(target if is_alias else main.path)
+    return os.path.dirname(target) if is_alias else folder
 
 
 def _problems(folder: str, listing: _Listing, *, is_top: bool) -> list[Finding]:

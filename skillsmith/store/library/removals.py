@@ -6,7 +6,7 @@ import datetime
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from skillsmith.snapshot import CHANGELOG
 from skillsmith.store import files
@@ -24,8 +24,7 @@ _MAINS = ("--", ":(glob,icase)**/SKILL.md")
 _CONFIRMATION = re.compile(rf"^\W*{TRAILER}:[ \t]*(.+?)/?\s*$", re.MULTILINE | re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Removal:
+class Removal(NamedTuple):
     prefix: str
     """The folder that the skill had, from the repository's root."""
     commit: str | None = None

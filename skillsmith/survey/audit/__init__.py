@@ -6,11 +6,12 @@ import datetime
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from skillsmith.findings import Finding
-from skillsmith.kinds import Kind
+from skillsmith.findings import Finding, Severity
+from skillsmith.kinds import Kind, kind_of
 from skillsmith.logs.rows import Activity
 from skillsmith.result import Progress, Result
 from skillsmith.rules import stale
@@ -23,7 +24,7 @@ from skillsmith.store.opening import settle
 from skillsmith.store.skill import Skill
 from skillsmith.survey import growth, library_faults
 from skillsmith.survey.audit.waiting import Waiting, waiting
-from skillsmith.survey.cached import read, with_uses
+from skillsmith.survey.cached import Reader, with_uses
 from skillsmith.survey.check import settings_faults
 from skillsmith.survey.workers import in_parallel
 
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from skillsmith.survey.audit.dossiers import Dossier
 
 _SEVERITIES = ("error", "warning", "note")
+_ByPath = Mapping[Path, Sequence[Finding]]
 
 
 @dataclass(kw_only=True)
@@ -75,7 +77,7 @@ def audit(
     selection, removed = library_faults.select_with_gone(library, names)
     settle(*selection.homes)
     skills = {skill.folder: skill for skill in selection.skills}
-    found, entries = _examine(selection.skills, today, progress)
+    found, entries = _examine(selection, today, progress)
     twins = growth.twins(selection.skills, entries)
     clashes = library_faults.clashes(library, selection, [entry.governed for entry in entries])
     for skill, own in (*clashes.items(), *twins.items(), *removed.items()):
@@ -94,13 +96,13 @@ def audit(
 
     home = _home(library, selection, named=bool(names))
     last = reports.newest(home)
-    earlier = last.findings if last else {}
     current = reports.storable(found)
+    earlier, changed = _differences(last.findings if last else {}, current)
     beyond = _carried_over(earlier, current, selection.folders)
     new = {
-        placed[path][index] for path, own in current.items() for index in _lacking(own, earlier.get(path, ()))
+        placed[path][index] for path, own in changed.items() for index in _lacking(own, earlier.get(path, ()))
     }
-    kept = {path: [*current.get(path, ()), *beyond.get(path, ())] for path in {*current, *beyond}}
+    kept = {**current, **{path: [*current.get(path, ()), *own] for path, own in beyond.items()}}
     unresolved = {skill.folder for skill in removed}  # Their findings went with them, and were not mended.
     gone = [
         finding
@@ -132,16 +134,21 @@ def calls_for_action(finding: Finding) -> bool:
 
 def urgency(finding: Finding) -> tuple[int, int]:
     """Reds, broken guardrails, what is due or overdue, and then the rest by severity, ledgers first."""
-    severity = _SEVERITIES.index(finding.severity)
-    if finding.is_(Kind.DUE | Kind.BLOCKS_RUNS):
+    return _rank(finding.rule, finding.severity, stale.is_first_run(finding))
+
+
+@cache
+def _rank(rule: str, level: Severity, is_first_run: bool) -> tuple[int, int]:
+    kind, severity = kind_of(rule), _SEVERITIES.index(level)
+    if kind & (Kind.DUE | Kind.BLOCKS_RUNS):
         return severity, 0
-    if finding.severity == "error" and finding.is_(Kind.GUARDRAIL):
+    if level == "error" and Kind.GUARDRAIL in kind:
         return 0, 1
-    if finding.is_(Kind.OVERDUE):
+    if Kind.OVERDUE in kind:
         return 1, 1
-    if stale.is_first_run(finding):
+    if is_first_run:
         return 2 + severity, 1
-    return 2 + severity, 0 if finding.is_(Kind.LEDGER) else 2
+    return 2 + severity, 0 if Kind.LEDGER in kind else 2
 
 
 class _Examined(NamedTuple):
@@ -154,14 +161,17 @@ class _Examined(NamedTuple):
 
 
 def _examine(
-    skills: Sequence[Skill], today: datetime.date, progress: Progress
+    selection: Selection, today: datetime.date, progress: Progress
 ) -> tuple[dict[Path, list[Finding]], list[growth.Entry]]:
+    skills, reader = selection.skills, Reader(selection)
+
     def examine(skill: Skill) -> _Examined:
-        facts = read(skill)
+        facts = reader.facts(skill)
         faults, entry = facts.faults, growth.Entry.of(facts)
         if activity := with_uses(skill, facts.standing):
             # Only what is still watched can be shared with another skill.
-            watched = Activity((), [row for row in activity.observations if row.status == "watching"])
+            rows = [row for row in activity.observations if row.status == "watching"]
+            watched = Activity((), rows) if rows else None
             use = unused.Record.of(activity.runs)
             return _Examined(faults + stale.check(activity, today), entry, watched, use)
         ungoverned = facts.standing.version is None and not facts.standing.faults
@@ -194,11 +204,14 @@ def _home(library: Library, selection: Selection, *, named: bool) -> Home:
     return home if is_there or not selection.skills else selection.skills[0].home
 
 
-def _carried_over(
-    earlier: Mapping[Path, Sequence[Finding]],
-    current: Mapping[Path, Sequence[Finding]],
-    whole: Sequence[Path],
-) -> dict[Path, list[Finding]]:
+def _differences(earlier: _ByPath, current: _ByPath) -> tuple[_ByPath, _ByPath]:
+    """Both, without the paths whose findings are just as they were. Most are."""
+    same = {path for path, own in current.items() if own == earlier.get(path, [])}
+    before, now = ({p: own for p, own in side.items() if p not in same} for side in (earlier, current))
+    return before, now
+
+
+def _carried_over(earlier: _ByPath, current: _ByPath, whole: Sequence[Path]) -> dict[Path, list[Finding]]:
     """The earlier findings that this audit did not or could not look for. They are carried over, not gone.
 
     `whole` holds the library's folders if all of it was audited.

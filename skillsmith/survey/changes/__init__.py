@@ -132,7 +132,8 @@ def _since_then(baseline: Baseline, seals: list[Seal], before: Snapshot, start: 
 
 
 def _examine(baseline: Baseline, files: Snapshot | None) -> list[Finding]:
-    return without_repeats([*text_facts.of(baseline.skill, files).faults, *examine.standing(baseline).faults])
+    text = text_facts.of(baseline.skill, baseline.skill.on_disk if files is None else lambda: files)
+    return without_repeats([*text.faults, *examine.standing(baseline).faults])
 
 
 def _accepted(baseline: Baseline, earlier: Container[Seal]) -> Iterator[Finding]:
