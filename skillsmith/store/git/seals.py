@@ -8,12 +8,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from skillsmith.folders import cache_folder, key_of, may_cache, write_atomically
-from skillsmith.logs.seal import RELEASE_MARK, Seal
 from skillsmith.snapshot import CHANGELOG
 from skillsmith.store.git.repository import Repository
+
+if TYPE_CHECKING:  # A library that has not changed is checked without reading a seal.
+    from skillsmith.logs.seal import Seal
 
 _LOG = (
     *("log", "--full-history", "--topo-order", "--root", "--format=%x00%H", "--encoding=UTF-8"),
@@ -22,7 +24,8 @@ _LOG = (
 )
 _LINEAGE = re.compile(r'"skill":\s*"([^"]*)"')
 
-Record = tuple[str, str, str]
+Record = tuple[str, str, str, bool]
+"""A commit, a folder, the line that its changelog gained, and whether that releases the skill."""
 
 
 class Sealing(NamedTuple):
@@ -48,19 +51,17 @@ class SealHistory:
 
     def prefixes(self) -> list[str]:
         """Each folder that ever held a governed skill, but for those that were released."""
-        every = {prefix for records in self._by_name.values() for _, prefix, _ in records}
+        every = {prefix for records in self._by_name.values() for _, prefix, _, _ in records}
         return sorted(prefix for prefix in every if not self.is_released(prefix))
 
     def is_released(self, prefix: str) -> bool:
         """Whether the folder was released after its last seal."""
-        lines = (
-            line for _, place, line in self._by_name.get(prefix.rpartition("/")[2], ()) if place == prefix
-        )
-        return RELEASE_MARK in next(lines, "")
+        records = self._by_name.get(prefix.rpartition("/")[2], ())
+        return next((releases for _, place, _, releases in records if place == prefix), False)
 
     def commits(self, name: str) -> list[str]:
         """Those that sealed a folder of this name."""
-        return [commit for commit, _, _ in self._by_name.get(name, ())]
+        return [commit for commit, _, _, _ in self._by_name.get(name, ())]
 
     def named(self, name: str) -> list[Sealing]:
         """Newest first, for folders of this name anywhere in the repository: a library may move."""
@@ -72,8 +73,10 @@ class SealHistory:
 
 
 def _sealings(records: Iterable[Record]) -> list[Sealing]:
+    from skillsmith.logs.seal import Seal
+
     found = []
-    for commit, prefix, line in records:
+    for commit, prefix, line, _ in records:
         with suppress(ValueError):  # A damaged seal is reported where it stands, not in old commits.
             if seal := Seal.from_line(line):
                 found.append(Sealing(commit, prefix, seal))
@@ -82,10 +85,10 @@ def _sealings(records: Iterable[Record]) -> list[Sealing]:
 
 def _records(repository: Repository, head: str) -> list[Record]:
     """Only the commits since the last call are read. A shallow clone can deepen, so it isn't cached."""
-    path = cache_folder() / "seals-1" / f"{key_of(repository.root)}.json"
+    path = cache_folder() / "seals-2" / f"{key_of(repository.root)}.json"
     try:
         known_head, rows = json.loads(path.read_bytes())
-        known = [(commit, prefix, line) for commit, prefix, line in rows]
+        known = [(commit, prefix, line, releases) for commit, prefix, line, releases in rows]
     except (OSError, ValueError, TypeError):
         known_head, known = None, []
     if known_head == head:
@@ -101,6 +104,8 @@ def _records(repository: Repository, head: str) -> list[Record]:
 
 
 def _scan(repository: Repository, commits: str) -> list[Record]:
+    from skillsmith.logs.seal import RELEASE_MARK
+
     records = []
     commit = prefix = previous = ""
     for line in repository.run(*_LOG, commits, "--", f":(glob)**/{CHANGELOG}").split("\n"):
@@ -109,7 +114,7 @@ def _scan(repository: Repository, commits: str) -> list[Record]:
         elif line.startswith("+++ ") and previous.startswith("--- "):
             prefix = _unquoted(line[4:].rstrip("\t"))[2:].rpartition("/")[0]
         elif line.startswith("+") and ("<!-- skillsmith" in line or RELEASE_MARK in line):
-            records.append((commit, prefix, line[1:].strip()))
+            records.append((commit, prefix, line[1:].strip(), RELEASE_MARK in line))
         previous = line
     return records
 
