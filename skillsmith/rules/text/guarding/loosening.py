@@ -8,9 +8,7 @@ from itertools import pairwise
 
 from skillsmith.rules.text import meaning, words
 from skillsmith.rules.text.guarding import bounds, narrowing, risks, undercutting
-from skillsmith.rules.text.guarding.safeguards import (
-    safeguard,
-)
+from skillsmith.rules.text.guarding.safeguards import safeguard
 from skillsmith.rules.text.guarding.softening import (
     FEW,
     added_substance,

@@ -91,9 +91,7 @@ def _is_as_strict(
         return False
     if now.ways >= was.ways and substance(new.words) == substance(old.words) and new.facts == old.facts:
         return True
-    limits = {
-        word for word in binding_words(old) if word[0].isdigit() or word[0] == "$" or word in _MAGNITUDES
-    }
+    limits = {word for word in binding_words(old) if word[0] in "$0123456789" or word in _MAGNITUDES}
     lost = (old.facts.intersection(was.core) | limits) - set(whole.words)
     if "1" not in old.text:  # "One" and 一 are more often articles than limits.
         lost -= {"1"}
