@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 
 from skillsmith.findings import Finding, Refused, SkillsmithError, failure
@@ -84,7 +86,7 @@ def init(
         with step():
             mined = mine(library, everywhere=library.user)
             result.transcripts = mined.transcripts
-            result.next = list(_next_steps(library, mined, bool(skills), bool(hosts)))[:SUGGESTIONS]
+            result.next = list(islice(_next_steps(library, mined, bool(skills), bool(hosts)), SUGGESTIONS))
     return result
 
 
@@ -134,14 +136,16 @@ def _next_steps(library: Library, mined: Mined, has_skills: bool, has_hosts: boo
     for skill in sorted(mined.skills, key=lambda skill: -len(skill.episodes))[:1]:
         if count := sum(not episode.answered for episode in skill.episodes) if skill.governed else 0:
             why = f"{skill.name} met friction {count} time{'s' * (count > 1)} in past conversations."
-            yield NextStep(why, f"skillsmith mine {skill.name}")
+            where = " --everywhere" if library.user else scope
+            yield NextStep(why, f"skillsmith mine {shlex.quote(skill.name)}{where}")
     by_skill: dict[str, list[Finding]] = defaultdict(list)
     for finding in audit(library, store=False).findings if has_skills else ():
         if finding.severity != "note" and finding.skill:
             by_skill[finding.skill].append(finding)
     for name, (first, *more) in by_skill.items():
         why = f"{name}: {first.message}" + f" (and {len(more)} more)" * bool(more)
-        yield NextStep(why, f"skillsmith audit {name}{scope}")
+        handles = "".join(f" {skill.handle}" for skill in library.select().skills if skill.name == name)
+        yield NextStep(why, f"skillsmith audit{handles or scope}")
     if has_skills:
         yield NextStep("When a skill needs correcting, once is enough.", "skillsmith learn NAME TEXT")
         yield NextStep("Every week or so, see what is due.", f"skillsmith audit{scope}")

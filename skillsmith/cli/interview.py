@@ -48,7 +48,7 @@ def interview(
     except (typer.Abort, SkillsmithError, OSError):
         if given:
             _complain(unsent.save(Answers.model_validate(given).model_dump_json(exclude_unset=True)))
-            terminal.say(f"Your answers are kept. Go on with: skillsmith reflect {briefing.handle}", err=True)
+            terminal.say(f"Your answers are kept. Go on with: skillsmith reflect {briefing.again}", err=True)
         raise
     unsent.discard()
     return result

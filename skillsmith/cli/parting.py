@@ -27,7 +27,7 @@ def part(act: Callable[..., Parting], question: str, done: str, *, yes: bool, as
             raise Refused(Finding("gate/declined", "nothing was changed", "note"))
 
     def show(result: Parting) -> None:
-        say(f"Committed {(result.commit or '')[:7]}. {done.format(result.skill)}", colour="green")
+        say(f"Committed {(result.commit or '')[:7]}. {done.format(result.handle)}", colour="green")
         for path in result.set_aside:
             say(f"Set aside: {near(path)}")
 

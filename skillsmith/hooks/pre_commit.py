@@ -102,10 +102,10 @@ def _for_a_merge(finding: Finding) -> Finding:
     """Reword the hint of an ungated change during a merge: it can be sealed only after the commit."""
     from skillsmith.rules.guardrails.trace import Ungated
 
-    if not isinstance(finding, Ungated) or finding.severity != "warning":
+    seal = re.search(r"`\S+ apply [^`]+`", finding.hint or "")  # It names the skill as the gate needs it.
+    if not (isinstance(finding, Ungated) and finding.severity == "warning" and seal):
         return finding
-    hint = f"after this commit, seal it again with `skillsmith apply {finding.skill} --planned -m TEXT`"
-    return replace(finding, hint=hint)
+    return replace(finding, hint=f"after this commit, seal it again with {seal[0]}")
 
 
 def _line(program: str) -> bytes:

@@ -9,6 +9,7 @@ from skillsmith.store.library import Library
 from skillsmith.survey.pressing import pressing
 
 MAX_LINES = 5
+ALL_OF_THEM = "`skillsmith audit`, with --user for the user's own"
 
 
 def agenda(event: Event, folders: list[str]) -> str:
@@ -20,8 +21,8 @@ def agenda(event: Event, folders: list[str]) -> str:
         for name, (first, *others) in skills[:MAX_LINES]
     ]
     if len(skills) > MAX_LINES:
-        lines.append(f"and {len(skills) - MAX_LINES:,} more skills")
+        lines.append(f"and {len(skills) - MAX_LINES:,} more skills: {ALL_OF_THEM}")
     return (
-        f"skillsmith: these skills need attention.\n{bullets(lines, 4_000, '`skillsmith audit`')}\n"
+        f"skillsmith: these skills need attention.\n{bullets(lines, 4_000, ALL_OF_THEM)}\n"
         "Mention it to the user when it bears on their task. `skillsmith audit NAME` gives the next steps."
     )

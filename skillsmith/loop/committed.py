@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from skillsmith.findings import Finding, Refused, SkillsmithError, errors, failure, some_of
@@ -14,6 +14,7 @@ from skillsmith.logs.recover import recovered
 from skillsmith.loop.apply import commit, through_gate
 from skillsmith.questions import Question, questions, unknown_keys
 from skillsmith.result import Progress, Result
+from skillsmith.rules import in_force, stale
 from skillsmith.rules.typed import is_stand_in
 from skillsmith.snapshot import LOGS, Snapshot
 from skillsmith.store import git_copy, transaction
@@ -86,8 +87,21 @@ def _seal(skill: Skill, accept: Sequence[str], dry_run: bool, result: SealedEdit
         )
         result.accepted += proposal.accepted
         proposal.require_answers()
+        reopened = skill.place(_reopened(baseline, proposal.reopens))
     made = None if dry_run else commit(proposal).commit
     result.sealed.append(Sealed(skill.name, proposal.version, proposal.message, made))
+    result.findings += reopened
+
+
+def _reopened(baseline: Baseline, ids: Sequence[str]) -> Iterator[Finding]:
+    """Nobody is shown the proposal, so a rule would otherwise come back into force unnoticed."""
+    ledger = baseline.ledger
+    for id in ids:
+        message = f"the edits undo the lesson of {id}, which reopens it"
+        for rule in in_force.of_correction(ledger.observation(id), ledger.rules, ledger.observations):
+            message += f"; its rule comes back into force: {stale.excerpt(rule.words)}"
+        hint = f"if it no longer matters: `skillsmith review {{skill}} {id} --drop --note TEXT`"
+        yield Finding("gate/reopens", message, "note", hint=hint, subject=id)
 
 
 def _intent(baseline: Baseline) -> Intent:

@@ -26,6 +26,7 @@ from skillsmith.survey import views
 @dataclass(kw_only=True)
 class Parting(Result):
     skill: str
+    handle: str = field(repr=False)
     path: Path
     version: str
     open: list[views.ShownObservation]
@@ -76,7 +77,13 @@ def release(library: Library, name: str, *, dry_run: bool = False) -> Parting:
 def _described(baseline: Baseline) -> Parting:
     skill, rows = baseline.skill, baseline.observations
     still_open = views.shown((row for row in rows if row.is_open), rows)
-    return Parting(skill=skill.name, path=skill.folder, version=baseline.newest.version, open=still_open)
+    return Parting(
+        skill=skill.name,
+        handle=skill.handle,
+        path=skill.folder,
+        version=baseline.newest.version,
+        open=still_open,
+    )
 
 
 def _message(verb: str, parting: Parting, *trailers: str) -> str:

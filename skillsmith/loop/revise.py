@@ -22,6 +22,8 @@ class Revising(Result):
     due: list[views.ShownObservation]
     foldable: list[views.ShownObservation] = field(default_factory=list)
     """The corrections that are not due, and that are rules still: `apply --for` takes them at any time."""
+    is_update: bool = False
+    """Whether the draft holds the author's new version, which `apply` takes only as a planned change."""
     suggestion: Suggestion | None = None
     """What `evolve` proposes, if the draft is its work."""
 
@@ -52,6 +54,7 @@ def revise(library: Library, name: str, *, discard: bool = False) -> Revising:
         draft=draft.folder,
         due=due,
         foldable=foldable,
+        is_update=draft.authors is not None,
         suggestion=suggestion,
         findings=findings,
     )

@@ -22,7 +22,7 @@ def find(library: Library, name: str) -> Skill:
         if library.reaches(skill):
             return skill
     message = f"`{name}` is no skill in the library or in an agent's skill folder"
-    raise Unusable(Finding("skill/not-found", message, hint="see the names with `skillsmith list`"))
+    raise Unusable(Finding("skill/not-found", message, hint=library.how_to_list()))
 
 
 def checked(library: Library, name: str) -> str:

@@ -53,6 +53,11 @@ class Confirmation:
     """The gate's questions that `text` puts, and that a yes answers. Only the person can give that yes."""
 
 
+def as_options(**given: str | None) -> list[str]:
+    """For the `command` of a Confirmation: those that have a value, as the command line takes them."""
+    return [word for key, value in given.items() if value for word in (f"--{key.replace('_', '-')}", value)]
+
+
 def one_line(text: str) -> str:
     """For a client's words in a Confirmation, where they must not pass for lines of ours."""
     return printable(text.strip())

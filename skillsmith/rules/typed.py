@@ -6,7 +6,7 @@ from skillsmith.findings import Finding, Unusable
 
 STAND_INS = frozenset(
     {
-        *("TEXT", "MESSAGE", "WORDS", "RULE", "NOTE", "NAME", "DESCRIPTION"),
+        *("TEXT", "MESSAGE", "WORDS", "THEIR_WORDS", "RULE", "NOTE", "NAME", "DESCRIPTION"),
         *("WHAT IS WRONG", "WHERE IT SHOWS", "AN IDEA"),
     }
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import shlex
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -56,7 +57,8 @@ class Home:
     def git(self) -> Repository:
         """The repository, for work that cannot do without one."""
         if self.repository is None:
-            hint = "start one with `skillsmith adopt --all`, which keeps the logs as they are"
+            folder = shlex.quote(str(self.root))
+            hint = f"start one with `skillsmith adopt --all --skills {folder}`; the logs stay as they are"
             raise Unusable(Finding("git/no-repository", f"{self.root} is in no git repository", hint=hint))
         return self.repository
 

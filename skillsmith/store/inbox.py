@@ -107,7 +107,10 @@ def logs_of(skill: Skill) -> Snapshot:
 def refusals(skill: Skill, logs: Snapshot) -> list[Finding]:
     """A warning for each fault that has kept a delivery out of the ledger."""
     refused = read(delivery_files(skill.home.cwd, skill.home.root, REFUSED))
-    hint = "record it again with `skillsmith learn` or `skillsmith observe`, then delete this file"
+    hint = (
+        "record it again with `skillsmith learn {skill} TEXT` or "
+        "`skillsmith observe {skill} TEXT --category C --evidence TEXT`, then delete this file"
+    )
     return [
         Finding(
             "store/refused", f"this was not filed: {fault.message}", "warning", path=str(one.path), hint=hint

@@ -14,7 +14,7 @@ from skillsmith.findings import Finding, SkillsmithError
 from skillsmith.snapshot import LOGS, Mode, Snapshot
 from skillsmith.store import files
 from skillsmith.store.git import filters
-from skillsmith.store.git.repository import joined
+from skillsmith.store.git.repository import find_root, joined
 from skillsmith.store.home import SETTINGS, Home
 
 _REPOSITORY_FILES = (".gitattributes", SETTINGS)
@@ -35,9 +35,14 @@ class Skill:
         return self.folder.name
 
     @property
+    def argument(self) -> str:
+        """What names this skill to a command: its name if that finds it, or else its path."""
+        return self.name if self.found_by_name else os.path.join(".", self.shown("."))
+
+    @property
     def handle(self) -> str:
-        """What names this skill on a command line."""
-        return shlex.quote(self.name if self.found_by_name else os.path.join(".", self.shown(".")))
+        """Its `argument`, quoted for a command line."""
+        return shlex.quote(self.argument)
 
     @cached_property
     def prefix(self) -> str:
@@ -214,4 +219,6 @@ class Skill:
             path = self.shown(within / path if within and path not in LOGS else path)
         if (hint := finding.hint) and "{skill}" in hint:
             hint = hint.replace("{skill}", self.handle)
+        if hint and "`git " in hint and find_root(self.cwd) != self.home.root:
+            hint = hint.replace("`git ", f"`git -C {shlex.quote(self.shown(self.home.root))} ")
         return replace(finding, skill=self.name, path=path, hint=hint)

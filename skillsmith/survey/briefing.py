@@ -27,7 +27,8 @@ MAX_LISTED = 15
 @dataclass(kw_only=True)
 class Briefing(Result):
     skill: str
-    handle: str = field(repr=False)
+    again: str = field(repr=False)
+    """The arguments with which `reflect` takes up the same runs."""
     runs: list[views.ShownRun]
     evidence: evidence.Evidence | None
     """Of the newest of `runs`."""
@@ -69,17 +70,17 @@ def brief(library: Library, name: str, *, runs: Sequence[str] = (), every: bool 
     with opened(skill) as baseline:
         chosen = chosen_runs(baseline, runs, every)
         observations = baseline.observations
+        which = " --all" if every else "".join(f" --run {shlex.quote(run.id)}" for run in chosen)
         briefing = Briefing(
             skill=skill.name,
-            handle=skill.handle,
+            again=skill.handle + which,
             runs=[views.shown_run(run) for run in chosen],
             evidence=evidence.load(skill, chosen[-1].id) if chosen else None,
             drift=skill.place(drift.check(baseline.files, skill.name, skill.nearby)),
             observations=views.shown((row for row in observations if row.is_open), observations),
             earlier=observations,
         )
-    which = " --all" if every else "".join(f" --run {shlex.quote(run.id)}" for run in chosen)
-    command = f"skillsmith reflect {skill.handle}{which} --answers - <<'EOF'\n{EXAMPLE}\nEOF"
+    command = f"skillsmith reflect {briefing.again} --answers - <<'EOF'\n{EXAMPLE}\nEOF"
     briefing.prompt = briefing.request(f"Send your answers as JSON or YAML:\n\n{command}")
     return briefing
 

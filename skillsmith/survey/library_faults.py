@@ -125,9 +125,11 @@ def _replaced(library: Library, link: Path) -> Finding:
 def _shadowed(library: Library, name: str, others: list[Path], loaded: Mapping[str, list[Path]]) -> Finding:
     message = f"`{name}` is also the name of {' and '.join(map(library.shown, others))}"
     message += "".join(f"; {choice}" for choice in _choices(library, loaded))
+    typed = shlex.quote(name)
     hint = (
-        "rename one; or remove one, and show the other to every host with `skillsmith link`; "
-        f"if one is the author's new version, merge it with `skillsmith update {shlex.quote(name)}`"
+        "rename one; or remove one, and show the other to every host with "
+        f"`skillsmith link {typed}{' --user' * library.user}`; "
+        f"if one is the author's new version, merge it with `skillsmith update {typed} --from DIR`"
     )
     return Finding("library/shadowed", message, "warning", path=".", hint=hint, subject=name)
 

@@ -50,7 +50,7 @@ def test_a_few_lines_with_reds_first(project):
     lines = agenda(project)
 
     assert lines[0] == "- g: O003 (crash) is due, as it is red: it dies (and 2 more)"
-    assert lines[5:] == ["- and 2 more skills"]
+    assert lines[5:] == ["- and 2 more skills: `skillsmith audit`, with --user for the user's own"]
 
 
 def test_a_users_skills_count_and_a_broken_ledger_hides_none(project, sweeper, tmp_path):

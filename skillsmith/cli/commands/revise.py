@@ -46,10 +46,12 @@ def _show(result: Revising, handle: str) -> None:
     if waiting := result.suggestion:
         say(f"`evolve` left this draft, {waiting.state}. To apply it: {waiting.apply}", err=True)
         return
-    ids = [row.id for row in result.due or result.foldable]
+    ids = [] if result.is_update else [row.id for row in result.due or result.foldable]
     if len(ids) > 1 and not result.due:
         ids = ["ID"]  # Only the one who edits knows which of them.
     why = f"--for {' '.join(ids)}" if ids else "--planned"
     say(f"Edit it there, then: skillsmith apply {handle} {why} -m TEXT", err=True, dim=True)
+    if result.is_update and (result.due or result.foldable):
+        say("It holds the author's new version, so fix those in a later draft.", err=True, dim=True)
     if ids and not result.due:
         say("For a change that folds in no correction, give --planned instead.", err=True, dim=True)

@@ -55,7 +55,8 @@ class New(Tool):
         if not self.source:
             return create()
         source = reach.checked(library, self.source)
-        words = ["new", self.name, "--description", self.description, "--from", source]
+        words = ["new", self.name, "--description", self.description, "--from", library.find(source).argument]
+        words += ["--skills", library.shown(library.folder)] if library.scope() else []
         if self.replace:
             judge = partial(propose_successor, library, self.name, source, self.description)
             return consent_to(library, source, with_open_questions(judge), [*words, "--replace"])

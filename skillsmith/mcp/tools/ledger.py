@@ -17,7 +17,7 @@ from skillsmith.loop.learn import learn, rule
 from skillsmith.loop.reflect import observe, reflect
 from skillsmith.loop.review import Verdict, review
 from skillsmith.mcp import prompts, reach
-from skillsmith.mcp.tool import Confirmation, Name, Tool, asking, one_line, unless_moved
+from skillsmith.mcp.tool import Confirmation, Name, Tool, as_options, asking, one_line, unless_moved
 from skillsmith.questions import questions, refusals
 from skillsmith.result import Result
 from skillsmith.store.library import Library
@@ -46,7 +46,8 @@ class Learn(Tool):
     def perform(self, library: Library) -> Result | Confirmation:
         name = reach.checked(library, self.name)
         record = partial(learn, library, name, **self.model_dump(exclude={"name"}))
-        return _or_confirmation(record, f"learn {shlex.join([name, self.text, *['--here'] * self.here])}")
+        options = [*as_options(replaces=self.replaces, same_as=self.same_as), *["--here"] * self.here]
+        return _or_confirmation(record, "learn", library.find(name).argument, self.text, *options)
 
 
 class Reflect(Tool):
@@ -67,7 +68,8 @@ class Reflect(Tool):
         name = reach.checked(library, self.name)
         if self.answers is not None:
             record = partial(reflect, library, name, self.answers, runs=self.runs, every=self.all)
-            return _or_confirmation(record, f"reflect {shlex.quote(name)}")
+            which = ["--all"] if self.all else ["--run", *self.runs] if self.runs else []
+            return _or_confirmation(record, "reflect", library.find(name).argument, *which)
         briefing = brief(library, name, runs=self.runs, every=self.all)
         briefing.prompt = prompts.reflection(briefing, name)
         return briefing
@@ -137,10 +139,11 @@ class Rule(Tool):
     def perform(self, library: Library) -> Result | Confirmation:
         name = reach.checked(library, self.name)
         record = partial(rule, library, name, self.text, source=self.source, retire=self.retire)
-        return _or_confirmation(record, f"rule {shlex.join([name, self.text])}")
+        source = ["--from", self.source] if self.source else []
+        return _or_confirmation(record, "rule", library.find(name).argument, self.text, *source)
 
 
-def _or_confirmation(record: Callable[..., Result], command: str) -> Result | Confirmation:
+def _or_confirmation(record: Callable[..., Result], *words: str) -> Result | Confirmation:
     """Record it, or ask the person first if one of its rules is destructive."""
     try:
         return record()
@@ -149,4 +152,4 @@ def _or_confirmation(record: Callable[..., Result], command: str) -> Result | Co
             raise
     text = "\n".join([f"Have agents follow this whenever they use {asked[0].about}?", *asking(asked)])
     act = partial(record, accept=[question.key for question in asked])
-    return Confirmation(text, act, f"skillsmith {command}", asks=tuple(asked))
+    return Confirmation(text, act, f"skillsmith {shlex.join(words)}", asks=tuple(asked))

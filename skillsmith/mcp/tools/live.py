@@ -20,7 +20,7 @@ from skillsmith.loop.rollback import propose_rollback
 from skillsmith.loop.run import preview, run
 from skillsmith.loop.run.runners import Script
 from skillsmith.mcp import reach
-from skillsmith.mcp.tool import Confirmation, Name, Tool, Word, asking, one_line, unless_moved
+from skillsmith.mcp.tool import Confirmation, Name, Tool, Word, as_options, asking, one_line, unless_moved
 from skillsmith.result import Result
 from skillsmith.store.library import Library
 from skillsmith.survey.show import show
@@ -73,8 +73,13 @@ class Run(Tool):
             f"Time limit: {self.timeout:g} s",
         )
         start = partial(run, library, self.name, script, trigger=self.trigger, workspace=workspace)
-        options = _options(workspace=self.workspace, script=self.script)
-        words = ["run", self.name, *options, *(["--", *self.args] if self.args else [])]
+        options = as_options(workspace=self.workspace, script=self.script)
+        words = [
+            "run",
+            library.find(self.name).argument,
+            *options,
+            *(["--", *self.args] if self.args else []),
+        ]
         return Confirmation(
             "\n".join(lines), unless_moved(seen, look, start), f"skillsmith {shlex.join(words)}"
         )
@@ -116,7 +121,15 @@ class Apply(Tool):
         why = ["--for", *proposal.closes] if proposal.closes else ["--planned"]
         why += ["--amend"] if self.amend else []
         retired = [word for case in self.retire for word in ("--retire", case)]
-        words = ["apply", self.name, *why, *retired, *_options(version=self.version), "-m", self.message]
+        words = [
+            "apply",
+            proposal.basis.skill.argument,
+            *why,
+            *retired,
+            *as_options(version=self.version),
+            "-m",
+            self.message,
+        ]
         return consent_to(library, self.name, proposal, words)
 
 
@@ -135,7 +148,7 @@ class Rollback(Tool):
             propose_rollback, library, reach.checked(library, self.name), self.message, to=self.to
         )
         proposal = with_open_questions(judge)
-        words = ["rollback", self.name, *_options(to=self.to), "-m", self.message]
+        words = ["rollback", proposal.basis.skill.argument, *as_options(to=self.to), "-m", self.message]
         return _preview(proposal) if self.dry_run else consent_to(library, self.name, proposal, words)
 
 
@@ -168,7 +181,3 @@ def consent_to(library: Library, name: str, proposal: Proposal, words: list[str]
     return Confirmation(
         "\n".join(lines), partial(commit, agreed), command, routine, tuple(proposal.questions)
     )
-
-
-def _options(**given: str | None) -> list[str]:
-    return [word for option, value in given.items() if value for word in (f"--{option}", value)]

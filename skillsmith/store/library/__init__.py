@@ -146,6 +146,11 @@ class Library:
             words += ["--skills", self.shown(self.folder)]
         return "".join(f" {shlex.quote(word)}" for word in words)
 
+    def how_to_list(self) -> str:
+        """A name finds the user's own skills too, so those are listed where the project has none."""
+        scope = self.scope() or " --user" * (not self.folders() and bool(self.surroundings().users))
+        return f"see the names with `skillsmith list{scope}`"
+
     def shown(self, path: str | Path) -> str:
         """An absolute path, as it is best shown to the user."""
         return "." if str(path) == str(self.cwd) else str(path).removeprefix(f"{self.cwd}/")
@@ -216,7 +221,7 @@ class Library:
         if not fate and (installed := plugins.named(name)):
             return installed
         close = get_close_matches(name, known, n=1)
-        hint = fate or (f"did you mean `{close[0]}`?" if close else "see the names with `skillsmith list`")
+        hint = fate or (f"did you mean `{close[0]}`?" if close else self.how_to_list())
         where = self.folder if self.is_narrowed else "the library"
         return Finding("skill/not-found", f"there is no skill `{name}` in {where}", hint=hint)
 
@@ -229,7 +234,8 @@ class Library:
                 return f"it is now called `{later.name}`"
             history = former.home.seals(former.home.git.head)
             if not (former.folder.exists() or history.is_released(former.prefix)):
-                return f"it was removed; `skillsmith restore {former.handle}` brings it back"
+                handle = self.skill_at(former.folder).handle
+                return f"it was removed; `skillsmith restore {handle}` brings it back"
         return None
 
     def _skills(self, folders: Iterable[Path], around: Surroundings, *, by_name: bool) -> list[Skill]:

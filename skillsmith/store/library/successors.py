@@ -5,7 +5,6 @@ An installer knows only the author's name, and writes each new version under tha
 
 from __future__ import annotations
 
-import shlex
 from itertools import takewhile
 from pathlib import Path
 
@@ -43,6 +42,6 @@ def reinstalled(skill: Skill, later: Skill) -> Finding:
     message = f"{skill.name} is now {later.name}, and this is a copy under the old name"
     hint = (
         f"if it is the author's new version, merge it with `skillsmith update {later.handle}`; "
-        f"if it is another skill, `skillsmith adopt {shlex.quote(skill.name)}`"
+        f"if it is another skill, `skillsmith adopt {skill.handle}`"
     )
     return Finding("library/old-name", message, "warning", path=".", hint=hint)

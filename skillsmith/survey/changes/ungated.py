@@ -27,7 +27,7 @@ def judged(skill: Skill, findings: list[Finding]) -> list[Finding]:
     except (SkillsmithError, OSError) as error:
         found = failure(error).findings
     if not errors(found):
-        hint = "`skillsmith apply --committed` seals them"
+        hint = "`skillsmith apply {skill} --committed` seals them"
         found.append(
             Finding(
                 "gate/unsealed",
