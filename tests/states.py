@@ -5,6 +5,7 @@ import shlex
 
 import skillsmith
 from tests.harness import Project, edit, write
+from tests.hints.shell import filled
 
 STEPS = "Write here what the agent is to do, step by step."
 
@@ -53,10 +54,9 @@ def follow(project: Project, finding, command):
     quoted = [*re.findall(r"`([^`]+)`", finding.hint), finding.hint]
     line = next((line for line in quoted if line.startswith(command)), None)
     assert line, f"no {command!r} in {finding.hint!r}"
-    program, *args = shlex.split(line)
+    program, *args = shlex.split(filled(line))
     if program == "git":
         return project.git("-c", "core.editor=true", *args)
-    args = ["Keep it" if word == "TEXT" else word for word in args]
     done = project.cli(*args, *(["--yes"] if args[0] == "apply" else []))
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout

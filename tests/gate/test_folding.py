@@ -5,6 +5,7 @@ import pytest
 import skillsmith
 from tests.harness import edit, refusal, rules
 from tests.loop.test_learn import DEVELOP, OPEN_PR, in_force, learn
+from tests.states import follow
 
 RULE = f"{DEVELOP} (O001)"
 
@@ -26,6 +27,19 @@ def test_a_correction_is_folded_in_at_any_time_and_its_rule_retires(project, fol
     assert in_force(project) == []
     assert RULE in (folder / "LEARNINGS.archive.md").read_text()
     assert (project.check(), project.git("status", "--short")) == ([], "")
+
+
+def test_sealing_a_commit_that_undoes_it_says_that_the_rule_is_back(project, folder):
+    fold(project)
+    edit(folder / "SKILL.md", "`develop`", "`main`")
+    project.commit_all()
+    keys = [question.key for question in skillsmith.apply_committed(project.library).findings]
+    (note,) = skillsmith.apply_committed(project.library, accept=keys).findings
+    assert (note.rule, note.subject) == ("gate/reopens", "O001")
+    assert note.message.endswith(f"its rule comes back into force: {DEVELOP}")
+    assert in_force(project) == [RULE]
+    follow(project, note, "skillsmith review")
+    assert in_force(project) == []
 
 
 def test_a_rule_that_the_change_shows_no_sign_of_stays(project, folder):

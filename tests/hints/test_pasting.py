@@ -1,4 +1,4 @@
-"""An audit's commands, pasted one after another."""
+"""Templates: an audit's commands pasted one after another, and a placeholder that is left in."""
 
 import datetime
 import re
@@ -11,6 +11,7 @@ from freezegun import freeze_time
 import skillsmith
 from skillsmith.rules.typed import STAND_INS
 from tests.harness import contents, edit, refusal, rules, write
+from tests.hints.shell import filled
 
 SOURCE = "\n".join(path.read_text() for path in Path(skillsmith.__file__).parent.rglob("*.py"))
 
@@ -20,8 +21,7 @@ def found(project, rule, **options):
 
 
 def commands(finding):
-    filled = finding.hint.replace("TEXT", "'I compared both reports'")
-    return [shlex.split(command) for command in re.findall(r"`skillsmith (.*?)`", filled)]
+    return [shlex.split(filled(command)) for command in re.findall(r"`skillsmith (.*?)`", finding.hint)]
 
 
 @pytest.mark.parametrize("categories", [("noise", "noise"), ("noise", "slow", "wording")])
@@ -77,7 +77,7 @@ def test_no_hint_has_a_review_without_its_verdict():
 
 def test_every_stand_in_of_a_hint_is_known():
     options = "-m|--note|--evidence|--description|--said|--action|--trigger"
-    assert {"TEXT"} <= set(re.findall(rf" (?:{options}) ([A-Z]{{2,}})\b", SOURCE)) <= STAND_INS
+    assert {"TEXT"} <= set(re.findall(rf" (?:{options}) ([A-Z_]{{2,}})\b", SOURCE)) <= STAND_INS
 
 
 def test_a_stand_in_reaches_no_log(project):
