@@ -6,7 +6,7 @@ import json
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -72,7 +72,9 @@ class SealHistory:
         return _sealings(self._by_lineage.get(lineage, ()))
 
 
-def _sealings(records: Iterable[Record]) -> list[Sealing]:
+def _sealings(records: Sequence[Record]) -> list[Sealing]:
+    if not records:
+        return []
     from skillsmith.logs.seal import Seal
 
     found = []
