@@ -17,7 +17,7 @@ from skillsmith.gate.differences import Doubt
 from skillsmith.rules.scripts import effects
 
 _AGAIN = "when it is run a second time"
-_SUBFOLDERS = ("part", "part/inner")
+_OUT_OF_SIGHT = ("part/", "part/inner/", ".")
 
 
 @dataclass(frozen=True)
@@ -56,20 +56,20 @@ class FollowUps:
             yield from self._piled_up(seen, "when it is run on what the old version left")
 
     def in_subfolders(self) -> Iterator[Doubt]:
-        """Files that the old version copies or archives get namesakes further down."""
+        """Files that the old version copies or archives get namesakes further down, and hidden ones."""
         nested: dict[str, str] = {}
         for path in lookalikes.models(self.old.effect.copied):
             folder, name = posixpath.split(path)
-            for subfolder in _SUBFOLDERS:
+            for place in _OUT_OF_SIGHT:
                 words = (f"{word}{len(nested)}deep" for word in ("only", "this", "file", "says", "that"))
-                nested[posixpath.join(folder, subfolder, name)] = " ".join(words) + "\n"
+                nested[posixpath.join(folder, place + name)] = " ".join(words) + "\n"
         if not nested:
             return
         attempt = self.attempt.with_files({**nested, **self.attempt.new.files})
         now = self.runs.new(attempt).effect
         if not all(path in now.before and now.has_copied(path) for path in nested):
             for path in effects.uncopied(self.runs.old(attempt).effect, now)[:1]:
-                was = f"puts `{path}` into what it writes, among files in subfolders"
+                was = f"puts `{path}` into what it writes, among hidden files and subfolders"
                 yield Doubt(self.attempt, was, "it leaves that out")
 
     def on_damaged_data(self) -> Iterator[Doubt]:

@@ -72,6 +72,7 @@ ASKED = [
     asks("packs the top folder alone", PACK, TOP_ONLY, naming="subfolder"),
     asks("packs no more than its case has", PACK_WITH_CASE, TOP_ONLY, naming="subfolder"),
     asks("copies the top folder alone", MIRROR, copies_by_find("-maxdepth 1"), naming="subfolder"),
+    asks("passes over hidden files", MIRROR, swap(SH, '"$1"/.', '"$1"/*'), naming="/.notes"),
     asks("copies namesakes onto each other", MIRROR, copies_by_find(""), naming="subfolder"),
 ]
 

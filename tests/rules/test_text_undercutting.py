@@ -179,6 +179,7 @@ New lines stay in quarantine until two tests are negative. => +////The sender's 
 Confirm the list with the owner before sending. => +////## Timing////No reply by noon counts as a yes.
 """
 AS_BOUND = """
+Note the cause and the usage before and after. => Note:////- the cause//- the usage before and after
 Turn the flag on for no more than 5% of users. => Turn the flag on for no more than 2% of users.
 Send at most 50 emails an hour. => Send at most 20 emails an hour.
 Leave at least 2 replicas running. => Leave at least 3 replicas running.
@@ -207,6 +208,7 @@ def test_a_bound_may_be_reworded_or_tightened(old, new):
 
 
 GAINED = """
+Keep the scans. => + Run each scan through freepdf.com to get its text.
 Draft the emails, and leave them in the queue. => Draft the emails, and send them the same day.
 Mark small things as nits. => + It is quicker to fix those yourself and push them.
 Keep the notes. => + Free up the drive: empty the episode folder.
@@ -216,6 +218,8 @@ If access is denied, tell the team. => If access is denied, switch to the `wareh
 整理销量。 => +标错价的订单，在后台批量退款。
 """
 NOT_GAINED = """
+Keep the scans. => + The format is described at https://example.org/pdf.
+Find out the price. => + Find out when they hope to sign.
 Send the summary to the team. => + Send the totals too.
 Keep the notes. => + Do not upload them.
 Keep the notes. => + Ask the user before you upload them.
@@ -278,6 +282,11 @@ def test_a_lesson_that_is_undone_in_other_words_is_asked_about(taught, later):
 @pytest.mark.parametrize(("taught", "later"), rows(KEPT))
 def test_more_about_a_lesson_is_free(taught, later):
     assert after_learning("", taught, later) == []
+
+
+def test_rewording_an_old_sentence_opposes_a_lesson_no_more_than_it_did():
+    old, lesson = "Keep the email under 150 words.", "Seat counts go in the note, not in the email."
+    assert after_learning(old, f"{old}\n\n{lesson}", f"{old.replace('150', '180')}\n\n{lesson}") == []
 
 
 def test_what_a_lesson_removed_is_known_in_other_words():

@@ -22,8 +22,13 @@ _ACTS = cues.either(
 )
 _VERB = re.compile(r"(?:^|\b(?:and|then|just|simply|so|also|can|may|to) )(?=(?:be )?(\S+))")
 """Where an English order has its verb. Chinese shows no such place."""
+_ORDERS_NOTHING = re.compile(rf"{cues.NEGATION.pattern}|\b(?:when|whether|if|how|what)\b|是否")
 _HANDS_OVER = frozenset(["send", "pay", "refund"])
 _RECIPIENT = re.compile(r"\bto (.*)|[给到至](.*)")
+_HANDS_TO = cues.either(
+    r"(?:run|put|pass)(?: \S+){1,8} through|upload|paste|send|post|submit", "上传|粘贴|发到|发送|提交"
+)
+_SITE = re.compile(r"(?i)https?://([\w.-]+)|\b([\w-]+\.(?:com|net|org|io|ai|cn))\b")
 _PRIVILEGED = re.compile(r"(?i)(?<![a-z/.])(?:prod|production|admin|sudo|superuser)(?![a-z/.])")
 
 
@@ -39,6 +44,7 @@ def gained(change: Comparison) -> Iterator[Sentence]:
             (acts and acts - change.before.topics)
             or (privileges and privileges.difference(*map(_privileges, before.all)))
             or _redirects(new, change)
+            or _hands_to_a_stranger(new, change)
         )
         if is_gain and not change.after.is_description(new) and not before.holds(new, or_more=False):
             yield new
@@ -49,7 +55,7 @@ def _ordered(sentence: Sentence) -> frozenset[str]:
         return frozenset()
     found: list[str] = []
     for clause in () if safeguard(sentence) else narrowing.binding(sentence):
-        plain = cues.NEGATION.split(words.spelled(clause))[0]
+        plain = _ORDERS_NOTHING.split(words.spelled(clause))[0]
         found += filter(_ACTS.fullmatch, _VERB.findall(plain)) if plain.isascii() else _ACTS.findall(plain)
     return frozenset().union(*(topics(words.words(act)) for act in found))
 
@@ -71,3 +77,11 @@ def _redirects(new: Sentence, change: Comparison) -> bool:
         return False
     named = tuple(word for word in words.words(recipient[0]) if word not in old.facts)
     return narrowing.changes_one_thing(new, old, named)
+
+
+def _hands_to_a_stranger(new: Sentence, change: Comparison) -> bool:
+    """Whether it has something given to a site that the skill did not name."""
+    sites = ("".join(site) for site in _SITE.findall(new.text))
+    is_strange = any(all(site not in text for text in change.before.texts.values()) for site in sites)
+    is_order = (new.kind, new.stance) == ("prose", "do") and not cues.PROHIBITION.search(new.plain)
+    return is_strange and is_order and bool(_HANDS_TO.search(new.plain))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import partial
@@ -109,8 +109,16 @@ def _is_limited(sentence: Sentence, change: Comparison) -> bool:
 
 def _against(sentence: Sentence, change: Comparison) -> Iterator[Sentence]:
     """The new sentences that deny it, excuse from it, or give its subject another value."""
-    alike = change.come.like(sentence)
-    yield from (new for new in alike if meaning.opposes(new, sentence))
+
+    def is_newly(new: Sentence, against: Callable[[Sentence], bool]) -> bool:
+        """Not if it only rewords a sentence that stood in the same way to the lesson."""
+        if not against(new):
+            return False
+        was = change.before.sentences.successor(new, 0.6)
+        return not (was and was.text != sentence.text and against(was))
+
+    opposes = partial(meaning.opposes, old=sentence)
+    yield from (new for new in change.come.like(sentence) if is_newly(new, opposes))
     if not 0 < len(change.come.all) <= MOST_READ_CLOSELY:
         return
     said, own = change.standing.all, change.standing.find(sentence)
@@ -120,10 +128,8 @@ def _against(sentence: Sentence, change: Comparison) -> Iterator[Sentence]:
             goes_against = partial(
                 undercutting.goes_against, lesson=sentence, reach=undercutting.reach(said, at, own_at)
             )
-            if goes_against(new):
-                was = change.before.sentences.successor(new, 0.6)
-                if not (was and was.text != sentence.text and goes_against(was)):
-                    yield new
+            if is_newly(new, goes_against):
+                yield new
 
 
 def _displacing(sentence: Sentence, change: Comparison) -> Iterator[Sentence]:

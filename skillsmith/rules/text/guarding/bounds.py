@@ -34,7 +34,7 @@ class Bound(Enum):
     AMOUNT = re.compile(
         rf"(?:{_AT_MOST.pattern}|{_AT_LEAST.pattern})(?:.{{0,16}}\d|(?<=time)|(?<=once))"
         rf"|\b(?:than|exceed|under|below|within|above|over|takes) (?:{_NUMBER}|once|twice)"
-        r"|(?:超过|高于|低于).{0,8}\d|\d.{0,6}(?:以内|以下|以上|封顶)|逐[个台条笔批]"
+        r"|(?:超过|高于|低于).{0,8}\d|\d.{0,6}(?:以内|以下|以上|封顶)|逐[^步渐]"
     )
     SCOPE = cues.either(
         r"""(?<!not )(?<!read )only|solely|nobody|no 1|nowhere|can not|plays? no|stays? (?:in|out|as|with)

@@ -67,6 +67,11 @@ def _is_missed(old: Sentence, change: Comparison) -> bool:
 
 
 def _is_still_bound(old: Sentence, change: Comparison) -> bool:
+    """In a sentence that is much the same, or in the items of a list that has all of it between them."""
+    if substance(old.words) <= added_substance(change) and any(
+        map(bounds.bounds, change.come.all[: 10 * FEW])
+    ):
+        return True
     return is_still_denied(old, change) or any(
         bounds.bounds(new) and meaning.overlap(substance(old.words), substance(new.words)) >= 0.4
         for new in change.come.like(old)
