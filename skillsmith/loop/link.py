@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from skillsmith import hosts
 from skillsmith.findings import Finding, Refused
 from skillsmith.result import Result
+from skillsmith.snapshot import Snapshot
 from skillsmith.store.git.repository import find_root
 from skillsmith.store.library import Library, drafted, links
 from skillsmith.store.library.discovery import Scanner
@@ -52,17 +54,43 @@ def link(library: Library, names: Sequence[str], *, user: bool = False, dry_run:
     return result
 
 
-def link_as_its_neighbours(library: Library, skill: Skill) -> list[Path]:
-    """Link a new skill into each of the project's agent folders that shows the skills beside it."""
-    project = project_of(library)
-    wanted = {
-        folder / skill.name: skill.folder
-        for folder in (project / name for name in hosts.AGENT_FOLDERS)
-        if not os.path.lexists(folder / skill.name)
-        and any(Path(os.path.realpath(one)).parent == skill.folder.parent for one in folder.glob("*"))
-    }
-    _make(wanted, project)
-    return list(wanted)
+@dataclass(frozen=True)
+class NeighbourLinks:
+    """A new skill's links: one in each of the project's agent folders that shows the skills beside it."""
+
+    skill: Skill
+    project: Path
+    beside: dict[Path, list[str]]
+    """For each link, the names of its neighbours."""
+
+    @classmethod
+    def of(cls, library: Library, skill: Skill) -> NeighbourLinks:
+        project, beside = project_of(library), {}
+        for folder in (project / name for name in hosts.AGENT_FOLDERS):
+            shown = filter(Path.is_symlink, folder.glob("*") if not folder.is_symlink() else ())
+            names = [one.name for one in shown if Path(os.path.realpath(one)).parent == skill.folder.parent]
+            if names and folder != skill.folder.parent and not os.path.lexists(folder / skill.name):
+                beside[folder / skill.name] = names
+        return cls(skill, project, beside)
+
+    def to_commit(self) -> Snapshot:
+        """Those whose neighbours git tracks, by paths from the repository's root."""
+        home = self.skill.home
+        targets = {
+            link.relative_to(home.root).as_posix(): os.fsencode(
+                os.path.relpath(self.skill.folder, link.parent)
+            )
+            for link, names in self.beside.items()
+            if home.root == self.project
+            and any(name in home.git.tracked(link.parent.relative_to(home.root).as_posix()) for name in names)
+        }
+        return Snapshot(dict.fromkeys(targets, "link"), targets.__getitem__)
+
+    def make(self) -> list[Path]:
+        """The skill is there even if this fails, and `link` then says what is in the way."""
+        with suppress(OSError):
+            _make(dict.fromkeys(self.beside, self.skill.folder), self.project)
+        return [link for link in self.beside if link.is_symlink()]
 
 
 def _make(wanted: dict[Path, Path], project: Path | None) -> None:

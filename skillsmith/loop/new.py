@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from skillsmith.gate import messages
 from skillsmith.gate.candidate import candidate
 from skillsmith.logs.lines import retitled
 from skillsmith.logs.rows import Language
-from skillsmith.loop.link import link_as_its_neighbours
+from skillsmith.loop.link import NeighbourLinks
 from skillsmith.loop.shared import first_seal, naming
 from skillsmith.loop.shared.first_seal import FIRST_VERSION, FirstSeal
 from skillsmith.questions import Question, answer, put, questions, refusals, unknown_keys
@@ -100,15 +100,18 @@ def new(
             raise Refused(*faults)
         files = first_seal.with_section(start.files, name, templates)
         naming.require_its_lists(skill, files)
-        start = replace(start, files=files, accepted=tuple(accepted))
+        links = NeighbourLinks.of(library, skill)
+        start = replace(start, files=files, accepted=tuple(accepted), links=links.to_commit())
         message = messages.commit_message("feat", name, "create the skill", start.all_notes)
         commit, notes = first_seal.commit([start], library.folder, templates, message)
-    made = Created(
-        skill=name, path=skill.folder, version=start.version, commit=commit, findings=findings + notes
+    return Created(
+        skill=name,
+        path=skill.folder,
+        version=start.version,
+        commit=commit,
+        links=links.make(),
+        findings=findings + notes,
     )
-    with suppress(OSError):  # The skill is there, and `link` says what is in the way.
-        made.links = link_as_its_neighbours(library, skill)
-    return made
 
 
 @dataclass(frozen=True)

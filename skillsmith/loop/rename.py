@@ -61,8 +61,8 @@ def _propose(
         hint = "a name keeps its lists, so pick another"
         raise Unusable(Finding("usage/options", f"it is called {name} already", hint=hint))
     target = replace(library.skill_at(skill.folder.with_name(name)), home=skill.home)
-    departure = Departure.of(library, skill, target)
     naming.require_free(target)
+    departure = Departure.of(library, skill, target)
     files = renaming.renamed(change.files, skill.name, name).frozen()
     naming.require_its_lists(target, files)
     faults = change.faults

@@ -59,7 +59,9 @@ def test_linking_all_keeps_a_packages_skill_in_its_package(project):
 def test_a_new_skill_goes_beside_the_others_and_is_linked_as_they_are(project, home_folder):
     write(project.root, {f"{home_folder}/old/SKILL.md": "---\nname: old\ndescription: Old.\n---\nText.\n"})
     skillsmith.link(project.library, ["old"])
+    project.commit_all()
     made = skillsmith.new(project.library, "fresh", "Do something new.")
+    assert project.git("status", "--porcelain") == ""
     assert made.path == project.root / home_folder / "fresh"
     assert made.links == [project.root / folder / "fresh" for folder in FOLDERS if folder != home_folder]
     assert [(project.root / folder / "fresh").resolve() for folder in FOLDERS] == [made.path] * 2

@@ -98,10 +98,10 @@ def test_a_successor_must_still_pass_the_case_for_a_red(linked):
 
 def test_remove_asks_leaves_a_trace_and_can_be_taken_back(linked):
     linked.prose()
-    head = linked.git("rev-parse", "HEAD")
+    head, others = linked.git("rev-parse", "HEAD"), {"notes": "../../skills/notes"}
     assert (linked.cli("remove", "sweeper").returncode, linked.git("rev-parse", "HEAD")) == (2, head)
     done = linked.json("remove", "sweeper", "--yes")
-    assert is_one_clean_commit(linked, head) and links(linked) == [{}, {}]
+    assert is_one_clean_commit(linked, head) and links(linked) == [others, others]
     assert "Open: O002 (noise)" in linked.git("log", "-1", "--format=%B")
     assert any(".env" in contents(folder) for folder in done["set_aside"])
     assert (linked.check(), rules(linked.check(since=head))) == ([], ["guard/trace"])

@@ -44,6 +44,8 @@ class FirstSeal:
     accepted: tuple[Question, ...] = ()
     has_author: bool = False
     """Whether it may be somebody else's work, of which there will be updates."""
+    links: Snapshot | None = None
+    """Links to it that go into the same commit, by paths from the repository's root."""
 
     @property
     def all_notes(self) -> tuple[str, ...]:
@@ -82,6 +84,7 @@ def _commit(starts: Sequence[FirstSeal], library: Path, templates: Templates, me
     first = starts[0].skill
     logs = [_logs(start, templates) for start in starts]
     parts = [one.skill.from_root(one.files.overlaid(own)) for one, own in zip(starts, logs, strict=True)]
+    parts += [one.links for one in starts if one.links]
     everything = Snapshot.union([*parts, setup.own_files([one.skill for one in starts], library)])
     removed = [path for one in starts for path in one.skill.gone(one.files)]
     return transaction.commit(first.home, everything, message, removed=removed)
