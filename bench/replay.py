@@ -20,7 +20,8 @@ from skillsmith.findings import Finding, SkillsmithError, errors
 from skillsmith.questions import put, questions, refusals
 from skillsmith.rules import revision
 from skillsmith.rules.text import asking
-from skillsmith.rules.text.prose import DOCUMENTS, Comparison
+from skillsmith.rules.text.prose import Comparison
+from skillsmith.snapshot import DOCUMENTS
 from skillsmith.store.git.repository import Repository
 
 

@@ -10,7 +10,7 @@ from skillsmith.rules.scripts.examples import matching
     [
         r"\d{2}:\d{2},\d{3}",
         r"^\[(?P<level>[A-Z]+)\] (\w+)$",
-        r"\bINV-\d+\b",
+        r"(?i)\bINV-\d+\b",
         r"v?\d+\.\d+",
         r"[^@\s]+@\S+\.org",
     ],

@@ -8,7 +8,7 @@ import warnings
 MOST = 4
 
 _LITERAL = re.compile(r"""\br"([^"\n]{4,80})"|\br'([^'\n]{4,80})'|[=(] ?/([^/\s*][^/\n]{3,80})/[gimsu]*""")
-_NO_TEXT = re.compile(r"\(\?(?::|P?<\w+>)|\\b|(?<!\\)[()]|^\^|\$$")
+_NO_TEXT = re.compile(r"\(\?(?::|P?<\w+>|[a-z]+\))|\\b|(?<!\\)[()]|^\^|\$$")
 _ATOM = re.compile(r"(\\.|\[\^?(?:\\.|[^\]])+\]|.)(?:\{(\d\d?)(?:,\d*)?\}|([?*+]))?\??")
 _CANDIDATES = "1a A-.,:/#"
 

@@ -77,9 +77,9 @@ class Samples:
         sought = dict.fromkeys("".join(match) for match in _SOUGHT.findall(self.old or self.new))
         words = [word for word in sought if not re.match(r"--\w|--$", word)][:6]
         matched = examples.matching(self.old or self.new)
-        hits = (" ".join([word, *matched, f"{mark}hit{n}"]) for n, word in enumerate([*words, *matched] * 2))
+        hits = (" ".join([word, f"{mark}hit{n}", *matched]) for n, word in enumerate(words * 2))
         # Careless code loses what is not ASCII, and a last line that has no end.
-        return "\n".join([f"# Stand-in {mark}top", "", *lines, *hits, f"Café {mark}end."])
+        return "\n".join([f"# Stand-in {mark}top", "", *lines, *hits, *matched, f"Café {mark}end."])
 
     def _value(self, key: str, row: int, column: int, mark: str) -> int | str:
         if row != 1 and (values := self._compared[key]):

@@ -8,9 +8,8 @@ from collections.abc import Iterator
 
 from skillsmith.findings import Finding
 from skillsmith.rules.drift.document import Page
-from skillsmith.rules.text.prose import DOCUMENTS
 from skillsmith.secrets import redact
-from skillsmith.snapshot import LOGS, Snapshot, is_test
+from skillsmith.snapshot import DOCUMENTS, LOGS, Snapshot, is_test
 
 LONGEST = 200
 """A line with more characters than this is never taken for a marker or a stand-in."""

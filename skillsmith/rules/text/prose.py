@@ -12,9 +12,7 @@ from urllib.parse import unquote
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.rules.text import cues, meaning, topics
 from skillsmith.rules.text.sentences import Sentence, sentences
-from skillsmith.snapshot import LOGS, Snapshot, is_test
-
-DOCUMENTS = (".md", ".markdown", ".mdx", ".txt", ".rst")
+from skillsmith.snapshot import DOCUMENTS, LOGS, Snapshot, is_test
 
 RARE_TERMS = 5
 PLACES_PER_TERM = 20
