@@ -20,7 +20,8 @@ def matching(source: str) -> list[str]:
 
 
 def _example(pattern: str) -> str:
-    if re.search(r"(?<!\\)\||\(\?[=!]|\(\?<[=!]", pattern):
+    is_of_data = re.search(r"\\[dwS]|(?<!\\)\[", pattern)  # The others find what the script itself wrote.
+    if not is_of_data or re.search(r"(?<!\\)\||\(\?[=!]|\(\?<[=!]", pattern):
         return ""
     atoms = _ATOM.findall(_NO_TEXT.sub("", pattern))
     return "".join(_character(atom) * int(count or repeat != "?") for atom, count, repeat in atoms).strip()
