@@ -7,7 +7,7 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 from skillsmith.findings import Finding
@@ -52,9 +52,15 @@ def save(home: Home, report: Report) -> None:
     keep_newest(folder, KEPT)
 
 
-def storable(found: Mapping[Path, Sequence[Finding]]) -> dict[Path, list[Finding]]:
+def storable(found: Mapping[Path, Sequence[Finding]], last: Report | None) -> dict[Path, list[Finding]]:
     """What a report keeps of findings. They quote skills and ledgers, where a secret may have been typed."""
-    masked = cache(partial(redact, environ=dict(os.environ)))
+    stored = (finding for own in (last.findings.values() if last else ()) for finding in own)
+    searched = {text for finding in stored for text in (finding.message, finding.subject)}
+    environ = dict(os.environ)
+
+    @cache
+    def masked(text: str) -> str:
+        return text if text in searched else redact(text, environ)
 
     def kept(f: Finding) -> Finding:
         subject = f.subject and masked(f.subject)

@@ -96,7 +96,7 @@ def audit(
 
     home = _home(library, selection, named=bool(names))
     last = reports.newest(home)
-    current = reports.storable(found)
+    current = reports.storable(found, last)
     earlier, changed = _differences(last.findings if last else {}, current)
     beyond = _carried_over(earlier, current, selection.folders)
     new = {
