@@ -41,7 +41,7 @@ class Finding:
 
     def is_(self, kinds: Kind) -> bool:
         """Whether it is of any of these kinds."""
-        return bool(kind_of(self.rule) & kinds)
+        return bool(kind_of(self.rule)._value_ & kinds._value_)  # `&` on flags takes five times as long.
 
     def to_json(self) -> dict[str, object]:
         always = ("rule", "severity", "skill", "path", "line", "message", "hint")
