@@ -71,7 +71,8 @@ def words(text: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1 << 16)
 def _between_spaces(piece: str) -> tuple[str, ...]:
-    found = (piece,) if piece.isascii() and piece.isalpha() else _WORD.findall(piece)
+    bare = piece.rstrip(".,:")
+    found = (bare,) if bare.isascii() and bare.isalpha() else _WORD.findall(piece)
     return tuple([_WRITTEN.get(word, word) for word in found if word not in _SILENT])
 
 
