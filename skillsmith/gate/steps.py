@@ -12,17 +12,10 @@ from skillsmith.findings import Finding, SkillsmithError
 from skillsmith.formats.cases import Case
 from skillsmith.formats.policy import Lists
 from skillsmith.formats.skill_md import SkillMd
-from skillsmith.gate import (
-    lessons,
-    made_tests,
-    messages,
-    own_suite,
-    prompt_cases,
-    retired_cases,
-    script_cases,
-)
+from skillsmith.gate import lessons, made_tests, messages, prompt_cases, retired_cases, script_cases
 from skillsmith.gate.amendment import Amendment
 from skillsmith.gate.candidate import Candidate
+from skillsmith.gate.made_tests import own_suite
 from skillsmith.gate.script_cases import Tested
 from skillsmith.gate.versions import SealedVersion, Version, sealed_versions
 from skillsmith.logs import ids

@@ -10,7 +10,7 @@ from skillsmith.execution.trials.endings import Ending, How
 from skillsmith.execution.trials.expectations import shown
 from skillsmith.execution.trials.starting import Seen
 from skillsmith.findings import Finding
-from skillsmith.gate.attempts import Attempt, Source
+from skillsmith.gate.made_tests.attempts import Attempt, Source
 from skillsmith.rules.scripts import effects
 from skillsmith.rules.scripts.effects import Effect, Loss
 from skillsmith.secrets import redact

@@ -11,9 +11,9 @@ from functools import cached_property
 from skillsmith.execution.trials import endings, lookalikes
 from skillsmith.execution.trials.endings import How
 from skillsmith.execution.trials.starting import Seen
-from skillsmith.gate.attempts import Attempt
-from skillsmith.gate.both_versions import BothVersions
-from skillsmith.gate.differences import Doubt
+from skillsmith.gate.made_tests.attempts import Attempt
+from skillsmith.gate.made_tests.both_versions import BothVersions
+from skillsmith.gate.made_tests.differences import Doubt
 from skillsmith.rules.scripts import effects
 
 _AGAIN = "when it is run a second time"

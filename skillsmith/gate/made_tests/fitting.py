@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 
 from skillsmith.execution.trials import endings
 from skillsmith.execution.trials.starting import Seen
-from skillsmith.gate.attempts import Attempt, Source
+from skillsmith.gate.made_tests.attempts import Attempt, Source
 
 MAX_FITTINGS = 3
 

@@ -11,7 +11,7 @@ from skillsmith.execution.trials.endings import Ending
 from skillsmith.execution.trials.lookalikes import Crowd
 from skillsmith.execution.trials.starting import Seen, Starter, Trial
 from skillsmith.formats.cases import Case
-from skillsmith.gate.attempts import Attempt, Planner
+from skillsmith.gate.made_tests.attempts import Attempt, Planner
 from skillsmith.gate.versions import Version
 from skillsmith.rules.scripts import mentions
 
