@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, ClassVar, Literal, get_args
+from typing import Literal, get_args
 
 from skillsmith.findings import Finding, Unusable
 from skillsmith.formats import yaml_text
@@ -27,8 +27,6 @@ _FREE_TEXT = ("prompt", "command")
 
 @dataclass(frozen=True)
 class AgentSettings:
-    __pydantic_config__: ClassVar[dict[str, Any]] = {"extra": "forbid"}
-
     command: str | None = None
     """Starts a program that speaks ACP. It is split like a shell line, and no shell reads it."""
     preset: str | None = None
@@ -55,8 +53,6 @@ class AgentSettings:
 
 @dataclass(frozen=True)
 class Settings:
-    __pydantic_config__: ClassVar[dict[str, Any]] = {"extra": "forbid"}
-
     commit_ledger: bool = False
     """Commit each ledger write at once, instead of leaving it for the next commit."""
     language: Language = "en"
@@ -94,11 +90,11 @@ def load(path: Path) -> Settings:
         return Settings()
     if cuts := [cut for cut in document.cuts() if cut.looks_like_text and cut.keys[-1] in _FREE_TEXT]:
         raise Unusable(*(cut.fault for cut in cuts))
-    from pydantic import TypeAdapter
+    from skillsmith.formats.shapes import validator
 
     ours, agents = (", ".join(key.name for key in fields(shape)) for shape in (Settings, AgentSettings))
     hint = f"the settings are {ours}; an agent takes {agents}"
-    settings = document.validate(TypeAdapter(Settings), hint=hint)
+    settings: Settings = document.validate(validator(Settings).validate_python, hint=hint)
     for name, agent in settings.agents.items():
         if "\xa0" in (agent.command or ""):
             message = "a no-break space stands for a space, and would join two words of the command"

@@ -8,16 +8,12 @@ import re
 import shlex
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, fields
-from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any
 
 from skillsmith.findings import Finding, Unusable
 from skillsmith.formats import yaml_text
 from skillsmith.formats.yaml_text import Key
 from skillsmith.snapshot import CASES, Snapshot
-
-if TYPE_CHECKING:
-    from pydantic import TypeAdapter
 
 EVALS = "evals/evals.json"
 MAX_CASES = 1000
@@ -34,12 +30,8 @@ _KEYS_HINT = (
 )
 
 
-class _Strict:
-    __pydantic_config__: ClassVar[dict[str, str]] = {"extra": "forbid"}
-
-
 @dataclass(frozen=True)
-class Expect(_Strict):
+class Expect:
     exit: int = 0
     stdout: tuple[str, ...] = ()
     not_stdout: tuple[str, ...] = ()
@@ -50,7 +42,7 @@ class Expect(_Strict):
 
 
 @dataclass(frozen=True)
-class Stub(_Strict):
+class Stub:
     """A stand-in program: a shell script, or else a fixed reply."""
 
     script: str | None = None
@@ -60,7 +52,7 @@ class Stub(_Strict):
 
 
 @dataclass(frozen=True)
-class _Written(_Strict):
+class _Written:
     """The keys of a case in tests/cases.yaml."""
 
     name: str
@@ -119,10 +111,10 @@ def _parse(text: str, skill: Snapshot | None) -> list[Case]:
     if len(document.data) > MAX_CASES:
         raise Unusable(document.fault(f"a skill is limited to {MAX_CASES:,} cases", "join some of them"))
     document = document._replace(data=[_tidy(entry) for entry in document.data])
-    cases = [
-        Case(**vars(written), line=document.line(index))
-        for index, written in enumerate(document.validate(_shape(), _KEYS_HINT))
-    ]
+    from skillsmith.formats.shapes import validator
+
+    entries: list[_Written] = document.validate(validator(list[_Written]).validate_python, _KEYS_HINT)
+    cases = [Case(**vars(written), line=document.line(index)) for index, written in enumerate(entries)]
     faults, names = [], set()
     for index, case in enumerate(cases):
         problems = [*_command_problems(case), *_path_problems(case), *_absent_files(case, skill)]
@@ -136,13 +128,6 @@ def _parse(text: str, skill: Snapshot | None) -> list[Case]:
     if faults:
         raise Unusable(*faults)
     return cases
-
-
-@cache
-def _shape() -> TypeAdapter[list[_Written]]:
-    from pydantic import TypeAdapter
-
-    return TypeAdapter(list[_Written])
 
 
 def _tidy(value: Any, key: str = "") -> Any:

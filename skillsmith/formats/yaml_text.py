@@ -7,13 +7,12 @@ wants a number asks for one. Null is None.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from skillsmith.findings import Finding, Unusable
 
 if TYPE_CHECKING:
-    from pydantic import TypeAdapter
     from ruamel.yaml.nodes import Node
 
 MAX_CHARACTERS = 2_000_000
@@ -104,12 +103,12 @@ class Document(NamedTuple):
     def fault(self, message: str, hint: str, *keys: Key) -> Finding:
         return self.source.finding(message, self.line(*keys) - self.source.first_line, hint)
 
-    def validate(self, shape: TypeAdapter[T], hint: str) -> T:
-        """The data as a pydantic type, or Unusable with a finding for each place that doesn't fit."""
-        from pydantic import ValidationError
+    def validate(self, shaped: Callable[[Any], T], hint: str) -> T:
+        """The data as pydantic shapes it, or Unusable with a finding for each place that does not fit."""
+        from pydantic_core import ValidationError
 
         try:
-            return shape.validate_python(self.data)
+            return shaped(self.data)
         except ValidationError as error:
             findings = []
             for problem in error.errors():
@@ -125,10 +124,8 @@ _COMMENT = re.compile(r" (#[^\r\n]+)")
 _ONLY_A_COMMENT = re.compile(r" *: (#[^\r\n]+)")
 _PLAIN_WORDS = {
     "extra_forbidden": "unknown key",
-    "unexpected_keyword_argument": "unknown key",
     "missing": "this key is required",
     "model_type": "expected `key: value` lines",
-    "dataclass_type": "expected `key: value` lines",
     "dict_type": "expected `key: value` lines",
     "list_type": "expected a list",
     "tuple_type": "expected a list",

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from skillsmith.findings import Unusable
 from skillsmith.formats import dates, yaml_text
@@ -101,7 +101,7 @@ def parse(text: str, path: str | None = None) -> Answers:
     cuts = (cut for cut in document.cuts() if cut.looks_like_text and cut.keys[-1] not in _KEYWORDS)
     if faults := [cut.fault for cut in cuts]:
         raise Unusable(*faults)
-    return document.validate(TypeAdapter(Answers), _HINT)
+    return document.validate(Answers.model_validate, _HINT)
 
 
 def of(data: Answers | Mapping[str, Any]) -> Answers:
@@ -110,4 +110,4 @@ def of(data: Answers | Mapping[str, Any]) -> Answers:
 
 def sighting(data: Mapping[str, Any]) -> Sighting:
     document = yaml_text.load(json.dumps(data, default=str), yaml_text.Source("answers/invalid"))
-    return document.validate(TypeAdapter(Sighting), "see `skillsmith observe --help`")
+    return document.validate(Sighting.model_validate, "see `skillsmith observe --help`")
