@@ -10,7 +10,6 @@ from skillsmith.logs.ledger import Ledger
 from skillsmith.logs.lesson import Lesson
 from skillsmith.logs.rows import Rule
 from skillsmith.rules import in_force, stale
-from skillsmith.rules.text import words
 
 
 def rules_after(ledger: Ledger, closes: Sequence[str], lessons: Iterable[Lesson]) -> list[Rule]:
@@ -23,7 +22,7 @@ def rules_after(ledger: Ledger, closes: Sequence[str], lessons: Iterable[Lesson]
     rules = (rule for row in rows for rule in in_force.of_correction(row, ledger.rules, ledger.observations))
     subjects = {rule: _terms(rule.words) for rule in rules}
     taught = (lesson for lesson in lessons if lesson.observations == tuple(closes))
-    changed = _terms(" ".join(part.text for lesson in taught for part in (*lesson.adds, *lesson.removes)))
+    changed = {term for one in taught for part in (*one.adds, *one.removes) for term in _terms(part.text)}
 
     def is_taught(rule: Rule) -> bool:
         others = (terms for other, terms in subjects.items() if other != rule)
@@ -45,4 +44,6 @@ def notes(ledger: Ledger, closes: Sequence[str], lessons: Iterable[Lesson]) -> I
 
 
 def _terms(text: str) -> frozenset[str]:
+    from skillsmith.rules.text import words
+
     return words.terms(words.words(text))

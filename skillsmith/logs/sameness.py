@@ -10,9 +10,10 @@ from collections.abc import Callable
 REDACTED = "[redacted]"
 
 _WIDE = r"\u2e80-\u9fff\uff00-\uffef"
-_SPACE_BY_WIDE = re.compile(rf" (?=[{_WIDE}])|(?<=[{_WIDE}]) ")
+"""A pattern with these ranges takes milliseconds to compile, so that waits until it is used."""
+_SPACE_BY_WIDE = rf" (?=[{_WIDE}])|(?<=[{_WIDE}]) "
 _EMPHASIS = re.compile(r"(?<!\w)_+|(?<!_)_++(?!\w)")
-_WORD = re.compile(rf"[^\s{_WIDE}]{{1,4096}}|[{_WIDE}]{{1,4}}")
+_WORD = rf"[^\s{_WIDE}]{{1,4096}}|[{_WIDE}]{{1,4}}"
 _JOINT = "; "
 
 
@@ -20,7 +21,7 @@ def wording(text: str) -> str:
     """The text without what formatters change: spacing, wrapping and the sign used for emphasis."""
     text = " ".join(text.split())
     if not text.isascii():
-        text = _SPACE_BY_WIDE.sub("", unicodedata.normalize("NFC", text))
+        text = re.sub(_SPACE_BY_WIDE, "", unicodedata.normalize("NFC", text))
     return _EMPHASIS.sub(lambda run: "*" * len(run[0]), text) if "_" in text else text
 
 
@@ -53,7 +54,7 @@ def _holds(relation: Callable[[str, str], bool], old: str, new: str) -> bool:
     start = new.find(REDACTED)
     while start >= 0 and old.startswith(REDACTED, start):
         start = new.find(REDACTED, start + 1)
-    if start < 0 or old[:start] != new[:start] or not (word := _WORD.match(old, start)):
+    if start < 0 or old[:start] != new[:start] or not (word := re.compile(_WORD).match(old, start)):
         return False
     return any(
         relation(new, old[:start] + REDACTED + rest)

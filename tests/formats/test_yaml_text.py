@@ -60,7 +60,7 @@ def test_faults(text, line, words):
 
 
 def test_validation_names_each_place():
-    shape = TypeAdapter(dict[str, list[int]])
+    shape = TypeAdapter(dict[str, list[int]]).validate_python
     assert load("a: [1]\n").validate(shape, "hint") == {"a": [1]}
     with pytest.raises(Unusable) as raised:
         load("a:\n  - 1\n  - x\nb: 2\n").validate(shape, "hint")

@@ -27,12 +27,12 @@ _PIECE = "(?:content|text|file|document|skill|steps|sections?|code|script|instru
 _ELIDES = rf"(?:the )?{_REST}(?: of)?(?: the)? (?:\w+ )?{_PIECE}"
 _DOTS = r"(?:\.{3}|…+)"
 _OPEN, _CLOSE = rf"(?:[(\[（【]|<!--|{_DOTS})[ .…]*", rf"[ .…。]*(?:[)\]）】]|-->|{_DOTS})"
-_STAND_IN = re.compile(
+_STAND_IN = (
     rf"(?i)^[-*_>#/\d. ]*?{_OPEN}(?:(?:{_SAYS_SO})(?:{_CLOSE})?|{_ELIDES}(?: here)?{_CLOSE})[*_/ .。]*$"
     rf"|[(\[（][ .…]*(?=(?:the )?(?:rest|remain)|其余)(?:{_SAYS_SO})[ .…]*[)\]）][*_ .。]*$"
 )
-_BARE = re.compile(rf"(?i)[*_#/ ]*(?=(?:the )?(?:rest|remain)|其余|以下)(?:{_SAYS_SO})[*_ .。]*")
-_ASIDE = re.compile(
+_BARE = rf"(?i)[*_#/ ]*(?=(?:the )?(?:rest|remain)|其余|以下)(?:{_SAYS_SO})[*_ .。]*"
+_ASIDE = (
     rf"(?i)[*_ ]*(?:[(\[（【]|<!--) *(?:{_DOTS}.*\w.*{_DOTS}"
     rf"|[^()\[\]]*(?:\b{_SAME}|不变|同上|省略|从略)[ .…。]*)"
     r" *(?:[)\]）】]|-->)[*_ .。]*"
@@ -82,6 +82,10 @@ def _stands_in(line: str, *, is_code: bool, has_shrunk: bool) -> bool:
     """Samples of code leave things out on purpose, so there it counts only where the file got shorter."""
     if is_code:
         return has_shrunk and bool(
-            re.search(rf"(?i){_SAME}|不变", line) and (_STAND_IN.search(line) or _BARE.fullmatch(line))
+            re.search(rf"(?i){_SAME}|不变", line)
+            and (re.search(_STAND_IN, line) or re.fullmatch(_BARE, line))
         )
-    return bool(_STAND_IN.search(line) or (has_shrunk and (_BARE.fullmatch(line) or _ASIDE.fullmatch(line))))
+    return bool(
+        re.search(_STAND_IN, line)
+        or (has_shrunk and (re.fullmatch(_BARE, line) or re.fullmatch(_ASIDE, line)))
+    )
