@@ -7,6 +7,8 @@ import os
 import shutil
 from pathlib import Path
 
+from skillsmith import local
+
 NO_CACHE = "SKILLSMITH_NO_CACHE"
 TEMPLATES = Path(__file__).with_name("templates")
 """The built-in templates."""
@@ -14,9 +16,7 @@ TEMPLATES = Path(__file__).with_name("templates")
 
 def cache_folder() -> Path:
     """The folder for data that can be recomputed."""
-    from platformdirs import user_cache_path
-
-    return user_cache_path("skillsmith")
+    return Path(local.cache())
 
 
 def may_cache() -> bool:
@@ -25,9 +25,7 @@ def may_cache() -> bool:
 
 def state_folder() -> Path:
     """For safety nets and spare copies, which must outlive the library's own folders."""
-    from platformdirs import user_state_path
-
-    return user_state_path("skillsmith")
+    return Path(local.state())
 
 
 def kept_folder(skill: Path) -> Path:

@@ -1,7 +1,7 @@
 """Small JSON files in the user's state and cache folders, for hooks.
 
-Other code uses `folders`, whose imports take longer than a whole hook event. Without platformdirs, this
-module follows the XDG convention on every system.
+Other code uses `folders`, whose imports take longer than a whole hook event. The two folders follow the
+XDG convention on every system.
 """
 
 from __future__ import annotations
