@@ -31,6 +31,7 @@ def measure(bench: Bench) -> None:
 def _search(skills: list[tuple[str, str]]) -> Timing:
     """CPU time, from a start as cold as a new process's."""
     twins._terms.cache_clear()
+    twins._terms_between_spaces.cache_clear()
     started = time.process_time()
     twins.find(skills)
     return Timing(time.process_time() - started)

@@ -30,6 +30,8 @@ class Text(NamedTuple):
     description: str
     offer: str
     """What a host lists for an agent to pick it by."""
+    stems: str
+    """Those of the offer's words, by which twins are found."""
     version: str | None
     nearby: dict[str, bool]
     """The paths outside its files that the rules asked about, and whether they exist."""

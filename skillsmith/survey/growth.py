@@ -26,12 +26,13 @@ class Entry(NamedTuple):
     """The part of a skill's facts that these checks need."""
 
     offer: str
+    stems: str
     main: str
     governed: bool
 
     @classmethod
     def of(cls, facts: Facts) -> Entry:
-        return cls(facts.text.offer, facts.text.main, facts.standing.version is not None)
+        return cls(facts.text.offer, facts.text.stems, facts.text.main, facts.standing.version is not None)
 
 
 def twins(skills: Sequence[Skill], entries: Sequence[Entry]) -> BySkill:
@@ -69,7 +70,8 @@ def _twins(skills: Sequence[Skill], entries: Sequence[Entry]) -> dict[int, Findi
     from skillsmith.rules.growth import twins
 
     found = {}
-    for twin in twins.find([(skill.name, entry.offer) for skill, entry in zip(skills, entries, strict=True)]):
+    offers = [(skill.name, entry.offer) for skill, entry in zip(skills, entries, strict=True)]
+    for twin in twins.find(offers, [entry.stems for entry in entries]):
         if skills[twin.skill].folder.is_relative_to(skills[twin.other].folder):
             continue  # A skill repeats the words of those inside it, to send the agent on to them.
         own, other = entries[twin.skill], entries[twin.other]

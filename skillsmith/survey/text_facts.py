@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from skillsmith.findings import Finding, SkillsmithError, failure
 from skillsmith.formats.skill_md import SkillMd
+from skillsmith.rules.growth import twins
 from skillsmith.rules.lint import lint
 from skillsmith.snapshot import Snapshot
 from skillsmith.store.skill import Skill
@@ -32,4 +33,4 @@ def of(skill: Skill, read: Callable[[], Snapshot]) -> Text:
         skill_md.policy  # noqa: B018 (it raises its own faults)
     except (SkillsmithError, OSError) as error:
         faults += failure(error).findings
-    return Text(faults, main, description, offer, version, asked)
+    return Text(faults, main, description, offer, twins.stems(offer), version, asked)

@@ -23,7 +23,7 @@ from skillsmith.store.skill import Skill
 T = TypeVar("T")
 
 MAX_WORKERS = 8
-_SAMPLE = 8
+_SAMPLE = 4
 _SECONDS_A_WORKER = 0.015
 """The least work that pays for a fork."""
 _MAX_BATCHES = 256

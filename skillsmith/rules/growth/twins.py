@@ -53,9 +53,9 @@ class Twin(NamedTuple):
 
 
 class _Offer:
-    def __init__(self, name: str, description: str) -> None:
+    def __init__(self, name: str, description: str, stems: str) -> None:
         self.name, self.description = name, description[:ENTRY_CHARACTERS]
-        self.in_order = list(_in_order(self.description))
+        self.in_order = stems.split()
         self.words = frozenset(self.in_order)
         self.letters = _PUNCTUATION.sub("", name.casefold())
         """The name's letters and digits, run together."""
@@ -77,9 +77,15 @@ class _Offer:
         return (len(word) > 2 and word in self.letters) or word in self.name_words
 
 
-def find(skills: Sequence[tuple[str, str]]) -> list[Twin]:
-    """For each name and description, the most alike of its twins before it."""
-    offers = [_Offer(*skill) for skill in skills]
+def stems(description: str) -> str:
+    """What a description is compared by. It needs no other skill, so it is cached with its facts."""
+    return " ".join(_in_order(description[:ENTRY_CHARACTERS]))
+
+
+def find(skills: Sequence[tuple[str, str]], known: Sequence[str] = ()) -> list[Twin]:
+    """For each name and description, the most alike of its twins before it. `known` has their `stems`."""
+    each = known or [stems(description) for _, description in skills]
+    offers = [_Offer(*skill, own) for skill, own in zip(skills, each, strict=True)]
     found = []
     for index, others in _neighbours(offers):
         offer = offers[index]
