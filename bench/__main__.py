@@ -1,5 +1,6 @@
 """python -m bench --peers BIN [--skills DIR] [--transcripts DIR] [PART...], with skillsmith's own Python."""
 
+import multiprocessing
 import os
 import platform
 import tempfile
@@ -39,7 +40,12 @@ def main(
         bench = Bench(Path(scratch), linters.absolute(), skills, transcripts)
         for part in parts or PARTS:
             print(f"\n## {part}\n", flush=True)
-            PARTS[part](bench)
+            # In a process of its own, or its memory would count towards that of the next part's commands.
+            measuring = multiprocessing.get_context("fork").Process(target=PARTS[part], args=(bench,))
+            measuring.start()
+            measuring.join()
+            if measuring.exitcode:
+                raise typer.Exit(1)
 
 
 typer.run(main)
