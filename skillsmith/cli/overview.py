@@ -106,7 +106,7 @@ def print_check(findings: Sequence[Finding], scope: str) -> None:
 
 
 def print_audit(audit: Audited, scope: str, *, named: bool) -> None:
-    overview = Overview(scope, named, audit.new if audit.previous else ())
+    overview = Overview(scope, named, audit.new if audit.previous and audit.new else ())
     findings = _each_row_once(audit.findings)
     terminal.tell(_headline(audit, findings), bold=True)
     (overview.singly if audit.audited == 1 else overview.print)(findings)

@@ -6,7 +6,7 @@ import datetime
 import json
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -64,7 +64,9 @@ def storable(found: Mapping[Path, Sequence[Finding]], last: Report | None) -> di
 
     def kept(f: Finding) -> Finding:
         subject = f.subject and masked(f.subject)
-        return replace(f, message=masked(f.message), subject=subject, hint=None, detail=None)
+        return Finding(
+            f.rule, masked(f.message), f.severity, f.skill, f.path, f.line, None, f.witness, subject
+        )
 
     return {path: list(map(kept, own)) for path, own in found.items()}
 
