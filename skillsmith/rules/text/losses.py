@@ -87,8 +87,7 @@ def _own(change: Comparison, path: str) -> set[Sentence]:
     before = change.before
     if path != before.main:
         return set(before.documents[path])
-    ours = {sentence.text for sentence in sentences(before.skill_md.section or "")}
-    return {sentence for sentence in before.body if sentence.text not in ours}
+    return {sentence for sentence in before.body if sentence.text not in before.section}
 
 
 def _lives_on(sentence: Sentence, change: Comparison) -> bool:

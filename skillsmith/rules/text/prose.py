@@ -156,10 +156,15 @@ class Prose:
         return reached
 
     @cached_property
+    def section(self) -> set[str]:
+        """The sentences of the Self-reflection section, which are about skillsmith and not about the skill."""
+        return {sentence.text for sentence in sentences(self.skill_md.section or "")}
+
+    @cached_property
     def topics(self) -> frozenset[str]:
-        return topics.topics(
-            tuple({word: None for s in self.sentences.all if s.plain.isascii() for word in s.words})
-        ).union(*(topics.topics(s.words) for s in self.sentences.all if not s.plain.isascii()))
+        own = [sentence for sentence in self.sentences.all if sentence.text not in self.section]
+        english = tuple({word: None for s in own if s.plain.isascii() for word in s.words})
+        return topics.topics(english).union(*(topics.topics(s.words) for s in own if not s.plain.isascii()))
 
     @cached_property
     def sentences(self) -> Sentences:

@@ -33,7 +33,8 @@ def loosened(change: Comparison) -> Iterator[tuple[Sentence, Sentence | None]]:
                 yield old, new
     said = change.standing.all if 0 < len(change.come.all) <= 2 * FEW else []
     for at, (old, new) in enumerate(pairwise(said)):
-        if change.come.has(new) and not change.come.has(old) and _is_bound(old, change):
+        follows = change.come.has(new) and not change.come.has(old) and old.text not in change.before.section
+        if follows and _is_bound(old, change):
             is_rule = safeguard(new) or bounds.bounds(new) or change.before.sentences.successor(new, 0.6)
             if not is_rule and undercutting.sets_aside(new, old, undercutting.reach(said, at + 1, at)):
                 yield old, new
