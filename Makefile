@@ -16,9 +16,9 @@ test: $(VENV)/.test
 	$(PYTEST) -n auto --dist worksteal
 
 # Some of each test file. A file stays with one worker, which counts its share of the time.
-# Three folders are left out, whose every test starts many processes.
+# The folders that are left out start many processes, or a server, for each test.
 quick: $(VENV)/.test
-	$(PYTEST) -n auto --dist loadfile --quick $(addprefix --ignore tests/,faults agents revisions)
+	$(PYTEST) -n auto --dist loadfile --quick $(addprefix --ignore tests/,faults agents revisions hints mcp)
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 
 import pytest
 
-BUDGET = 10
+BUDGET = 7
 """CPU seconds for all files. Each also finishes the test that overruns its share."""
 
 
