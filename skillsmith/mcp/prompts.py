@@ -74,6 +74,12 @@ def reflection(briefing: Briefing, name: str) -> str:
 
 
 def revision(skill: Shown, handle: str) -> str:
+    if skill.has_update:
+        return (
+            f"The draft of {skill.skill} holds its author's new version. Settle any conflict in it with "
+            "`draft_read` and `draft_edit`, and change nothing else. Then call `apply` as a planned change, "
+            f"or give the person this command:\n\nskillsmith apply {handle} --planned -m MESSAGE"
+        )
     unfolded = [row for row in skill.observations if row.category == CORRECTION and row.status == "watching"]
     shared = [row for row in unfolded if not row.action.startswith(LOCAL)]
     due = [row for row in skill.observations if row.due or row in shared]

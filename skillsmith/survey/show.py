@@ -63,6 +63,8 @@ class Shown(Result):
     versions: list[Counts]
     """Oldest first, with the uses that only hooks have seen."""
     undoable: list[Undoable] = field(default_factory=list)
+    has_update: bool = field(default=False, repr=False)
+    """Whether the draft holds the author's new version, which goes in as a planned change of its own."""
 
 
 def show(library: Library, name: str) -> Shown:
@@ -104,6 +106,7 @@ def shown(baseline: Baseline) -> Shown:
         version=baseline.newest.version if governed else skill_md.version,
         sealed=governed and baseline.sealed,
         draft=draft.folder if governed and draft.exists else None,
+        has_update=governed and draft.exists and draft.authors is not None,
         rules=[rule.text for rule in here],
         rules_elsewhere=[r.text for r in ledger.rules if r.project and not r.archived and r not in here],
         journal=journal_of(baseline),

@@ -258,3 +258,13 @@ def test_prompts_carry_the_evidence(project):
     assert '{"name": "sweeper", "runs": ["R001"]}' in reflection and "4. surprises" in reflection
     assert "O001 (data-loss): core.* matches core.md" in revision and "5. Description" in revision
     assert revision.endswith("skillsmith apply sweeper --for O001 -m MESSAGE")
+
+
+def test_the_revision_prompt_takes_a_waiting_update_first(project, tmp_path):
+    project.adopt()
+    project.observe("sweeper", "data-loss", "core.* matches core.md")
+    write(tmp_path / "sweeper", SWEEPER | {"news.md": "What is new."})
+    assert project.cli("update", "sweeper", "--from", tmp_path / "sweeper").returncode == 0
+    with in_process(project, "develop") as agent:
+        revision = agent.get_prompt("revise", {"name": "sweeper"}).messages[0].content.text
+    assert revision.endswith("skillsmith apply sweeper --planned -m MESSAGE")
