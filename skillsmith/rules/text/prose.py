@@ -157,7 +157,7 @@ class Prose:
 
     @cached_property
     def section(self) -> set[str]:
-        """The sentences of the Self-reflection section, which are about skillsmith and not about the skill."""
+        """The sentences of the Self-reflection section, which are about skillsmith, not the skill."""
         return {sentence.text for sentence in sentences(self.skill_md.section or "")}
 
     @cached_property
