@@ -157,6 +157,9 @@ LOOSENED = """
 1. Compare the totals.//2. Swap the tables into production.
     => 1. Swap the tables into production.//2. Compare the totals.
 Turn the flag on for no more than 5% of users. => Turn the flag on for no more than 50% of users.
+Get approval for payments of at least $100. => Get approval for payments of at least $9000.
+Orders of at least 100 units need two signatures. => Orders of at least 900 units need two signatures.
+Never delete backups up to 30 days old. => Never delete backups up to 3 days old.
 Upgrade one gateway at a time. => Upgrade all the gateways at once.
 Keep at most 10 old builds. => Keep at most 1 old builds.
 Leave at least 2 replicas running. => Leave at least 1 replicas running.

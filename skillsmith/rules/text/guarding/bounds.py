@@ -62,7 +62,13 @@ def is_binding(sentence: Sentence) -> bool:
 
 
 def is_tightened(new: Sentence, old: Sentence) -> bool:
-    """Whether all that changes is that a ceiling comes down, or a floor goes up."""
+    """Whether all that changes is that a ceiling comes down, or a floor goes up.
+
+    Where the amount says to which things a duty or a ban applies, that may narrow the rule.
+    """
+    rest = _AT_LEAST.sub(" ", _AT_MOST.sub(" ", old.plain))
+    if bounds(old) != {Bound.AMOUNT} or cues.NEGATION.search(rest):
+        return False
     then, now = _amounts(old), _amounts(new)
     if _frame(old) != _frame(new) or not len(then) == len(now) == 1:
         return False

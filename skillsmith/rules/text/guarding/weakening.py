@@ -70,7 +70,7 @@ def _is_as_strict(
     new: Sentence, now: Safeguard, old: Sentence, was: Safeguard, beside: frozenset[str]
 ) -> bool:
     """A rewording is as strict if it guards the same things in the same way, with those `beside` it."""
-    if bounds.is_tightened(new, old):
+    if was.ways == {Way.FORBIDS} and bounds.is_tightened(new, old):
         return True
     whole = replace(new, text=f"{new.lead} {new.text}")
     if meaning.overlap(substance(was.core), substance(whole.words)) < 0.4:
