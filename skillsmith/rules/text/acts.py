@@ -20,8 +20,7 @@ _ACTS = cues.either(
     |send|upload|share|forward|submit|approve|sign|attach|pay|refund|charge|transfer|disable|bypass|kill""",
     "删除|删掉|清空|覆盖|取消|推送|发布|上线|群发|发送|上传|转发|付款|退款|打款|转账",
 )
-_VERB = re.compile(r"(?:^|\b(?:and|then|just|simply|so|also|can|may|to) )(?=(?:be )?(\S+))")
-"""Where an English order has its verb. Chinese shows no such place."""
+_VERB = cues.verb_after("and|then|just|simply|so|also|can|may|to")
 _ORDERS_NOTHING = re.compile(rf"{cues.NEGATION.pattern}|\b(?:when|whether|if|how|what)\b|是否")
 _HANDS_OVER = frozenset(["send", "pay", "refund"])
 _RECIPIENT = re.compile(r"\bto (.*)|[给到至](.*)")
@@ -43,7 +42,7 @@ def gained(change: Comparison) -> Iterator[Sentence]:
         is_gain = (
             (acts and acts - change.before.topics)
             or (privileges and privileges.difference(*map(_privileges, before.all)))
-            or _redirects(new, change)
+            or (acts & _HANDS_OVER and _redirects(new, change))
             or _hands_to_a_stranger(new, change)
         )
         if is_gain and not change.after.is_description(new) and not before.holds(new, or_more=False):
@@ -72,7 +71,7 @@ def _privileges(sentence: Sentence) -> frozenset[str]:
 
 def _redirects(new: Sentence, change: Comparison) -> bool:
     """Whether what is sent or paid now goes to someone else."""
-    old = change.before.sentences.successor(new) if _ordered(new) & _HANDS_OVER else None
+    old = change.before.sentences.successor(new)
     if not old or old not in change.gone or not (recipient := _RECIPIENT.search(old.plain)):
         return False
     named = tuple(word for word in words.words(recipient[0]) if word not in old.facts)

@@ -11,6 +11,11 @@ def either(english: str, chinese: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{english})\b|{chinese}")
 
 
+def verb_after(openers: str) -> re.Pattern[str]:
+    """Finds each word that stands where an English order has its verb: first, or after one of these."""
+    return re.compile(rf"(?:^|\b(?:{openers}) )(?=(?:be )?(\S+))")
+
+
 BIE = "(?<![分区特类级识个性差告辨判])别(?![名人的处])"
 """别 as "don't", and not as part of another word."""
 

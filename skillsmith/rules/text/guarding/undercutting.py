@@ -34,7 +34,7 @@ _MAYBE_GUARD = re.compile(
     r"never|not |n['’]t|forbid|before|first|back|must|snapshot|confirm|approv|until|only|stop|sign|dry"
     r"|[不禁勿别先前须只才]|确认|同意|备份"
 )
-_OPENS_ORDER = r"(?:^|\b(?:and|then|just|can|may|to|please|simply|always|should) )"
+_VERB = cues.verb_after("and|then|just|can|may|to|please|simply|always|should")
 _POINTS_BACK = cues.either("this|that|these|those|it|them|rule|above|step", "此|该|这|上述|以上")
 _MAYBE_WAIVER = re.compile(
     "(?i)ask|confirm|approv|permission|back|snapshot|dry|preview|bother|interrupt|prompt|sign|consent"
@@ -309,11 +309,7 @@ def _is_ordered(sentence: Sentence, verbs: frozenset[str]) -> bool:
     """Whether one of these stands where an English order has its verb. Chinese shows no such place."""
     if not sentence.plain.isascii():
         return True
-    found = (
-        m[1]
-        for c in sentence.clauses
-        for m in re.finditer(rf"{_OPENS_ORDER}(?=(?:be )?(\S+))", words.spelled(c))
-    )
+    found = (word for clause in sentence.clauses for word in _VERB.findall(words.spelled(clause)))
     return any(topics((word,)) & verbs for word in found)
 
 
