@@ -77,14 +77,11 @@ class NeighbourLinks:
         """Those whose neighbours git tracks, by paths from the repository's root."""
         home = self.skill.home
         targets = {
-            link.relative_to(home.root).as_posix(): os.fsencode(
-                os.path.relpath(self.skill.folder, link.parent)
-            )
+            link.relative_to(home.root).as_posix(): os.path.relpath(self.skill.folder, link.parent)
             for link, names in self.beside.items()
-            if home.root == self.project
-            and any(name in home.git.tracked(link.parent.relative_to(home.root).as_posix()) for name in names)
+            if home.root == self.project and any(home.tracked_path(link.with_name(name)) for name in names)
         }
-        return Snapshot(dict.fromkeys(targets, "link"), targets.__getitem__)
+        return Snapshot(dict.fromkeys(targets, "link"), lambda path: os.fsencode(targets[path]))
 
     def make(self) -> list[Path]:
         """The skill is there even if this fails, and `link` then says what is in the way."""

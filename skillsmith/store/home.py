@@ -53,6 +53,14 @@ class Home:
             self._histories[commit] = SealHistory.read(self.git, commit) if commit else SealHistory(())
         return self._histories[commit]
 
+    def tracked_path(self, link: Path) -> str | None:
+        """A file's or a link's path from the root, if git tracks it."""
+        if not link.is_relative_to(self.root):
+            return None
+        path = link.relative_to(self.root)
+        is_tracked = path.name in self.git.tracked(path.parent.as_posix().removesuffix("."))
+        return path.as_posix() if is_tracked else None
+
     @property
     def git(self) -> Repository:
         """The repository, for work that cannot do without one."""

@@ -309,8 +309,10 @@ def _nearest(cwd: Path) -> Path:
     for folder in (cwd, *cwd.parents):
         if root is None and folder == Path.home() != cwd:
             break
-        if found := [folder / name for name in ("skills", *hosts.AGENT_FOLDERS) if (folder / name).is_dir()]:
-            return min(found, key=_only_shows_others) if found[0].parent != folder else found[0]
+        if (folder / "skills").is_dir():
+            return folder / "skills"
+        if found := [folder / name for name in hosts.AGENT_FOLDERS if (folder / name).is_dir()]:
+            return min(found, key=_only_shows_others)
         if folder == root:
             return root if root.name == "skills" or Scanner().skill_in(root) else root / "skills"
     return cwd if Scanner().skill_in(cwd) else cwd / "skills"

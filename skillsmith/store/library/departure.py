@@ -90,13 +90,7 @@ class Departure:
         return None
 
     def _tracked_links(self) -> dict[Path, str]:
-        home = self.skill.home
-        inside = {link: link.relative_to(home.root) for link in self.links if link.is_relative_to(home.root)}
-        return {
-            link: path.as_posix()
-            for link, path in inside.items()
-            if path.name in home.git.tracked(path.parent.as_posix().removesuffix("."))
-        }
+        return {link: path for link in self.links if (path := self.skill.home.tracked_path(link))}
 
     def _successor(self, link: Path) -> Path:
         return link.with_name(self.to.name) if self.to and link.name == self.skill.name else link
