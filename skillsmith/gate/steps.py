@@ -22,7 +22,7 @@ from skillsmith.logs import ids
 from skillsmith.questions import put, refusals
 from skillsmith.rules import guardrails, revision, triage
 from skillsmith.rules.guardrails import lists, reached_code, trace
-from skillsmith.rules.scripts import mentions
+from skillsmith.rules.scripts import languages, mentions
 from skillsmith.rules.text import leaks
 from skillsmith.snapshot import CASES, LEDGER, LOGS, Snapshot, is_test
 from skillsmith.store import git_copy
@@ -32,8 +32,6 @@ from skillsmith.store.skill import Skill
 
 if TYPE_CHECKING:
     from skillsmith.gate.text_check import TextCheck
-
-_CODE = (".py", ".sh", ".js", ".mjs", ".cjs", ".ts")
 
 
 @dataclass(frozen=True)
@@ -120,7 +118,9 @@ class Gate:
         """None for a change of scripts and tests alone, where no lesson is to be kept or learned."""
         before, after, intent = self.before, self.new.files, self.intent
         in_force = lessons.of(self.baseline)
-        is_code = all(is_test(path) or path.endswith(_CODE) for path in after.changes_from(before))
+        is_code = all(
+            is_test(path) or path.endswith(languages.SUFFIXES) for path in after.changes_from(before)
+        )
         if is_code and not (in_force or intent.closes or intent.amends):
             return None
         from skillsmith.gate.text_check import TextCheck

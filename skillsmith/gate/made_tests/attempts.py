@@ -15,7 +15,7 @@ from skillsmith.formats.cases import Case
 from skillsmith.gate.versions import Version
 from skillsmith.rules.drift.scripts import Script
 from skillsmith.rules.scripts import documented, mentions
-from skillsmith.rules.scripts.languages import Runtimes, in_skill, language
+from skillsmith.rules.scripts.languages import SHELLS, Runtimes, in_skill, language
 from skillsmith.rules.scripts.stand_ins import StandIns
 from skillsmith.snapshot import Snapshot
 
@@ -28,7 +28,6 @@ MAX_WITH_STATE = 2
 """This limit and the two above it are for each script."""
 TIMEOUT = 10.0
 
-_SHELLS = ("sh", "bash", "zsh")
 _PREVIEW = re.compile(r"--(?:dry|preview|what-?if|simulate|no-?op)")
 _USES_A_SHELL = re.compile(r"shell ?[=:] ?[Tt]rue|os\.(?:system|popen)\(|\bexec(?:Sync)?\(")
 _HAS_HELP = re.compile(r"--help|\b(?:argparse|click|typer|docopt|commander|yargs|OptionParser)\b")
@@ -128,7 +127,7 @@ class Planner:
 
     def uses_a_shell(self, path: str) -> bool:
         files = self.new.files
-        return language(files, path) in _SHELLS or bool(_USES_A_SHELL.search(Script(files, path).source))
+        return language(files, path) in SHELLS or bool(_USES_A_SHELL.search(Script(files, path).source))
 
     def is_on_new_files(self, attempt: Attempt) -> bool:
         """Whether it has the files of a case that the change adds, which says what is to become of them."""

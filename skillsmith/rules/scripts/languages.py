@@ -24,6 +24,8 @@ _BY_SUFFIX = {
     "pwsh": (".ps1",),
     "Rscript": (".r",),
 }
+SUFFIXES = tuple(suffix for suffixes in _BY_SUFFIX.values() for suffix in suffixes)
+SHELLS = ("sh", "bash", "zsh")
 _CHECKS = {"sh": "-n", "bash": "-n", "zsh": "-n", "node": "--check", "ruby": "-c", "perl": "-c", "php": "-l"}
 _COMPILE = "import sys; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')"
 
