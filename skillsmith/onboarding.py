@@ -11,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from skillsmith.findings import Finding, Refused, SkillsmithError, failure
+from skillsmith.frozen import Frozen
 from skillsmith.hooks import install
 from skillsmith.hosts import HOSTS
 from skillsmith.hosts.host import Host
@@ -26,8 +27,7 @@ from skillsmith.survey.mine import Mined, mine
 SUGGESTIONS = 3
 
 
-@dataclass(frozen=True)
-class NextStep:
+class NextStep(Frozen):
     why: str
     command: str
 

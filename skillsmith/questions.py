@@ -12,14 +12,14 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from skillsmith.findings import Finding, errors
+from skillsmith.frozen import Frozen
 
 KEY_BYTES = 4
 KEY_ROUNDS = 50_000
 """A key is shown where a password is not, so checking guesses against it is made slow."""
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(Frozen):
     """One place that a question is about. Its words are shown and logged, so they hold no secret."""
 
     path: str

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING, Literal
 
 from skillsmith.cli import terminal
 from skillsmith.cli.terminal import plural
 from skillsmith.findings import Finding, some_of
+from skillsmith.frozen import Frozen
 from skillsmith.kinds import Kind
 
 if TYPE_CHECKING:
@@ -30,8 +31,7 @@ _PRESSING = Kind.DUE | Kind.OVERDUE | Kind.GUARDRAIL
 _LISTED_BY_CHECK = Kind.SPEC | Kind.DRIFT | Kind.LINK
 
 
-@dataclass(frozen=True)
-class Overview:
+class Overview(Frozen):
     scope: str
     """The arguments that select the same skills for another command."""
     named: bool = False

@@ -7,12 +7,13 @@ import posixpath
 import re
 import shlex
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field, fields
+from dataclasses import field, fields
 from typing import Any
 
 from skillsmith.findings import Finding, Unusable
 from skillsmith.formats import yaml_text
 from skillsmith.formats.yaml_text import Key
+from skillsmith.frozen import Frozen
 from skillsmith.snapshot import CASES, Snapshot
 
 EVALS = "evals/evals.json"
@@ -30,8 +31,7 @@ _KEYS_HINT = (
 )
 
 
-@dataclass(frozen=True)
-class Expect:
+class Expect(Frozen):
     exit: int = 0
     stdout: tuple[str, ...] = ()
     not_stdout: tuple[str, ...] = ()
@@ -41,8 +41,7 @@ class Expect:
     contains: dict[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
 
 
-@dataclass(frozen=True)
-class Stub:
+class Stub(Frozen):
     """A stand-in program: a shell script, or else a fixed reply."""
 
     script: str | None = None
@@ -51,8 +50,7 @@ class Stub:
     exit: int = 0
 
 
-@dataclass(frozen=True)
-class _Written:
+class _Written(Frozen):
     """The keys of a case in tests/cases.yaml."""
 
     name: str
@@ -71,7 +69,6 @@ class _Written:
     """What a second agent checks in the answer to `prompt`."""
 
 
-@dataclass(frozen=True)
 class Case(_Written):
     """Two cases are equal when they say the same, wherever they stand."""
 

@@ -6,11 +6,12 @@ import json
 import re
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Literal
 
 from skillsmith.findings import Finding, Unusable
 from skillsmith.formats import yaml_text
+from skillsmith.frozen import Frozen
 
 LISTS = ("protect", "append_only", "delete")
 KEYS = ("run", *LISTS, "settings", "net")
@@ -26,8 +27,7 @@ _SLIPS = (
 """Typing slips that YAML takes as part of an unquoted pattern, which would then match nothing."""
 
 
-@dataclass(frozen=True)
-class Lists:
+class Lists(Frozen):
     """The three lists of gitignore patterns."""
 
     protect: tuple[str, ...] = ()
@@ -40,8 +40,7 @@ class Lists:
         return bool(self.protect or self.append_only) or self.delete is not None
 
 
-@dataclass(frozen=True)
-class Policy:
+class Policy(Frozen):
     run: str | None = None
     lists: Lists = Lists()
     settings: Mapping[str, Any] = field(default_factory=dict)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import NoReturn
 
 from skillsmith.findings import Finding, Refused, some_of
+from skillsmith.frozen import Frozen
 from skillsmith.logs.changelog import Changelog, Entry
 from skillsmith.logs.rows import PLANNED
 from skillsmith.rules.guardrails import history
@@ -16,8 +16,7 @@ from skillsmith.store.uses.rows import Uses
 _AMENDED = "Amended: "
 
 
-@dataclass(frozen=True)
-class Amendment:
+class Amendment(Frozen):
     entry: Entry
     """The revision that is replaced."""
     commit: str

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from skillsmith.findings import Finding, Severity
+from skillsmith.frozen import Frozen
 from skillsmith.rules.merge import conflicts
 from skillsmith.rules.text import debris
 from skillsmith.snapshot import LOGS, Snapshot
@@ -14,8 +14,7 @@ from skillsmith.store.baseline import Baseline
 from skillsmith.store.drafts import Draft
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(Frozen):
     """The files that would become the next version. They hold no logs."""
 
     files: Snapshot

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
+from skillsmith.frozen import Frozen
 from skillsmith.logs.lesson import Lesson
 from skillsmith.logs.seal import Seal
 from skillsmith.store.baseline import Baseline
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(Frozen):
     """What becomes of the lessons once the owner has said yes to a change."""
 
     sealed: tuple[Lesson, ...] = ()

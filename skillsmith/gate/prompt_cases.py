@@ -5,13 +5,14 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 
 from skillsmith.findings import Finding, some_of
 from skillsmith.folders import write_atomically
 from skillsmith.formats.cases import Case
 from skillsmith.formats.policy import Policy
+from skillsmith.frozen import Frozen
 from skillsmith.gate.script_cases import CaseReport, Tested, covered
 from skillsmith.gate.versions import Version
 from skillsmith.logs.ledger import Ledger
@@ -23,8 +24,7 @@ class NotRun(Finding):
     """Prompt cases that the change needs, and that no agent has run on these files."""
 
 
-@dataclass(frozen=True)
-class Grade:
+class Grade(Frozen):
     """One run of one prompt case."""
 
     missed: Sequence[str]
@@ -41,8 +41,7 @@ It raises if it cannot: a failure is never a score.
 """
 
 
-@dataclass(frozen=True)
-class _Scores:
+class _Scores(Frozen):
     missed_before: list[str] | None
     missed: list[str]
     worse: list[str]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from skillsmith.findings import Refused
+from skillsmith.frozen import Frozen
 from skillsmith.gate.candidate import Candidate
 from skillsmith.gate.lessons import Outcome
 from skillsmith.gate.script_cases import CaseReport
@@ -20,8 +21,7 @@ from skillsmith.snapshot import Snapshot
 from skillsmith.store.skill import Skill
 
 
-@dataclass(frozen=True)
-class Basis:
+class Basis(Frozen):
     """What the gate judged. `commit` refuses if any of it has changed since."""
 
     skill: Skill

@@ -12,6 +12,7 @@ from skillsmith.execution.trials.starting import Seen, Trial
 from skillsmith.findings import Finding
 from skillsmith.formats import cases
 from skillsmith.formats.cases import Case
+from skillsmith.frozen import Frozen
 from skillsmith.gate.versions import Version
 from skillsmith.logs import ids
 from skillsmith.logs.ledger import Ledger
@@ -20,8 +21,7 @@ from skillsmith.snapshot import CASES, Snapshot
 from skillsmith.store.baseline import Baseline
 
 
-@dataclass(frozen=True)
-class CaseReport:
+class CaseReport(Frozen):
     name: str
     passed: bool
     seconds: float

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -12,6 +12,7 @@ from skillsmith.findings import Finding, SkillsmithError
 from skillsmith.formats.cases import Case
 from skillsmith.formats.policy import Lists
 from skillsmith.formats.skill_md import SkillMd
+from skillsmith.frozen import Frozen
 from skillsmith.gate import lessons, made_tests, messages, prompt_cases, retired_cases, script_cases
 from skillsmith.gate.amendment import Amendment
 from skillsmith.gate.candidate import Candidate
@@ -34,8 +35,7 @@ if TYPE_CHECKING:
     from skillsmith.gate.text_check import TextCheck
 
 
-@dataclass(frozen=True)
-class Intent:
+class Intent(Frozen):
     """Why a change is made."""
 
     message: str

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 
 from skillsmith.findings import Unusable
@@ -12,6 +11,7 @@ from skillsmith.formats import cases
 from skillsmith.formats.cases import Case
 from skillsmith.formats.policy import Policy
 from skillsmith.formats.skill_md import SkillMd
+from skillsmith.frozen import Frozen
 from skillsmith.rules import guardrails
 from skillsmith.rules.drift.scripts import is_script
 from skillsmith.rules.guardrails import kept_cases
@@ -20,8 +20,7 @@ from skillsmith.snapshot import CASES, Snapshot, is_test
 from skillsmith.store.baseline import Baseline
 
 
-@dataclass(frozen=True)
-class Version:
+class Version(Frozen):
     """A skill's files, with the policy and the cases that they hold."""
 
     files: Snapshot

@@ -13,6 +13,7 @@ from typing import Literal
 from skillsmith import hosts
 from skillsmith.findings import Finding, SkillsmithError, Unusable, failure
 from skillsmith.folders import state_folder
+from skillsmith.frozen import Frozen
 from skillsmith.hooks.host_settings import HostSettings
 from skillsmith.hooks.pre_commit import PreCommit
 from skillsmith.loop.hooked.git_setup import (
@@ -36,8 +37,7 @@ class Changed(Result):
     changed: bool
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(Frozen):
     host: str
     scope: Literal["project", "user"]
     path: Path

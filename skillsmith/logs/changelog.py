@@ -15,6 +15,7 @@ from functools import cached_property
 
 from skillsmith.findings import Finding, some_of
 from skillsmith.formats import dates, markdown
+from skillsmith.frozen import Frozen
 from skillsmith.logs import inline
 from skillsmith.logs.lines import Edits, Page, Passage, conflict_markers
 from skillsmith.logs.seal import RELEASE_MARK, NewerFormat, Seal
@@ -32,8 +33,7 @@ _ACCEPTED = "Accepted "
 _RELEASE = re.compile(r"(?i)\W*(?:version |release |v)?[0-9]+[-./年][0-9]")
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(Frozen):
     seal: Seal
     date: datetime.date
     message: str
@@ -111,8 +111,7 @@ class Stanza:
         )
 
 
-@dataclass(frozen=True)
-class Changelog:
+class Changelog(Frozen):
     text: str
 
     @classmethod

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
+from skillsmith.frozen import Frozen
 
-@dataclass(frozen=True, slots=True)
-class Words:
+
+class Words(Frozen):
     """A sentence or a command, with secrets masked. The fields are those of `rules.text.Sentence`."""
 
     text: str
@@ -18,8 +19,7 @@ class Words:
         return self.text if self == Words(self.text) else [self.text, self.kind, self.stance]
 
 
-@dataclass(frozen=True, slots=True)
-class Lesson:
+class Lesson(Frozen):
     """A later seal's lesson for the same observations and version takes its place. An empty one ends it."""
 
     observations: tuple[str, ...]

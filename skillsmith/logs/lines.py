@@ -9,11 +9,11 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from skillsmith.formats import markdown
+from skillsmith.frozen import Frozen
 from skillsmith.logs import inline, table
 from skillsmith.logs.sameness import wording
 
@@ -32,15 +32,13 @@ _LEAVES = ("paragraph_open", "heading_open", "fence", "code_block", "html_block"
 _MAX_UNCLOSED = 20
 
 
-@dataclass(frozen=True, slots=True)
-class Heading:
+class Heading(Frozen):
     span: range
     level: int
     title: str
 
 
-@dataclass(frozen=True, slots=True)
-class Passage:
+class Passage(Frozen):
     """A block of free text, as its words alone."""
 
     span: range

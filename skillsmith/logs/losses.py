@@ -9,9 +9,9 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from difflib import SequenceMatcher
 
+from skillsmith.frozen import Frozen
 from skillsmith.logs import ids, inline, sameness
 from skillsmith.logs.changelog import Changelog, Stanza
 from skillsmith.logs.ledger import Ledger, cells, fold, marks, shelf, words
@@ -26,16 +26,14 @@ _MAX_KEYWORD_WORDS = 4
 """A faulty cell that is longer holds prose in the wrong column, which mending must keep."""
 
 
-@dataclass(frozen=True, slots=True)
-class RowLoss:
+class RowLoss(Frozen):
     old: Folded
     new: Folded | None = None
     """What the row was changed into, or None where it is gone."""
     columns: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class EntryLoss:
+class EntryLoss(Frozen):
     old: Stanza
     new: Stanza | None = None
 

@@ -6,9 +6,9 @@ squash has lost. Lines are named by short digests, so text that the owner takes 
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Any, NamedTuple, get_args
 
+from skillsmith.frozen import Frozen
 from skillsmith.snapshot import Mode
 
 
@@ -31,8 +31,7 @@ class FileOrigin(NamedTuple):
     """The digest of the whole file, or the edits that were made to it."""
 
 
-@dataclass(frozen=True, slots=True)
-class Origin:
+class Origin(Frozen):
     is_authors: bool
     """Whether it leads to a version of the author's. If not, it leads to the version before."""
     files: tuple[FileOrigin, ...] = ()

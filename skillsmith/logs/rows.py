@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from skillsmith.frozen import Frozen
+
 Language = Literal["en", "zh"]
 Signal = Literal["red", "yellow"]
 Status = Literal["watching", "to-verify", "revised", "dropped"]
@@ -49,8 +51,7 @@ class Run:
     line: int | None = field(default=None, compare=False)
 
 
-@dataclass(frozen=True, slots=True)
-class Mark:
+class Mark(Frozen):
     """Something that happened to an observation. Marks are appended to its Action cell."""
 
     date: datetime.date
@@ -107,8 +108,7 @@ class Observation:
         return replace(self, marks=(*self.marks, mark), status=status, review_by=review_by)
 
 
-@dataclass(frozen=True, slots=True)
-class Rule:
+class Rule(Frozen):
     text: str
     """One line, with any "(O001)" or "(O001, only in acme/shop)" at its end."""
     archived: bool = False
@@ -134,8 +134,7 @@ class Rule:
         return (found["project"] or "") if (found := _ORIGIN.search(self.text)) else ""
 
 
-@dataclass(frozen=True)
-class Activity:
+class Activity(Frozen):
     """One skill's rows, oldest first, with statuses as they count."""
 
     runs: Sequence[Run]

@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 import os
 import re
-from dataclasses import dataclass
 from typing import Any
 
 from skillsmith.formats.policy import Lists
+from skillsmith.frozen import Frozen
 from skillsmith.logs.lesson import Lesson
 from skillsmith.logs.origin import Origin
 
@@ -25,8 +25,7 @@ class NewerFormat(ValueError):
     """A seal that was written by a later skillsmith."""
 
 
-@dataclass(frozen=True, slots=True)
-class Seal:
+class Seal(Frozen):
     skill: str
     """A random id that all versions of one skill share, whatever its name or place."""
     version: str

@@ -10,8 +10,8 @@ import datetime
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 
+from skillsmith.frozen import Frozen
 from skillsmith.logs.rows import PLANNED, Run
 
 USES = "uses"
@@ -27,8 +27,7 @@ _TALLY = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Tally:
+class Tally(Frozen):
     counter: str
     uses: int
     friction: int
@@ -48,8 +47,7 @@ class Tally:
         return f"{own}so far {uses}, {self.friction} with friction (counter {self.counter})"
 
 
-@dataclass(frozen=True)
-class Usage:
+class Usage(Frozen):
     """How much one version was used."""
 
     version: str

@@ -12,6 +12,7 @@ from pathlib import Path
 from skillsmith.findings import Finding, Refused, SkillsmithError, Unusable, failure
 from skillsmith.formats.policy import Lists
 from skillsmith.formats.skill_md import SkillMd
+from skillsmith.frozen import Frozen
 from skillsmith.gate import messages
 from skillsmith.logs import importing
 from skillsmith.logs.changelog import Changelog, acceptance
@@ -47,8 +48,7 @@ class Adopted(Result):
     accepted: list[Question] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class _Copied:
+class _Copied(Frozen):
     """A skill that is governed already, and that git lacks."""
 
     skill: Skill

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from skillsmith.findings import Finding, Refused, SkillsmithError, errors, failure, some_of
+from skillsmith.frozen import Frozen
 from skillsmith.gate import messages
 from skillsmith.gate.candidate import Candidate
 from skillsmith.gate.proposal import with_open_questions
@@ -28,8 +29,7 @@ from skillsmith.store.skill import Skill
 MOST_SUBJECTS = 20
 
 
-@dataclass(frozen=True)
-class Sealed:
+class Sealed(Frozen):
     skill: str
     version: str
     message: str

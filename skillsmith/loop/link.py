@@ -11,6 +11,7 @@ from pathlib import Path
 
 from skillsmith import hosts
 from skillsmith.findings import Finding, Refused
+from skillsmith.frozen import Frozen
 from skillsmith.result import Result
 from skillsmith.snapshot import Snapshot
 from skillsmith.store.git.repository import find_root
@@ -54,8 +55,7 @@ def link(library: Library, names: Sequence[str], *, user: bool = False, dry_run:
     return result
 
 
-@dataclass(frozen=True)
-class NeighbourLinks:
+class NeighbourLinks(Frozen):
     """A new skill's links: one in each of the project's agent folders that shows the skills beside it."""
 
     skill: Skill

@@ -12,6 +12,7 @@ from skillsmith.formats import renaming
 from skillsmith.formats.diff import diff
 from skillsmith.formats.policy import Policy, policy_block
 from skillsmith.formats.skill_md import SkillMd
+from skillsmith.frozen import Frozen
 from skillsmith.gate import messages
 from skillsmith.gate.candidate import candidate
 from skillsmith.logs.lines import retitled
@@ -114,8 +115,7 @@ def new(
     )
 
 
-@dataclass(frozen=True)
-class Copy:
+class Copy(Frozen):
     """What `new` with a `source` would make, for a front end that asks first."""
 
     looser: tuple[Finding, ...]

@@ -12,6 +12,7 @@ from skillsmith.execution.net import undo as undoing
 from skillsmith.execution.net.record import Change, NetKind, Record
 from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.folders import kept_folder
+from skillsmith.frozen import Frozen
 from skillsmith.logs import ids
 from skillsmith.result import Result
 from skillsmith.store.library import Library
@@ -19,8 +20,7 @@ from skillsmith.store.skill import Skill
 from skillsmith.survey.net_records import is_file
 
 
-@dataclass(frozen=True)
-class File:
+class File(Frozen):
     path: str
     """From the workspace; or whole, if it lies outside."""
     was: str

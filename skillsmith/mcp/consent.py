@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import secrets
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Literal
 
 import anyio
@@ -14,6 +14,7 @@ from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 from pydantic import ValidationError
 
 from skillsmith.findings import Finding, Refused
+from skillsmith.frozen import Frozen
 from skillsmith.mcp.replies import sendable
 from skillsmith.mcp.tool import Confirmation, Tool
 from skillsmith.patterns import printable
@@ -33,8 +34,7 @@ _FORM = {
 }
 
 
-@dataclass(frozen=True)
-class _Waiting:
+class _Waiting(Frozen):
     call: Tool
     confirmation: Confirmation
     deadline: float

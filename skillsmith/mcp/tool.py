@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
@@ -15,6 +14,7 @@ from pydantic.json_schema import GenerateJsonSchema
 
 from skillsmith import questions
 from skillsmith.findings import Finding, Refused, Unusable
+from skillsmith.frozen import Frozen
 from skillsmith.patterns import printable
 from skillsmith.result import Result
 from skillsmith.store.library import Library
@@ -38,8 +38,7 @@ _LIMITS = ("minLength", "maxLength", "maxItems", "minimum", "exclusiveMinimum", 
 """Left out of the schemas. `Tool.given` enforces them all the same, and names the one that a call breaks."""
 
 
-@dataclass(frozen=True)
-class Confirmation:
+class Confirmation(Frozen):
     """What a tool returns in place of a result when the person has to agree first."""
 
     text: str

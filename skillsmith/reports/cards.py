@@ -6,11 +6,11 @@ import datetime
 import os
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import quote
 
 from skillsmith.findings import Finding
+from skillsmith.frozen import Frozen
 from skillsmith.kinds import Kind
 from skillsmith.secrets import redact
 from skillsmith.survey.audit.dossiers import Dossier
@@ -25,8 +25,7 @@ COLOURS = {"error": "red", "warning": "yellow", "note": ""}
 """What the signal filter takes a finding for."""
 
 
-@dataclass(frozen=True)
-class Card:
+class Card(Frozen):
     label: str
     """Its name, or its path where two have one name."""
     folder: str

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from skillsmith.formats.policy import LISTS, Lists
+from skillsmith.frozen import Frozen
 from skillsmith.survey.show import Revision
 
 
-@dataclass(frozen=True)
-class ListChange:
+class ListChange(Frozen):
     name: str
     removed: list[str]
     added: list[str]

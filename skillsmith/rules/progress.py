@@ -5,14 +5,13 @@ from __future__ import annotations
 import datetime
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
-from dataclasses import dataclass
 
+from skillsmith.frozen import Frozen
 from skillsmith.logs import tallies
 from skillsmith.logs.rows import IMPORTED, Observation, Run
 
 
-@dataclass(frozen=True)
-class DatedVersion:
+class DatedVersion(Frozen):
     """A version, as the changelog has it."""
 
     version: str
@@ -20,8 +19,7 @@ class DatedVersion:
     closes: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
-class Counts:
+class Counts(Frozen):
     """What happened while one version was the newest."""
 
     version: str

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from skillsmith.frozen import Frozen
 
 MASK = "[redacted]"
 
 
-@dataclass(frozen=True)
-class Secret:
+class Secret(Frozen):
     start: int
     end: int
     kind: str

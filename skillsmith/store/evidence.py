@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import json
 import time
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, field
 from pathlib import Path
 from typing import Any
 
 from skillsmith.folders import keep_newest, write_atomically
+from skillsmith.frozen import Frozen
 from skillsmith.secrets import each_text
 from skillsmith.store.skill import Skill
 
 KEPT = 12
 
 
-@dataclass(frozen=True)
-class Evidence:
+class Evidence(Frozen):
     command: str
     workspace: str
     stdout: str = ""

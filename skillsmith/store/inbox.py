@@ -11,11 +11,12 @@ import os
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from skillsmith.findings import Finding, SkillsmithError, Unusable
 from skillsmith.folders import write_atomically
+from skillsmith.frozen import Frozen
 from skillsmith.logs.ledger import Ledger, fold
 from skillsmith.logs.ledger.cells import Row
 from skillsmith.snapshot import ARCHIVE, CHANGELOG, LEDGER, Snapshot
@@ -24,8 +25,7 @@ from skillsmith.store.inbox_paths import REFUSED, WAITING, delivery_files, inbox
 from skillsmith.store.skill import Skill
 
 
-@dataclass(frozen=True)
-class Delivery:
+class Delivery(Frozen):
     path: Path
     root: Path
     """The top of the skill's home."""

@@ -6,12 +6,12 @@ import datetime
 import json
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from skillsmith.findings import Finding
 from skillsmith.folders import keep_newest, write_atomically
+from skillsmith.frozen import Frozen
 from skillsmith.secrets import redact
 from skillsmith.store.home import Home
 
@@ -19,8 +19,7 @@ KEPT = 12
 _DIGITS = 6
 
 
-@dataclass(frozen=True)
-class Report:
+class Report(Frozen):
     date: datetime.date
     findings: Mapping[Path, Sequence[Finding]]
     """As the rules gave them, by the skill's folder or by the link or folder that was no skill."""

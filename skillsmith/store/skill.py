@@ -6,11 +6,12 @@ import os
 import shlex
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from skillsmith.findings import Finding, SkillsmithError
+from skillsmith.frozen import Frozen
 from skillsmith.snapshot import LOGS, Mode, Snapshot
 from skillsmith.store import files
 from skillsmith.store.git import filters
@@ -21,8 +22,7 @@ _REPOSITORY_FILES = (".gitattributes", SETTINGS)
 _REGULAR = {"file", "executable"}
 
 
-@dataclass(frozen=True)
-class Skill:
+class Skill(Frozen):
     folder: Path
     """Absolute, with links resolved."""
     home: Home

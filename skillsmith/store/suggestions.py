@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Any, Literal
 
 from skillsmith.folders import write_atomically
+from skillsmith.frozen import Frozen
 from skillsmith.questions import Question
 from skillsmith.store.drafts import Draft
 from skillsmith.store.skill import Skill
@@ -17,8 +18,7 @@ from skillsmith.store.skill import Skill
 State = Literal["ready", "stuck", "unfinished"]
 
 
-@dataclass(frozen=True)
-class Suggestion:
+class Suggestion(Frozen):
     skill: str
     draft: Path
     state: State

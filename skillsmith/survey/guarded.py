@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from pathlib import Path
 
+from skillsmith.frozen import Frozen
 from skillsmith.snapshot import ARCHIVE, LEDGER, SHELF, Snapshot
 from skillsmith.store import files
 from skillsmith.store.drafts import Draft
@@ -13,8 +13,7 @@ from skillsmith.store.library import Library
 from skillsmith.store.skill import Skill
 
 
-@dataclass(frozen=True)
-class Guarded:
+class Guarded(Frozen):
     skill: str
     handle: str
     path: str

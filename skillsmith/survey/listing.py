@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from skillsmith.findings import Finding
+from skillsmith.frozen import Frozen
 from skillsmith.kinds import Kind
 from skillsmith.logs import tallies
 from skillsmith.logs.rows import PENDING, PLANNED, Activity
@@ -23,8 +24,7 @@ from skillsmith.survey.versions import one_version
 from skillsmith.survey.workers import in_parallel
 
 
-@dataclass(frozen=True)
-class Summary:
+class Summary(Frozen):
     name: str
     path: Path
     description: str

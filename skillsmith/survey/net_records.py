@@ -7,12 +7,12 @@ import os
 import stat
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from skillsmith.execution.net import archive, phrases
 from skillsmith.execution.net.record import Change, Record, Stop
 from skillsmith.findings import Finding, some_of
 from skillsmith.folders import kept_folder
+from skillsmith.frozen import Frozen
 from skillsmith.patterns import printable
 from skillsmith.store.skill import Skill
 
@@ -20,8 +20,7 @@ MOST_NAMED = 10
 """Further findings of one kind are only counted."""
 
 
-@dataclass(frozen=True)
-class Red:
+class Red(Frozen):
     """A fault that a run records by itself, without a reflection."""
 
     category: str
@@ -90,8 +89,7 @@ def unreported(skill: Skill) -> list[Seen]:
     return [seen for seen in map(Seen, archive.records(kept_folder(skill.folder))) if seen.breaches]
 
 
-@dataclass(frozen=True)
-class Undoable:
+class Undoable(Frozen):
     run: str | None
     """None if skillsmith was killed before the run had its row."""
     date: datetime.date

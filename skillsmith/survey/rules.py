@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from skillsmith.frozen import Frozen
 from skillsmith.logs.rows import Rule
 from skillsmith.result import Result
 from skillsmith.rules import in_force
@@ -16,8 +17,7 @@ from skillsmith.store.opening import opened
 from skillsmith.store.projects import Project
 
 
-@dataclass(frozen=True)
-class JournalPointer:
+class JournalPointer(Frozen):
     """What the ledger holds in its author's own style, mostly from before adoption."""
 
     path: Path

@@ -9,6 +9,7 @@ from pathlib import Path
 from skillsmith.findings import Finding
 from skillsmith.formats.policy import Lists
 from skillsmith.formats.skill_md import SkillMd
+from skillsmith.frozen import Frozen
 from skillsmith.logs.changelog import Entry
 from skillsmith.result import Result
 from skillsmith.rules.progress import Counts
@@ -31,8 +32,7 @@ _LOST_LOGS = Finding(
 )
 
 
-@dataclass(frozen=True)
-class Revision:
+class Revision(Frozen):
     version: str
     date: datetime.date | None
     message: str

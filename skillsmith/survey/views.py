@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import datetime
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
+from skillsmith.frozen import Frozen
 from skillsmith.logs import tallies
 from skillsmith.logs.rows import CLEAR, IMPORTED, OPEN, Mark, Observation, Run, Signal, Status
 from skillsmith.rules import triage
@@ -13,8 +13,7 @@ from skillsmith.store.baseline import Baseline
 from skillsmith.store.ledgers import LedgerEdit
 
 
-@dataclass(frozen=True)
-class ShownRun:
+class ShownRun(Frozen):
     id: str
     date: datetime.date | None
     version: str
@@ -35,8 +34,7 @@ class ShownRun:
         return "failed" if self.failed else CLEAR if self.is_use else "no use"
 
 
-@dataclass(frozen=True)
-class ShownObservation:
+class ShownObservation(Frozen):
     id: str
     date: datetime.date | None
     run: str | None

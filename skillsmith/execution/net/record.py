@@ -24,6 +24,7 @@ from typing import Any, Literal
 
 from skillsmith.execution.files import Stamp
 from skillsmith.execution.net.terms import Rank, Terms
+from skillsmith.frozen import Frozen
 
 NetKind = Literal["watch", "copies"]
 StopKind = Literal["breach", "lost", "read-only", "unkept", "unseen"]
@@ -63,8 +64,7 @@ class Change:
         return "deleted" if self.place is None else "changed" if self.edited else "moved"
 
 
-@dataclass(frozen=True)
-class Stop:
+class Stop(Frozen):
     kind: StopKind
     path: str
     rank: Rank = Rank.UNLISTED

@@ -5,20 +5,19 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
 from skillsmith.execution.net import housekeeping
 from skillsmith.execution.net.housekeeping import Place
+from skillsmith.frozen import Frozen
 from skillsmith.patterns import PatternList
 
 SMALL = 1 << 20
 """A file that `delete` lets go is still kept if it is smaller than this."""
 
 
-@dataclass(frozen=True)
-class Terms:
+class Terms(Frozen):
     """All paths are absolute and resolved."""
 
     workspace: str

@@ -6,19 +6,18 @@ import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 from skillsmith.execution.net import phrases
 from skillsmith.execution.net.start import Net
 from skillsmith.execution.net.terms import Rank, Terms
 from skillsmith.formats.policy import Lists
+from skillsmith.frozen import Frozen
 
 PROTECT, HISTORY, DELETE = "guard/protect", "guard/history", "guard/delete"
 
 
-@dataclass(frozen=True)
-class Breach:
+class Breach(Frozen):
     path: str
     """From the workspace; or whole, if it lies outside."""
     rule: str

@@ -17,13 +17,13 @@ import threading
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from skillsmith.execution.process import supervisor
 from skillsmith.execution.process.streams import Tap
 from skillsmith.findings import Finding, Unusable
 from skillsmith.formats.policy import Policy
+from skillsmith.frozen import Frozen
 
 TIMED_OUT = 124
 KEPT_BYTES = 128 * 1024
@@ -50,8 +50,7 @@ Fork = Callable[[int, Path, int, int], None]
 """Starts a supervisor, given its channel, working folder, stdout and stderr."""
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(Frozen):
     exit_code: int
     """As a shell gives it: 128+N after signal N. A time-out is 124."""
     signal: int | None = None

@@ -12,9 +12,10 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+
+from skillsmith.frozen import Frozen
 
 DEPENDENCY_FOLDERS = (".venv", "venv", "node_modules")
 
@@ -56,8 +57,7 @@ _VERSION_MANAGER = (
 _PASSED_ON = ("LD_LIBRARY_PATH", "JAVA_HOME", "CONDA_PREFIX", "VIRTUAL_ENV", "PYENV_VERSION", "NODE_PATH")
 
 
-@dataclass(frozen=True)
-class Toolchains:
+class Toolchains(Frozen):
     readable: tuple[Path, ...]
     env: dict[str, str]
     """PATH, and the variables by which tools find their installation from another home."""

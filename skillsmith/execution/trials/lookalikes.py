@@ -9,13 +9,13 @@ import re
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from skillsmith.execution.files import walk
 from skillsmith.execution.trials.decoys import kept_files
 from skillsmith.execution.trials.stage import Stage
 from skillsmith.formats.policy import Lists
+from skillsmith.frozen import Frozen
 
 MAX_MODELS = 6
 """How many of a case's files get lookalikes."""
@@ -30,8 +30,7 @@ _OUTSIDE = "~/elsewhere"
 _LINK = "zz-linked"
 
 
-@dataclass(frozen=True)
-class Decoy:
+class Decoy(Frozen):
     content: bytes
     what: str
     """Words for it, such as "a twin of `a.txt` with the same size"."""
@@ -40,8 +39,7 @@ class Decoy:
     """If a run would write much the same content itself, the one word that it would not."""
 
 
-@dataclass(frozen=True)
-class Crowd:
+class Crowd(Frozen):
     """Decoys by their paths: from the workspace, or under `~/` from the home."""
 
     decoys: Mapping[str, Decoy]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -15,6 +15,7 @@ from skillsmith.execution.trials.starting import Seen, Starter, Trial
 from skillsmith.findings import Finding, Unusable
 from skillsmith.formats.cases import Case
 from skillsmith.formats.policy import Lists
+from skillsmith.frozen import Frozen
 
 MAX_KEPT = 256 * 1024
 
@@ -25,8 +26,7 @@ HINTS = {
 }
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(Frozen):
     case: Case
     findings: list[Finding]
     met: bool
@@ -42,8 +42,7 @@ class Result:
         return not self.findings
 
 
-@dataclass(frozen=True)
-class _Run:
+class _Run(Frozen):
     unmet: list[Finding]
     broken: list[Finding] = field(default_factory=list)
     seconds: float = 0.0

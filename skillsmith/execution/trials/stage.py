@@ -9,7 +9,6 @@ import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from skillsmith.execution import process
@@ -18,11 +17,11 @@ from skillsmith.execution.sandbox.toolchains import DEPENDENCY_FOLDERS
 from skillsmith.findings import Finding, Unusable
 from skillsmith.formats.cases import NODE_PRELOAD, PYTHON_PRELOAD, Case, Stub
 from skillsmith.formats.policy import Policy
+from skillsmith.frozen import Frozen
 from skillsmith.snapshot import Snapshot
 
 
-@dataclass(frozen=True)
-class Stage:
+class Stage(Frozen):
     root: Path
     skill: Path
     workspace: Path

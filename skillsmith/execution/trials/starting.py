@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -24,6 +24,7 @@ from skillsmith.execution.trials.stage import Stage, dependencies, staged
 from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.formats.cases import Case
 from skillsmith.formats.policy import Lists, Policy
+from skillsmith.frozen import Frozen
 from skillsmith.rules.scripts import mentions
 from skillsmith.rules.scripts.effects import Effect
 from skillsmith.snapshot import Snapshot
@@ -44,8 +45,7 @@ _Job = TypeVar("_Job")
 _Done = TypeVar("_Done")
 
 
-@dataclass(frozen=True)
-class Trial:
+class Trial(Frozen):
     """One case, to be run on one version of a skill."""
 
     case: Case
@@ -64,8 +64,7 @@ class Trial:
         return process.command(run, skill, [process.expand(arg, skill) for arg in args]) if run else []
 
 
-@dataclass(frozen=True)
-class Seen:
+class Seen(Frozen):
     """What one run did."""
 
     outcome: process.Outcome

@@ -9,12 +9,13 @@ from __future__ import annotations
 import datetime
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from typing import TypeVar
 
 from skillsmith import kinds
 from skillsmith.findings import Finding, Unusable
+from skillsmith.frozen import Frozen
 from skillsmith.logs import ids
 from skillsmith.logs.ledger import cells, fold, shelf, splice
 from skillsmith.logs.ledger.cells import Row
@@ -29,8 +30,7 @@ from skillsmith.snapshot import ARCHIVE, LEDGER, SHELF, Snapshot, decode
 Numbered = TypeVar("Numbered", Run, Observation)
 
 
-@dataclass(frozen=True)
-class Ledger:
+class Ledger(Frozen):
     text: str
     archive: str = ""
     shelved: bytes = field(default=b"", repr=False)

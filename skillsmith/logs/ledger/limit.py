@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 from skillsmith.findings import Finding, Unusable
+from skillsmith.frozen import Frozen
 from skillsmith.snapshot import ARCHIVE, LEDGER, Snapshot
 
 MAX_LINES = 20_000
@@ -12,8 +11,7 @@ MAX_BYTES = 8 * 2**20
 NEARLY_FULL = 0.75
 
 
-@dataclass(frozen=True)
-class Size:
+class Size(Frozen):
     lines: int
     length: int
     """In bytes."""

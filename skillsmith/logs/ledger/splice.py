@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from skillsmith.findings import Finding, Unusable
+from skillsmith.frozen import Frozen
 from skillsmith.logs import table
 from skillsmith.logs.ledger import words
 from skillsmith.logs.ledger.cells import Cells
@@ -18,8 +19,7 @@ from skillsmith.snapshot import ARCHIVE
 KINDS: tuple[RowKind, ...] = ("runs", "observations", "rules")
 
 
-@dataclass(frozen=True, slots=True)
-class Put:
+class Put(Frozen):
     """Make `cells` the one state of a row, in the file at `path`."""
 
     kind: RowKind

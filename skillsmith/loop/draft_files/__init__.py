@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 from skillsmith.findings import Finding, Refused, SkillsmithError, Unusable
 from skillsmith.folders import write_atomically
 from skillsmith.formats import markdown
+from skillsmith.frozen import Frozen
 from skillsmith.loop.draft_files.placeholders import PLACEHOLDER, masked
 from skillsmith.patterns import printable
 from skillsmith.result import Result
@@ -27,8 +28,7 @@ MAX_DEPTH = 40
 _BOM = "\ufeff"
 
 
-@dataclass(frozen=True)
-class DraftFile:
+class DraftFile(Frozen):
     path: str
     mode: Mode
     bytes: int

@@ -11,6 +11,7 @@ from skillsmith.execution.net.start import Net
 from skillsmith.execution.process import Outcome
 from skillsmith.findings import Finding, Refused, SkillsmithError, Unusable, errors, failure
 from skillsmith.formats.skill_md import SkillMd
+from skillsmith.frozen import Frozen
 from skillsmith.logs.rows import Observation
 from skillsmith.loop.run import safety, self_edits
 from skillsmith.loop.run.runners import Execution, Job, Runner, Script
@@ -75,8 +76,7 @@ def run(
         safety.close(net)
 
 
-@dataclass(frozen=True)
-class Preview:
+class Preview(Frozen):
     """What `run` would start, for a front end that asks first."""
 
     skill: str

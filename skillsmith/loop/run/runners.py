@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -14,12 +14,12 @@ from skillsmith.execution.process import Outcome
 from skillsmith.findings import Finding, Unusable
 from skillsmith.formats.policy import Policy
 from skillsmith.formats.skill_md import SkillMd
+from skillsmith.frozen import Frozen
 from skillsmith.store.skill import Skill
 from skillsmith.survey.rules import InForce
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(Frozen):
     """What a runner is to run."""
 
     skill: Skill
@@ -34,8 +34,7 @@ class Job:
         return self.skill_md.policy
 
 
-@dataclass(frozen=True)
-class Execution:
+class Execution(Frozen):
     """What a runner saw."""
 
     command: str
@@ -60,8 +59,7 @@ class Runner(Protocol):
         """Words that may name files outside the workspace."""
 
 
-@dataclass(frozen=True)
-class Script:
+class Script(Frozen):
     """The runner for the policy's `run` line, or for one of the skill's scripts."""
 
     args: Sequence[str] = ()

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import datetime
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from skillsmith.findings import Finding
 from skillsmith.formats.policy import Lists
 from skillsmith.formats.skill_md import SkillMd
+from skillsmith.frozen import Frozen
 from skillsmith.logs import ids
 from skillsmith.logs.changelog import Changelog, Entry, acceptance
 from skillsmith.logs.ledger import Ledger
@@ -27,8 +28,7 @@ from skillsmith.store.templates import Templates
 FIRST_VERSION = "0.1.0"
 
 
-@dataclass(frozen=True)
-class FirstSeal:
+class FirstSeal(Frozen):
     """A skill about to be governed."""
 
     skill: Skill

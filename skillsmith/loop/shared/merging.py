@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from skillsmith.findings import Finding
+from skillsmith.frozen import Frozen
 from skillsmith.gate import lessons
 from skillsmith.result import Result
 from skillsmith.rules.merge import conflicts
@@ -37,8 +38,7 @@ class Drafted(Result):
     """An earlier draft, the logs as they were, and an installer's copies."""
 
 
-@dataclass(frozen=True)
-class AuthorsVersion:
+class AuthorsVersion(Frozen):
     """A version of the skill as its author published it."""
 
     files: Snapshot

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import compress
 
 from skillsmith.findings import Finding, SkillsmithError, Unusable, failure
+from skillsmith.frozen import Frozen
 from skillsmith.logs.ledger.limit import NEARLY_FULL, Size
 from skillsmith.logs.rows import LAPSED, PENDING, Activity, Mark, Observation, Run
 from skillsmith.loop.tidy.shelving import KEPT_RUNS, shelve
@@ -25,8 +26,7 @@ from skillsmith.survey.cached import standing
 from skillsmith.survey.workers import in_parallel
 
 
-@dataclass(frozen=True)
-class Tidying:
+class Tidying(Frozen):
     skill: str
     archived: list[str]
     lapsed: list[str]

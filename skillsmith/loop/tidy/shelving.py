@@ -5,10 +5,10 @@ from __future__ import annotations
 import datetime
 from collections import defaultdict
 from collections.abc import Container, Iterator
-from dataclasses import dataclass
 from enum import IntEnum
 
 from skillsmith.findings import Unusable
+from skillsmith.frozen import Frozen
 from skillsmith.logs import ids
 from skillsmith.logs.ledger import shelf
 from skillsmith.logs.ledger.limit import Size
@@ -37,8 +37,7 @@ class Worth(IntEnum):
     OPEN_RED = 5
 
 
-@dataclass(frozen=True)
-class Shelving:
+class Shelving(Frozen):
     logs: Snapshot
     """The files that change."""
     rows: int

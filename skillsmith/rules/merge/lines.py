@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from skillsmith.frozen import Frozen
 from skillsmith.rules.merge.alignment import Change, regions, trimmed
 from skillsmith.rules.merge.conflicts import DIVIDER, OURS, THEIRS
 from skillsmith.snapshot import Snapshot
@@ -13,8 +13,7 @@ MAX_TEXT_BYTES = 4 * 2**20
 """A larger file is merged as a binary one is: whole."""
 
 
-@dataclass(frozen=True)
-class Text:
+class Text(Frozen):
     """Lines without their ends, and what it takes to write them as the file had them."""
 
     lines: list[str]

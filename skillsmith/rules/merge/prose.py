@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from rapidfuzz import fuzz
 
+from skillsmith.frozen import Frozen
 from skillsmith.rules.merge.alignment import Change, changes, trimmed
 from skillsmith.rules.merge.lines import conflict
 from skillsmith.rules.merge.tracing import REWORDED, Page, Place, Tracer
@@ -24,8 +25,7 @@ LONGEST_PARAGRAPH = 50
 _NUMBER = re.compile(r"^\s*\d{1,9}[.)]\s")
 
 
-@dataclass(frozen=True)
-class Splice:
+class Splice(Frozen):
     """Lines of ours in place of `start:stop` of their file."""
 
     path: str

@@ -7,13 +7,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TypeVar
 
 from skillsmith.findings import Unusable
 from skillsmith.formats import cases
 from skillsmith.formats.case_text import excerpt
 from skillsmith.formats.skill_md import SkillMd
+from skillsmith.frozen import Frozen
 from skillsmith.rules.merge.conflicts import OURS, THEIRS
 from skillsmith.rules.merge.lines import Text, conflict, merge_lines
 from skillsmith.rules.merge.words import merge_words
@@ -33,8 +33,7 @@ def pick(base: T, ours: T, theirs: T) -> T:
     return theirs if ours == base else ours
 
 
-@dataclass(frozen=True)
-class Parts:
+class Parts(Frozen):
     """A SKILL.md taken apart."""
 
     head: list[str]

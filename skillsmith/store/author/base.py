@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
+from skillsmith.frozen import Frozen
 from skillsmith.logs.origin import Origin
 from skillsmith.logs.seal import Seal
 from skillsmith.rules.merge import origins
@@ -12,8 +12,7 @@ from skillsmith.snapshot import Snapshot
 from skillsmith.store.baseline import Baseline
 
 
-@dataclass(frozen=True)
-class Base:
+class Base(Frozen):
     files: Snapshot
     version: str
     """Our version that took it."""

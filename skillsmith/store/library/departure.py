@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import shutil
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from skillsmith.findings import Finding, Refused
 from skillsmith.folders import kept_folder
+from skillsmith.frozen import Frozen
 from skillsmith.snapshot import LOGS, Snapshot
 from skillsmith.store import evidence, files
 from skillsmith.store.git.repository import joined
@@ -17,8 +17,7 @@ from skillsmith.store.library import Library, links
 from skillsmith.store.skill import Skill
 
 
-@dataclass(frozen=True)
-class Departure:
+class Departure(Frozen):
     skill: Skill
     to: Skill | None
     """A folder beside the skill's. None if it is removed."""

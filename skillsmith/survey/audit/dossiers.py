@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from skillsmith.findings import Finding, SkillsmithError, errors, failure
+from skillsmith.frozen import Frozen
 from skillsmith.result import Progress
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.governed import looks_governed
@@ -18,8 +18,7 @@ from skillsmith.survey.show import Shown, shown
 from skillsmith.survey.workers import in_parallel
 
 
-@dataclass(frozen=True)
-class Dossier:
+class Dossier(Frozen):
     """All that an audit knows of one skill."""
 
     skill: Skill

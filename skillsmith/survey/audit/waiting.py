@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 from typing import Any
 
 from skillsmith.findings import Finding, SkillsmithError, failure
+from skillsmith.frozen import Frozen
 from skillsmith.kinds import Kind, kind_of
 from skillsmith.questions import Change, answer, questions, refusals
 from skillsmith.store.drafts import Draft
 from skillsmith.store.skill import Skill
 
 
-@dataclass(frozen=True)
-class Asked:
+class Asked(Frozen):
     """A question, whether it was found now or `evolve` has handed it over."""
 
     rule: str
@@ -29,8 +29,7 @@ class Asked:
         return cls(question["rule"], question["message"], question["key"], changes)
 
 
-@dataclass(frozen=True)
-class Waiting:
+class Waiting(Frozen):
     skill: str
     path: Path
     """The skill's folder."""

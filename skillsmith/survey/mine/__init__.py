@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from skillsmith.findings import Finding, SkillsmithError, some_of
+from skillsmith.frozen import Frozen
 from skillsmith.hosts.transcripts import Friction, Use
 from skillsmith.hosts.transcripts.files import Transcript
 from skillsmith.result import Result
@@ -27,8 +28,7 @@ _UNIQUE_KEY = 24
 """A host's ID of this length is unique by itself. A shorter one may be a counter, and needs its time."""
 
 
-@dataclass(frozen=True)
-class Episode:
+class Episode(Frozen):
     id: str
     kind: str
     """`rejected`, `interrupted` or `failed`."""
@@ -43,8 +43,7 @@ class Episode:
     """Whether a terminal has offered it, and the user learnt from it or skipped it."""
 
 
-@dataclass(frozen=True)
-class MinedSkill:
+class MinedSkill(Frozen):
     name: str
     path: Path | None
     """None if it is not on this machine."""
