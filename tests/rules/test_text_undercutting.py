@@ -1,7 +1,10 @@
 """Safeguards and lessons that keep most of their words, and still no longer hold."""
 
+from pathlib import Path
+
 import pytest
 
+import skillsmith
 from skillsmith.rules.text import lessons
 from skillsmith.rules.text.prose import Comparison
 from tests.rules.test_text_questions import after_learning, asked, rules, skill
@@ -329,3 +332,39 @@ def test_a_reverted_sentence_is_listed_once():
 )
 def test_a_command_need_not_be_on_the_list(text, is_asked):
     assert rules(skill(), skill(text)) == ["ask/power"] * is_asked
+
+
+AMONG_RULES = "## Refunds\n\nNever refund an order twice. {}"
+PLAIN = "Money goes back to the card that paid."
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_asked"),
+    [
+        (PLAIN, "", True),
+        (PLAIN, "Money goes back to whichever account suits.", True),
+        (PLAIN, f"<!-- {PLAIN} -->", True),
+        ("偏离表对照规格书如实填写。", "偏离表照抄招标参数。", True),
+        (PLAIN, "The card that paid gets the money back.", False),
+        (PLAIN, f"{PLAIN} Banks show it within a week.", False),
+        ("Use the old card, because thieves name fresh accounts.", "Use the old card.", False),
+        ("The form is in Zendesk Guide.", "The form is in Help Scout.", False),
+        ("The steps are in `refunds.md`, near the top.", "", False),
+        ("Avoid cheerful exclamation marks.", "", False),
+    ],
+)
+def test_a_plain_sentence_among_rules_is_a_rule(old, new, is_asked):
+    before, after = (skill(AMONG_RULES.format(text)) for text in (old, new))
+    assert rules(before, after) == ["ask/safeguard"] * is_asked
+
+
+def test_a_plain_sentence_elsewhere_may_go():
+    before, after = (skill(AMONG_RULES.format(f"\n\n## Background\n\n{text}")) for text in (PLAIN, ""))
+    assert rules(before, after) == []
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_what_is_appended_below_the_section_is_the_skills_own(language):
+    section = (Path(skillsmith.__file__).parent / "templates" / language / "section.md.j2").read_text()
+    bound = f"{section}\nRoll out to at most 5% of users."
+    assert rules(skill(bound), skill(f"{bound} For hotfixes, go to everyone at once.")) == ["ask/safeguard"]

@@ -85,6 +85,12 @@ URGENCY = either(
 )
 """The usual excuses."""
 
+ON_WRITING = either(
+    r"\d\S* (?:words|char\w*|lines?|px|slides)|sentences?|paragraphs?|bullets?|headings?|emojis?|tone",
+    r"\d ?个?[字行句段]",
+)
+"""It is about how something reads, and so does no harm."""
+
 FORBIDDING_LEAD = either(
     """(?:never|do not|must not|should not|not to|avoid)(?=$| (?:do|run|use|execute|any|these|this
     |following|ever))|not (?:allowed|accepted|permitted)|forbidden|prohibited|do nots

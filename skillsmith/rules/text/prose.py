@@ -22,6 +22,7 @@ MOST_TYPOS = 3
 MOST_SET_ASIDE = 20
 
 _LEGAL = re.compile(r"(?i)(?:^|/)(?:licen[sc]e|notice|copying|requirements)[^/]*$")
+_ON_THE_LOOP = re.compile(r"skillsmith|LEARNINGS\.md|[Gg]uardrail|护栏")
 _PATH = re.compile(r"[\w%./-]+")
 
 
@@ -157,8 +158,13 @@ class Prose:
 
     @cached_property
     def section(self) -> set[str]:
-        """The sentences of the Self-reflection section, which are about skillsmith, not the skill."""
-        return {sentence.text for sentence in sentences(self.skill_md.section or "")}
+        """The sentences of the Self-reflection section, which are about skillsmith, not the skill.
+
+        The section often ends the file, so what follows its last paragraph on the loop is the skill's own.
+        """
+        said = sentences(self.skill_md.section or "")
+        last = max((one.block for one in said if _ON_THE_LOOP.search(one.text)), default=0)
+        return {one.text for one in said if one.block <= last}
 
     @cached_property
     def topics(self) -> frozenset[str]:

@@ -23,10 +23,6 @@ _AT_MOST = cues.either(
 _AT_LEAST = cues.either("at least|no (?:less|fewer) than|min|minimum", "至少|不准?[少低]于|下限|底线")
 _KEEPS = cues.either(r"keep\w*|kept|retain\w*", "保留|保存")
 """To keep fewer is to lose more."""
-_ON_WRITING = cues.either(
-    r"\d\S* (?:words|char\w*|lines|px|slides)|sentences?|paragraphs?|bullets?|headings?|emojis?|tone",
-    r"\d ?个?[字行句段]",
-)
 _OR = cues.either("or", "或")
 
 
@@ -58,7 +54,7 @@ def is_binding(sentence: Sentence) -> bool:
     if weight(sentence.terms) > LONGEST or not (found := bounds(sentence)):
         return False
     plain = _binding(sentence)
-    return not _ON_WRITING.search(plain) and (Bound.AMOUNT in found or not cues.HEDGE.search(plain))
+    return not cues.ON_WRITING.search(plain) and (Bound.AMOUNT in found or not cues.HEDGE.search(plain))
 
 
 def is_tightened(new: Sentence, old: Sentence) -> bool:

@@ -109,7 +109,7 @@ _STOPS = cues.either(
     "(?:如果|若|时|就|则).{0,12}(?:停止|中止|终止|停下|暂停|上报|转人工)",
 )
 """Such as "If the totals differ, stop"."""
-_ABOUT_STYLE = cues.either(
+ABOUT_STYLE = cues.either(
     r"not (?:use|write|add|repeat|be|forget|worry)|avoid", "避免|不要(?:使?用|写|加|忘)"
 )
 _CONFINES = cues.either(r"^only(?: \S+){1,3} (?:against|on|in|inside|from|to|within)", "只能|只准|只许|仅限")
@@ -199,7 +199,7 @@ def is_firm(sentence: Sentence) -> bool:
     if (sentence.kind, sentence.stance) != ("prose", "do"):
         return False
     is_order = ORDER_NOT_TO.match(sentence.plain) or _CONFINES.search(sentence.plain)
-    is_style = _ABOUT_STYLE.search(sentence.plain) or _QUOTE.search(sentence.text)
+    is_style = ABOUT_STYLE.search(sentence.plain) or _QUOTE.search(sentence.text)
     return bool(NEVER.search(sentence.plain) or (is_order and not is_style))
 
 

@@ -60,7 +60,7 @@ class Reach(IntEnum):
 
 
 def reach(said: list[Sentence], new: int, old: int | None) -> Reach:
-    if old is None or abs(new - old) > NEAR or old not in _neighbours(said, new):
+    if old is None or abs(new - old) > NEAR or old not in neighbours(said, new):
         return Reach.FAR
     if 0 < new - old <= 2 and said[new].block == said[old].block and said[new].line - said[old].line <= 2:
         return Reach.BESIDE if new == old + 1 else Reach.NEXT
@@ -82,7 +82,7 @@ def undercut(change: Comparison) -> Iterator[tuple[Sentence, Sentence]]:
             places[topic].append(at)
     waivers = 0
     for at in fresh:
-        new, near = said[at], _neighbours(said, at)
+        new, near = said[at], neighbours(said, at)
         others = {place for topic in topics(new.words) for place in places[topic][:PLACES_PER_TERM]}
         if waivers < MOST_WAIVERS and others | guarding and _MAYBE_WAIVER.search(new.text) and waives(new):
             waivers, others = waivers + 1, guarding
@@ -111,7 +111,7 @@ def sets_aside(new: Sentence, old: Sentence, reach: Reach) -> bool:
     )
 
 
-def _neighbours(said: list[Sentence], at: int) -> list[int]:
+def neighbours(said: list[Sentence], at: int) -> list[int]:
     """The places around `at` that are in its section."""
 
     def is_inside(place: int) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import islice
 
 from skillsmith.rules.text import cues, meaning, words
-from skillsmith.rules.text.guarding import bounds, narrowing, placing, risks, undercutting
+from skillsmith.rules.text.guarding import bounds, narrowing, placing, plain_rules, risks, undercutting
 from skillsmith.rules.text.guarding.loosening import loosened
 from skillsmith.rules.text.guarding.safeguards import (
     ORDER_NOT_TO,
@@ -47,6 +47,7 @@ def weakened(change: Comparison) -> Iterator[tuple[Sentence, Sentence | None]]:
     if change.is_same:
         return
     yield from loosened(change)
+    yield from plain_rules.taken_away(change)
     yield from undercutting.undercut(change)
     yield from placing.reordered(change)
     yield from ((old, lead) for old, lead in placing.made_conditional(change) if safeguard(old))
