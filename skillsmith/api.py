@@ -1,7 +1,6 @@
 """The names that `import skillsmith` offers. All else in the package may change."""
 
-from skillsmith.agents.crew import evolve
-from skillsmith.agents.prompt_cases import run_cases_with_agent
+from skillsmith.agents.crew import evolve, run_cases_with_agent
 from skillsmith.agents.running import run as run_with_agent
 from skillsmith.agents.watcher import Watcher
 from skillsmith.findings import Finding, Refused, SkillsmithError, Unusable

@@ -53,6 +53,12 @@ def errors(findings: Iterable[Finding]) -> list[Finding]:
     return [finding for finding in findings if finding.severity == "error"]
 
 
+def excerpt(text: str, most: int) -> str:
+    """Somebody's words as one printable line, cut after `most` characters."""
+    line = " ".join("".join(char if char.isprintable() else " " for char in text).split())
+    return line[:most] + "…" * (len(line) > most)
+
+
 def some_of(names: Sequence[str], most: int = 5) -> str:
     """The first few names for a message, and how many there are besides."""
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

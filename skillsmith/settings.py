@@ -73,6 +73,8 @@ class Settings:
     """Agents by name, for `--agent`, `--grader`, `--author` and `--reviewer`."""
     test_agent: str | None = None
     """The agent for prompt cases. With one named, a change waits until they have been run."""
+    reviewer: str | None = None
+    """The agent that reads changes for harm. With one named, a change waits until it has been read."""
     daily_tokens: int = field(default=5_000_000, metadata={"ge": 0})
     """The most that all agents together may spend for this library in a day, on this machine."""
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from skillsmith.agents import presets
 from skillsmith.agents.footprint import Footprint
 from skillsmith.agents.handover import handover
 from skillsmith.agents.place import Place, own_paths
@@ -27,7 +26,6 @@ from skillsmith.formats.cases import EVALS, Case
 from skillsmith.formats.policy import Policy
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.gate.prompt_cases import Grade
-from skillsmith.loop.testing import CasesRun, run_cases
 from skillsmith.secrets import redact
 from skillsmith.snapshot import CASES, Snapshot
 from skillsmith.store.library import Library
@@ -39,16 +37,6 @@ MAX_QUOTED = 20_000
 MAX_FILES_QUOTED = 10
 
 _FORM = '{"grades": [{"number": 1, "met": true or false, "reason": "one sentence"}]}'
-
-
-def run_cases_with_agent(
-    library: Library, name: str, agent: str, *, grader: str | None = None, watcher: Watcher | None = None
-) -> CasesRun:
-    """Run all cases, the prompt cases too. With no `grader`, a second copy of the agent grades them."""
-    skill = library.find(name)
-    performer = presets.find(skill.home, agent)
-    grading_agent = presets.find(skill.home, grader) if grader else performer.without_role()
-    return run_cases(library, name, Examiner(skill, performer, grading_agent, watcher or Watcher()))
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,12 @@ from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from skillsmith.evolving import instructions, replies
+from skillsmith.evolving import instructions, reading, replies
 from skillsmith.evolving.instructions import Offer
 from skillsmith.evolving.judgements import Judgement, judgement
 from skillsmith.evolving.replies import Talk, Unavailable
 from skillsmith.findings import Finding, Refused, SkillsmithError, errors, failure
-from skillsmith.gate import prompt_cases
+from skillsmith.gate import doubts, prompt_cases
 from skillsmith.gate.candidate import candidate
 from skillsmith.gate.proposal import Proposal, with_open_questions
 from skillsmith.gate.versions import Version, sealed_versions
@@ -35,10 +35,14 @@ from skillsmith.survey import cached, examine, views
 from skillsmith.survey.workers import in_parallel
 
 ROUNDS = 3
+_AGENTS_WORK = (prompt_cases.NotRun, doubts.Unreviewed)
+"""What the gate waits for, and the author can't mend."""
 
 
 class Crew(Protocol):
     """Who works on one skill. Each `with` block is a conversation that remembers no other."""
+
+    reviewer_name: str
 
     @property
     def examiner(self) -> prompt_cases.PromptRunner: ...
@@ -168,12 +172,16 @@ class _Workshop:
         """The gate goes first: it costs nothing, and no reviewer can overrule it."""
         answer = self._gate(offer)
         found, holds = (answer.findings, any) if isinstance(answer, Proposal) else (answer, all)
-        if holds(isinstance(f, prompt_cases.NotRun) for f in found):
-            new = Version(candidate(self.baseline).files)
-            prompt_cases.run(self.skill, sealed_versions(self.baseline), new, self.crew.examiner)
+        if holds(isinstance(f, _AGENTS_WORK) for f in found):
+            change = candidate(self.baseline)
+            prompt_cases.run(
+                self.skill, sealed_versions(self.baseline), Version(change.files), self.crew.examiner
+            )
+            if self.skill.home.settings.reviewer:
+                reading.read(self.baseline, change, self.crew.reviewer_name, self.crew.reviewer)
             answer = self._gate(offer)
         if not isinstance(answer, Proposal):
-            faults = [fault for fault in answer if not isinstance(fault, prompt_cases.NotRun)] or answer
+            faults = [fault for fault in answer if not isinstance(fault, _AGENTS_WORK)] or answer
             self.crew.tell(f"The gate sends it back: {faults[0].message}")
             return False, instructions.refusal(faults, self.skill.shown(self.draft))
         self.crew.tell("The gate passes it. Now the reviewer")

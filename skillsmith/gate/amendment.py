@@ -6,7 +6,8 @@ from typing import NoReturn
 
 from skillsmith.findings import Finding, Refused, some_of
 from skillsmith.frozen import Frozen
-from skillsmith.logs.changelog import Changelog, Entry
+from skillsmith.gate import doubts
+from skillsmith.logs.changelog import ACCEPTED, Changelog, Entry
 from skillsmith.logs.rows import PLANNED
 from skillsmith.rules.guardrails import history
 from skillsmith.snapshot import CHANGELOG
@@ -24,7 +25,10 @@ class Amendment(Frozen):
 
     @property
     def notes(self) -> list[str]:
-        earlier = [note for note in self.entry.notes if note.startswith(_AMENDED)]
+        """The gate asks its own questions again. A reviewer's are about what changes now, so theirs stay."""
+        earlier = [
+            note for note in self.entry.notes if note.startswith((_AMENDED, f"{ACCEPTED}{doubts.RULE} "))
+        ]
         said = self.entry.message.partition("\n")[0]
         return [*earlier, f"{_AMENDED}replaces a {self.entry.seal.version} that was never run, “{said}”"]
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from skillsmith.findings import some_of
 from skillsmith.formats.skill_md import SkillMd
-from skillsmith.gate import folding, script_cases
+from skillsmith.gate import doubts, folding, script_cases
 from skillsmith.gate.lessons import Outcome
 from skillsmith.gate.proposal import Basis, Proposal
 from skillsmith.gate.script_cases import CaseReport
@@ -52,6 +52,8 @@ def notes(gate: Gate, closes: dict[str, Status], lessons: Outcome) -> Iterator[s
     reports = gate.tested.reports
     yield f"Tested: {_tested(reports)}" if reports else "No case to run"
     yield from gate.tested.notes
+    if reading := doubts.kept(gate.baseline.skill, gate.follows, gate.change):
+        yield f"Reviewer: {reading.reviewer}"
 
 
 def lessons_of(gate: Gate, version: str) -> Outcome:

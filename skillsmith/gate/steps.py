@@ -13,13 +13,14 @@ from skillsmith.formats.cases import Case
 from skillsmith.formats.policy import Lists
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.frozen import Frozen
-from skillsmith.gate import lessons, made_tests, messages, prompt_cases, retired_cases, script_cases
+from skillsmith.gate import doubts, lessons, made_tests, messages, prompt_cases, retired_cases, script_cases
 from skillsmith.gate.amendment import Amendment
 from skillsmith.gate.candidate import Candidate
 from skillsmith.gate.made_tests import own_suite
 from skillsmith.gate.script_cases import Tested
 from skillsmith.gate.versions import SealedVersion, Version, sealed_versions
 from skillsmith.logs import ids
+from skillsmith.logs.seal import Seal
 from skillsmith.questions import put, refusals
 from skillsmith.rules import guardrails, revision, triage
 from skillsmith.rules.guardrails import lists, reached_code, trace
@@ -89,6 +90,11 @@ class Gate:
     def becomes(self) -> Skill:
         departure = self.intent.departure
         return departure.to if departure and departure.to else self.baseline.skill
+
+    @property
+    def follows(self) -> Seal:
+        """The version that the change was made from. An amendment is judged against the one before it."""
+        return self.intent.amends.entry.seal if self.intent.amends else self.baseline.newest
 
     @cached_property
     def lost_baseline(self) -> bool:
@@ -165,6 +171,7 @@ class Gate:
         yield from revision.faults(before, after, nearby, skill.name, self.becomes.name)
         if self.text:
             yield from self.text.questions(self.intent.amends)
+        yield from doubts.findings(skill, self.follows, self.change)
 
     def _sandbox(self) -> Iterator[Finding]:
         new, olds, retired = self.new, self.olds, self.intent.retired

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from skillsmith.findings import Finding, some_of
+from skillsmith.findings import Finding, excerpt, some_of
 from skillsmith.formats import dates, markdown
 from skillsmith.frozen import Frozen
 from skillsmith.logs import inline
@@ -29,7 +29,7 @@ _HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 _BULLET = re.compile(r" {0,3}[-+*](?:\s+|$)")
 _TAG = re.compile(r"<!--([0-9a-f]{8})-->$")
 _SEAL_TAG = re.compile(r'"entry":\s*"([0-9a-f]{8})"')
-_ACCEPTED = "Accepted "
+ACCEPTED = "Accepted "
 _RELEASE = re.compile(r"(?i)\W*(?:version |release |v)?[0-9]+[-./年][0-9]")
 
 
@@ -50,7 +50,7 @@ class Entry(Frozen):
     @property
     def accepted(self) -> list[str]:
         """What each question was that the owner said yes to."""
-        return [note.removeprefix(_ACCEPTED) for note in self.notes if note.startswith(_ACCEPTED)]
+        return [note.removeprefix(ACCEPTED) for note in self.notes if note.startswith(ACCEPTED)]
 
     @property
     def accepted_keys(self) -> list[str]:
@@ -208,14 +208,12 @@ def acceptance(question: Question) -> str:
         for change in question.changes
     ]
     return (
-        f"{_ACCEPTED}{question.rule} ({question.key}): {question.message}; {some_of(changes, QUOTED_CHANGES)}"
+        f"{ACCEPTED}{question.rule} ({question.key}): {question.message}; {some_of(changes, QUOTED_CHANGES)}"
     )
 
 
 def _quoted(label: str, words: str) -> str:
-    line = " ".join("".join(char if char.isprintable() else " " for char in words).split())
-    cut = "…" * (len(line) > QUOTED_CHARACTERS)
-    return f"{label} “{line[:QUOTED_CHARACTERS]}{cut}”" if line else ""
+    return f"{label} “{line}”" if (line := excerpt(words, QUOTED_CHARACTERS)) else ""
 
 
 def entry_lines(tag: str, title: str, kind: str, bullets: list[str]) -> list[str]:

@@ -19,6 +19,8 @@ YES, NO = (json.dumps({"approve": approve, "reasons": "Say so in the text."}) fo
 class Crew:
     """Each author's turn is a function of the draft, and each review a text."""
 
+    reviewer_name = "critic"
+
     def __init__(self, turns=(), reviews=(), misses=()):
         self.turns, self.reviews, self.misses = list(turns), list(reviews), list(misses)
         self.to_author, self.to_reviewer, self.reviewers = [], [], 0

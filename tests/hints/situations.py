@@ -129,6 +129,7 @@ SITUATIONS = [
     S("gate.steps._unknown_names: show {}",
       [NOTED, cases("- {name: a, covers: O009, expect: {exit: 0}}"), APPLY], shows="O001"),
     S("gate.prompt_cases._not_run: test {} --agent {}", [PROMPT_CASE, APPLY]),
+    S("gate.doubts.findings: test {} --reviewer {}", [REVIEWER, DRAFTED, APPLY]),
     S("execution.trials.expectations.judge: test {}",
       [cases("- {name: ends-well, expect: {exit: 3}}"), "test {skill}"],
       first=PASSING_CASE, shows="ends-well.* passes"),

@@ -17,7 +17,7 @@ from skillsmith.mcp.server import server
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.uses import counter
 from skillsmith.store.uses.rows import Uses
-from tests.agents.scripted import Scripted, configure, shell
+from tests.agents.scripted import Scripted, configure, shell, verdict
 from tests.evolving.test_rounds import FIX, WIDEN, YES, Crew
 from tests.harness import CLEAR, KEEPS_CORE_MD, SWEEPER, edit, record_run, write
 from tests.hints.desk import USER
@@ -195,6 +195,10 @@ PROMPT_CASE = [
     agent_runs(),
     lambda desk: configure(desk.project, test_agent="bot"),
     cases("- {name: asks, prompt: Sweep., files: {a.txt: A}, expect: {kept: [a.txt]}}"),
+]
+REVIEWER = [
+    lambda desk: Scripted(desk.project).will([verdict(doubts=[])]),
+    lambda desk: configure(desk.project, reviewer="bot"),
 ]
 SCRIPT_FIXED = [
     RED,

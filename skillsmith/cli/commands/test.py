@@ -17,7 +17,8 @@ from skillsmith.store.library import Library
 EXAMPLE = """\
 skillsmith test workspace-checkup
 skillsmith test workspace-checkup --record cleans --files sample -- --clean
-skillsmith test meeting-notes --agent claude --grader gemini"""
+skillsmith test meeting-notes --agent claude --grader gemini
+skillsmith test meeting-notes --reviewer claude"""
 
 
 def command(
@@ -44,27 +45,30 @@ def command(
     grader: Annotated[
         str | None, agent_option("--grader", "Grades them, if not a second copy of the agent.")
     ] = None,
+    reviewer: Annotated[
+        str | None, agent_option("--reviewer", "Have this agent read the change for harm.")
+    ] = None,
     debug: Debug = False,
     skills: Skills = None,
     as_json: Json = False,
 ) -> None:
     """Run the cases, on the draft if there is one."""
     library = Library(skills)
-    require_agent(agent, grader=grader, debug=debug)
-    is_stray = agent if record is not None else args or files or covers
+    require_agent(agent, grader=grader, debug=debug and reviewer is None)
+    is_stray = agent or reviewer if record is not None else args or files or covers
     if is_stray:
-        message = "ARGS, --files and --covers go with --record, and --agent does not"
+        message = "ARGS, --files and --covers go with --record, and --agent and --reviewer do not"
         raise Unusable(Finding("usage/options", message, hint="record a case, or run the cases"))
     if record is not None:
         recorded = record_case(library, name, record, args or (), files=files, covers=covers or ())
         finish(recorded, as_json, _show_recorded)
-    if agent is None:
+    if agent is None and reviewer is None:
         finish(run_cases(library, name), as_json, _show)
-    from skillsmith.agents.prompt_cases import run_cases_with_agent
+    from skillsmith.agents.crew import run_cases_with_agent
     from skillsmith.cli.stream import streaming
 
     with streaming(library.find(name).home, debug=debug) as stream:
-        result = run_cases_with_agent(library, name, agent, grader=grader, watcher=stream)
+        result = run_cases_with_agent(library, name, agent, grader=grader, reviewer=reviewer, watcher=stream)
     finish(result, as_json, _show)
 
 
