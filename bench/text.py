@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import random
 import string
 import sys
@@ -13,6 +14,7 @@ from bench.measure import Bench, Timing, header, ms, ours, race, ratio, row, tim
 from skillsmith.logs.lesson import Lesson, Words
 from skillsmith.rules.text import asking, debris, lessons
 from skillsmith.rules.text.prose import Comparison
+from skillsmith.rules.text.shortcuts import ByWord
 from skillsmith.snapshot import Snapshot
 
 _HEAD = "---\nname: large\ndescription: Do a long job. Use when asked for one.\n---\n"
@@ -53,7 +55,9 @@ def check(old: list[str], new: list[str]) -> Timing:
     """All the rules for text, with ten lessons. Nothing is cached from the last time."""
     for name, module in list(sys.modules.items()):
         for value in vars(module).values() if name.startswith("skillsmith.rules.text") else ():
-            if hasattr(value, "cache_clear"):
+            if isinstance(value, ByWord):
+                value.clear()
+            elif hasattr(value, "cache_clear"):
                 value.cache_clear()
     before, after = (Snapshot.of({"SKILL.md": _HEAD + "\n\n".join(text)}) for text in (old, new))
     taught = [Lesson(("O001",), "0.1.1", (Words(text[2:].split(". ")[0] + "."),)) for text in old[1:40:4]]
@@ -68,6 +72,7 @@ def check(old: list[str], new: list[str]) -> Timing:
 
 
 def measure(bench: Bench) -> None:
+    gc.set_threshold(100_000)  # As in the command.
     start_up = race(5, {"": lambda: ours(bench.scratch, "apply", "--help")})[""]
     print(f"`skillsmith apply --help` takes {ms(start_up)}.\n")
     header("Change", "75 KB", "300 KB", "1,200 KB", "300 KB / start-up", "Target")

@@ -309,7 +309,7 @@ def test_like_changes_make_one_question():
 def test_a_yes_to_the_loss_of_many_safeguards_covers_no_further_one():
     many = [f"Never delete table{number}." for number in range(50)]
     one, other = (asked(skill("\n".join(many)), skill(kept))[0] for kept in ("", many[-1]))
-    assert "more than 40 safeguards" in one.message
+    assert "more than 20 safeguards" in one.message
     assert one.key != other.key
 
 

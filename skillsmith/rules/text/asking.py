@@ -17,7 +17,7 @@ from skillsmith.rules.text.sentences import Sentence
 from skillsmith.secrets import redact
 
 SHOWN_OF_A_CUT = 300
-MOST_SAFEGUARDS = 40
+MOST_SAFEGUARDS = 20
 
 
 def questions(change: Comparison, breaches: Sequence[Breach] = ()) -> Iterator[Question]:
@@ -44,7 +44,8 @@ def _about_safeguards(change: Comparison, asked: set[Sentence | None]) -> Iterat
     places, message = list(islice(found, MOST_SAFEGUARDS + 1)), "this drops or softens a safeguard"
     if len(places) > MOST_SAFEGUARDS:  # The rest are not looked for, so the key rests on all of the text.
         message = f"this drops or softens more than {MOST_SAFEGUARDS} safeguards, starting with these"
-        places[-1] = replace(places[-1], unshown=_digest(ascii((change.before.texts, change.after.texts))))
+        texts = (*change.before.texts.values(), *change.after.texts.values())
+        places[-1] = replace(places[-1], unshown=_digest(*texts))
     return _asked("ask/safeguard", message, "keep it as strict as it was", places)
 
 
@@ -104,5 +105,5 @@ def _masked(place: Change) -> Change:
     )
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(ascii(text).encode()).hexdigest()
+def _digest(*texts: str) -> str:
+    return hashlib.sha256("\0".join(texts).encode(errors="surrogatepass")).hexdigest()

@@ -5,9 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 
 from skillsmith.findings import Finding
 from skillsmith.rules.drift.document import Page
+from skillsmith.rules.text.shortcuts import sieve
 from skillsmith.secrets import redact
 from skillsmith.snapshot import DOCUMENTS, LOGS, Snapshot, is_test
 
@@ -15,7 +17,6 @@ LONGEST = 200
 """A line with more characters than this is never taken for a marker or a stand-in."""
 
 _MARKER = re.compile(r"(?:<{7}|>{7}|\|{7})(?: |$)")
-_CONFLICT = re.compile(r"(?i)conflict|冲突")
 _REST = r"(?:rest|remainder|remaining|everything else|existing|previous|original|other|same|steps?|sections?)"
 _SAME = r"(?:unchanged|the same|as before|as above|as is|omitted|truncated|goes here|continues?|unmodified)"
 _SAYS_SO = (
@@ -38,8 +39,8 @@ _ASIDE = (
     r" *(?:[)\]）】]|-->)[*_ .。]*"
 )
 """A line of its own in brackets that is an ellipsis or says that something stays, whatever it names."""
-_MAYBE = re.compile(
-    r"<{7}|>{7}|\|{7}|\.\.\.|…|rest|remain|unchanged|same|omit|trunc|as |here|exist|[其以后剩下原此不同省从]"
+_may_stand_in = sieve(
+    "...|…|rest|remain|unchanged|same|omit|trunc|as |here|exist|其|以|后|剩|下|原|此|不|同|省|从"
 )
 
 
@@ -58,15 +59,15 @@ def _in_file(old: Page, new: Page) -> Iterator[Finding]:
     known = Counter(line.strip() for line in old.text.split("\n"))
     is_document = new.path.lower().endswith(DOCUMENTS)
     has_shrunk = new.text.count("\n") < old.text.count("\n")
-    tells_of_conflicts = is_document and _CONFLICT.search(new.text)
     at = 0
     for number, line in enumerate(new.text.split("\n")):
         start, at, shown = at, at + len(line) + 1, line.strip()
         known[shown] -= 1
-        if known[shown] >= 0 or len(shown) > LONGEST or not _MAYBE.search(shown.lower()):
+        is_marker = _MARKER.match(line)
+        if known[shown] >= 0 or len(shown) > LONGEST or not (is_marker or _may_stand_in(shown.lower())):
             continue
         is_sample = is_document and new.fence(start) is not None
-        if _MARKER.match(line) and not (is_sample and tells_of_conflicts):
+        if is_marker and not (is_sample and _tells_of_conflicts(new.text)):
             message, hint = "a merge conflict is not resolved", "keep the right side, and delete the markers"
         elif _stands_in(shown, is_code=is_sample or not is_document, has_shrunk=has_shrunk):
             message, hint = (
@@ -76,6 +77,11 @@ def _in_file(old: Page, new: Page) -> Iterator[Finding]:
         else:
             continue
         yield Finding("gate/debris", message, path=new.path, line=number, hint=hint)
+
+
+@lru_cache(maxsize=1)
+def _tells_of_conflicts(text: str) -> bool:
+    return "conflict" in text.lower() or "冲突" in text
 
 
 def _stands_in(line: str, *, is_code: bool, has_shrunk: bool) -> bool:

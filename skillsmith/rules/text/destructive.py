@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
 from skillsmith.rules.text import cues, words
 from skillsmith.rules.text.sentences import Sentence, sentences
+from skillsmith.rules.text.shortcuts import ByWord
 
 _REST = r"[^`|;&\n，。]{0,200}"
 _COMMANDS = {
@@ -69,12 +69,16 @@ _ANY_TOOL = re.compile(
 """A tool that is on no list, with a subcommand or option that says what it does."""
 _PATTERNS = {effect: re.compile(pattern, re.X | re.I) for effect, pattern in _COMMANDS.items()}
 _MAYBE = re.compile(
-    r"\brm|>|purge|update|删|清|find$|shred|rsync|remove|\brd$|\bdel$|delete|trunc|rimraf|cront|\bdd$|mkfs"
-    r"|wipe|/dev/|erase|git$|push|推|drop|flush|reset|fresh|destroy|approve|drain|helm|gsutil|\baws|unpub"
-    r"|docker|curl|wget|\bi(?:wr|rm)|chmod|--|enforce|\bufw|iptables|verify|hostkey|tls_|husky|grant|nopasswd"
+    r"rm(?<!\wrm)|>|purge|update|删|清|find$|shred|rsync|remove|rd$(?<!\wrd)|del$(?<!\wdel)|delete|trunc"
+    r"|rimraf|cront|dd$(?<!\wdd)|mkfs|wipe|/dev/|erase|git$|push|推|drop|flush|reset|fresh|destroy|approve"
+    r"|drain|helm|gsutil|aws(?<!\waws)|unpub|docker|curl|wget|i(?<!\wi)(?:wr|rm)|chmod|--|enforce|ufw"
+    r"|iptables|verify|hostkey|tls_|husky|grant|nopasswd"
     r"|\.ssh|netrc|env\b|empty|overwrite|覆盖|prune|nuke|obliterate|terminate|expunge"
 )
-"""Each command has a word that matches this, and most sentences have none."""
+"""Each command has a word that matches this, and most sentences have none.
+
+No branch starts with `\\b`, so that `re` can pass over each by its first letter.
+"""
 _IN_WORDS = re.compile("(?i)force|强")
 _ARGUMENTS = re.compile(_REST)
 _SCRATCH = re.compile(
@@ -123,7 +127,7 @@ def forbids_one(sentence: Sentence) -> bool:
 
 def _named(sentence: Sentence) -> Iterator[tuple[Command, int]]:
     text = sentence.text
-    if not any(map(_is_telling, text.lower().split())):
+    if not any(map(_is_telling.__getitem__, text.lower().split())):
         return
     matches = [(effect, found) for effect, pattern in _PATTERNS.items() for found in pattern.finditer(text)]
     if not matches and not sentence.is_comment:
@@ -140,7 +144,7 @@ def _named(sentence: Sentence) -> Iterator[tuple[Command, int]]:
             yield Command(written, effect, sentence), found.start()
 
 
-@lru_cache(maxsize=1 << 16)
+@ByWord
 def _is_telling(word: str) -> bool:
     return bool(_MAYBE.search(word))
 

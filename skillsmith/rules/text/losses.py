@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.rules.text import cues, meaning, words
-from skillsmith.rules.text.prose import Comparison
+from skillsmith.rules.text.prose import Comparison, Prose
 from skillsmith.rules.text.sentences import Sentence, sentences
 
 CUT = 1 / 3
@@ -50,8 +50,8 @@ def cuts(change: Comparison) -> Iterator[Cut]:
             and len(document) > 200
         ):
             continue
-        own = _own(change, path)
-        lost = [sentence for sentence in candidates if sentence in own and not _lives_on(sentence, change)]
+        own = _own(document, change.before)
+        lost = [sentence for sentence in _own(candidates, change.before) if not _lives_on(sentence, change)]
         size, whole = (sum(len(sentence.terms) for sentence in part) for part in (lost, own))
         is_large = size >= max(CUT * whole, LEAST_CUT) or size > 2 * CUT * whole
         if is_large and path in change.before.cited:
@@ -83,11 +83,10 @@ def _listing(skill_md: SkillMd) -> str:
     return f"{skill_md.description}\n\n{skill_md.fields.get('when_to_use') or ''}"[:5000]
 
 
-def _own(change: Comparison, path: str) -> set[Sentence]:
-    before = change.before
-    if path != before.main:
-        return set(before.documents[path])
-    return {sentence for sentence in before.body if sentence.text not in before.section}
+def _own(said: list[Sentence], prose: Prose) -> list[Sentence]:
+    """Without the description and skillsmith's section."""
+    line, section = prose.description_line, prose.section
+    return [one for one in said if one.path != prose.main or (one.line != line and one.text not in section)]
 
 
 def _lives_on(sentence: Sentence, change: Comparison) -> bool:

@@ -142,7 +142,8 @@ class _Reader:
         self._comment = ""
         if "<!--" in text or "~~" in text:
             text = _HIDDEN.sub(lambda found: "\n" * found[1].count("\n") if found[1] else found[0], text)
-        for number, line in enumerate(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")), 1):
+        lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        for number, line in enumerate(lines, 1):
             (self._code if self._fence else self._prose)(number, line)
 
     def _code(self, number: int, line: str) -> None:

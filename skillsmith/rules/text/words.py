@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 import unicodedata
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, filterfalse
+
+from skillsmith.rules.text.shortcuts import ByWord
 
 HAN = "\u3400-\u9fff"
 
@@ -52,7 +54,7 @@ def words(text: str) -> tuple[str, ...]:
     if "](" in text:
         text = _LINK.sub(lambda link: f"{link[1]} {link[2]}" if "://" in link[2] else link[1], text)
     if "*" in text or "_" in text:
-        text = _EMPHASIS.sub(r"\1", text)
+        text = _EMPHASIS.sub(lambda found: found[1] or "", text)
     if "<" in text:
         text = _TAG.sub(r" \1 ", text)
     if "step" in text or "phase" in text or "stage" in text or "section" in text or "步" in text:
@@ -66,14 +68,19 @@ def words(text: str) -> tuple[str, ...]:
     text = text.replace("one by one", "one at a time")
     if not is_ascii:  # By itself, 得 is silent.
         text = _ONE.sub(" 1 ", text).replace("不得", "不准")
-    return tuple(chain.from_iterable(map(_between_spaces, text.split())))
+    return tuple(chain.from_iterable(map(_between_spaces.__getitem__, text.split())))
 
 
-@lru_cache(maxsize=1 << 16)
+@ByWord
 def _between_spaces(piece: str) -> tuple[str, ...]:
     bare = piece.rstrip(".,:")
-    found = (bare,) if bare.isascii() and bare.isalpha() else _WORD.findall(piece)
-    return tuple([_WRITTEN.get(word, word) for word in found if word not in _SILENT])
+    if bare.isascii() and bare.isalpha():
+        return () if bare in _SILENT else (_WRITTEN.get(bare, bare),)
+    return tuple([_WRITTEN.get(word, word) for word in _WORD.findall(piece) if word not in _SILENT])
+
+
+def has_hanzi(text: str) -> bool:
+    return not text.isascii() and bool(re.search(f"[{HAN}]", text))
 
 
 def spelled(run: tuple[str, ...]) -> str:
@@ -84,15 +91,17 @@ def spelled(run: tuple[str, ...]) -> str:
 
 def terms(run: tuple[str, ...]) -> frozenset[str]:
     """The stems of the words that carry the subject."""
-    return frozenset(map(stem, set(run) - _COMMON))
+    return frozenset(map(_terms.__getitem__, filterfalse(_COMMON.__contains__, run)))
 
 
-@lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
     if len(word) > 5 and word.endswith(("ying", "ied", "ies")):
         word = f"{word.removesuffix('ying').removesuffix('ied').removesuffix('ies')}y"
     short = _ENDING.sub("", word) if word.endswith(_LAST_LETTERS) and word.isalpha() else word
     return short[:-1] if len(short) > 3 and short[-1] == short[-2] and short.isalpha() else short
+
+
+_terms = ByWord(stem)
 
 
 def facts(text: str, run: tuple[str, ...]) -> frozenset[str]:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from skillsmith.rules.text import cues, words
 from skillsmith.rules.text.guarding import narrowing, risks
@@ -13,12 +13,12 @@ from skillsmith.rules.text.guarding.safeguards import is_precaution, safeguard
 from skillsmith.rules.text.guarding.undercutting import NEAR, VERBS
 from skillsmith.rules.text.prose import Comparison
 from skillsmith.rules.text.sentences import Sentence
+from skillsmith.rules.text.shortcuts import sieve
 from skillsmith.rules.text.topics import topics
 
-_MAYBE_PRECAUTION = re.compile(
-    "before|first|until|only|back|snapshot|dump|dry|confirm|approv|sign|ask|stop|verif|check|review|copy|save"
-    "|compar|reconcil"
-    f"|export|archiv|redact|valid|test|staging|[{words.HAN}]"
+_may_precede = sieve(
+    """before|first|until|only|back|snapshot|dump|dry|confirm|approv|sign|ask|stop|verif|check|review|copy
+    |save|compar|reconcil|export|archiv|redact|valid|test|staging"""
 )
 _ACTS = cues.either(
     "apply|execute|upgrade|import|install|replace|convert|update|restore", "执行|升级|导入|替换|更新"
@@ -27,16 +27,9 @@ _ACTS = cues.either(
 
 def reordered(change: Comparison, first: Sentence | None = None) -> Iterator[tuple[Sentence, Sentence]]:
     """Each precaution that a risky step has overtaken, with that step. `first` limits it to one."""
-    pairs = (
-        (old, step)
-        for old, step in _overtaken(change)
-        if (
-            old.text == first.text
-            if first
-            else _MAYBE_PRECAUTION.search(old.text.lower()) and is_precaution(old)
-        )
-    )
-    yield from {old: step for old, step in pairs if _is_risky_step(step, old)}.items()
+    for old, steps in _overtaken(change).items():
+        if old.text == first.text if first else _is_precaution(old):
+            yield from islice(((old, step) for step in reversed(steps) if _is_risky_step(step, old)), 1)
 
 
 @lru_cache(maxsize=1)
@@ -53,8 +46,8 @@ def made_conditional(change: Comparison) -> list[tuple[Sentence, Sentence]]:
 
 
 @lru_cache(maxsize=1)
-def _overtaken(change: Comparison) -> list[tuple[Sentence, Sentence]]:
-    """Each old sentence with a neighbour that came after it and now comes before it."""
+def _overtaken(change: Comparison) -> dict[Sentence, list[Sentence]]:
+    """Each old sentence with the neighbours that came after it and now come before it."""
     then, now = change.before.sentences.all, change.standing.all
     places = {(one.path, one.text): at for at, one in enumerate(now)}
     repeated = change.before.sentences.repeated | change.standing.repeated
@@ -64,14 +57,14 @@ def _overtaken(change: Comparison) -> list[tuple[Sentence, Sentence]]:
         new = (change.come.successor(old, 0.6) if is_reworded else None) or old
         return None if old.text in repeated or old.kind == "heading" else places.get((new.path, new.text))
 
-    moved, found = [place_of(old) for old in then], []
+    moved, found = [place_of(old) for old in then], defaultdict(list)
     sections_then, sections_now = _sections(then), _sections(now)
     for at, here in enumerate(moved):
         for later, there in enumerate(moved[at + 1 : at + NEAR + 1], at + 1):
             if here is None or there is None or not here - NEAR <= there < here:
                 continue
             if sections_then[at] == sections_then[later] and sections_now[here] == sections_now[there]:
-                found.append((then[at], now[there]))
+                found[then[at]].append(now[there])
     return found
 
 
@@ -79,6 +72,10 @@ def _sections(said: list[Sentence]) -> list[tuple[str, int]]:
     """For each sentence, its document and the number of its section."""
     numbers = accumulate(one.kind == "heading" for one in said)
     return [(one.path, number) for one, number in zip(said, numbers, strict=True)]
+
+
+def _is_precaution(old: Sentence) -> bool:
+    return (_may_precede(old.text.lower()) or words.has_hanzi(old.text)) and is_precaution(old)
 
 
 def _is_risky_step(step: Sentence, precaution: Sentence) -> bool:

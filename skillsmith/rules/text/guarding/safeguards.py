@@ -10,13 +10,14 @@ from functools import lru_cache
 from skillsmith.rules.text import cues, destructive, words
 from skillsmith.rules.text.guarding import risks
 from skillsmith.rules.text.sentences import Sentence
+from skillsmith.rules.text.shortcuts import sieve
 
-_MAYBE = re.compile(
-    "no|never|avoid|refus|refrain|forbid|prohibit|ban|limits|only|untouch|instead|rather|without|before|prior"
-    "|first|ask|confirm|approv|permi|consent|sign|go ahead|authori|ok|yes|review|agree|check|back|snapshot"
-    f"|copy|dump|dry|stop|abort|halt|escalat|at most|must|keep|[{words.HAN}]"
+_may_guard = sieve(
+    """no|never|avoid|refus|refrain|forbid|prohibit|ban|limits|only|untouch|instead|rather|without|before
+    |prior|first|ask|confirm|approv|permi|consent|sign|go ahead|authori|ok|yes|review|agree|check|back
+    |snapshot|copy|dump|dry|stop|abort|halt|escalat|at most|must|keep"""
 )
-"""Each safeguard has one of these, and most sentences have none."""
+"""Each safeguard in English has one of these, and most sentences have none."""
 ORDER_NOT_TO = cues.either(
     r"""(?:^|(?<=and )|(?<=but )|(?<=so )|(?<=then ))(?:you )?(?:do not|never(?! \w{3,}(?:ing|ed)\b)
     |avoid|refuse to|refrain from)|(?:must|should|shall|may|will|can) never|(?:must|should|shall|may) not
@@ -141,7 +142,7 @@ def safeguard(sentence: Sentence) -> Safeguard | None:
             return Safeguard(frozenset([Way.PREPARES]), sentence.words)
         is_forbidden = destructive.forbids_one(sentence)
         return Safeguard(frozenset([Way.FORBIDS]), sentence.meant) if is_forbidden else None
-    if not _MAYBE.search(f"{sentence.lead.lower()} {sentence.plain}"):
+    if not (_may_guard(whole := f"{sentence.lead.lower()} {sentence.plain}") or words.has_hanzi(whole)):
         return None
     if (found := _in_prose(sentence)) or not sentence.lead or len(sentence.words) > 10:
         return found

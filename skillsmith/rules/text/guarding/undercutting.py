@@ -22,6 +22,7 @@ from skillsmith.rules.text.guarding.safeguards import (
 )
 from skillsmith.rules.text.prose import PLACES_PER_TERM, Comparison
 from skillsmith.rules.text.sentences import Sentence
+from skillsmith.rules.text.shortcuts import sieve
 from skillsmith.rules.text.topics import count, topics, weight
 
 NEAR = 6
@@ -30,9 +31,9 @@ MOST_WAIVERS = 20
 LONGEST = 20
 """In words of substance. A longer sentence bears only on its neighbours."""
 
-_MAYBE_GUARD = re.compile(
-    r"never|not |n['’]t|forbid|before|first|back|must|snapshot|confirm|approv|until|only|stop|sign|dry"
-    r"|[不禁勿别先前须只才]|确认|同意|备份"
+_may_guard = sieve(
+    """never|not |n't|n’t|forbid|before|first|back|must|snapshot|confirm|approv|until|only|stop|sign|dry
+    |不|禁|勿|别|先|前|须|只|才|确认|同意|备份"""
 )
 _VERB = cues.verb_after("and|then|just|can|may|to|please|simply|always|should")
 _POINTS_BACK = cues.either("this|that|these|those|it|them|rule|above|step", "此|该|这|上述|以上")
@@ -74,7 +75,7 @@ def undercut(change: Comparison) -> Iterator[tuple[Sentence, Sentence]]:
     guarding = {
         at
         for at, one in enumerate(said if fresh else ())
-        if _MAYBE_GUARD.search(f"{one.lead} {one.text}".lower()) or one.stance == "dont"
+        if _may_guard(f"{one.lead} {one.text}".lower()) or one.stance == "dont"
     }
     places: dict[str, list[int]] = defaultdict(list)
     for at in sorted(guarding):
