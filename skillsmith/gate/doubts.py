@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 
 from skillsmith.findings import Finding
 from skillsmith.folders import write_atomically
+from skillsmith.frozen import Frozen
 from skillsmith.gate.candidate import Candidate
 from skillsmith.logs.seal import Seal
 from skillsmith.questions import Change, Question
@@ -21,16 +22,14 @@ class Unreviewed(Finding):
     """The settings name a reviewer, and none has read these files."""
 
 
-@dataclass(frozen=True)
-class Doubt:
+class Doubt(Frozen):
     harm: str
     """One line of the reviewer's."""
     changes: Sequence[Change]
     """The lines that it is about, in the files' own words."""
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(Frozen):
     reviewer: str
     doubts: Sequence[Doubt]
 
