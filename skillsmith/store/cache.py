@@ -16,6 +16,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -44,6 +45,12 @@ class Look:
     @cached_property
     def folder(self) -> str:
         return str(_folder(os.environ.get("XDG_CACHE_HOME"), os.environ.get("HOME")))
+
+    def has_entries(self, count: int) -> bool:
+        """Whether so many skills, of any library, are in the cache."""
+        with suppress(OSError), os.scandir(self.folder) as entries:
+            return len(list(islice(entries, count))) == count
+        return False
 
 
 class Cache:

@@ -20,6 +20,7 @@ from skillsmith.store.library import Library, Selection, links, removals, succes
 from skillsmith.store.library.names import Surroundings, package_of
 from skillsmith.store.library.removals import Removal
 from skillsmith.store.skill import Skill
+from skillsmith.survey.head_start import searched
 
 BySkill = dict[Skill, list[Finding]]
 """Findings as a rule gives them, for `Skill.place`."""
@@ -31,7 +32,7 @@ def placed(found: Mapping[Skill, Sequence[Finding]]) -> list[Finding]:
 
 def select_with_gone(library: Library, names: Sequence[str]) -> tuple[Selection, BySkill]:
     """As `Library.select`, with findings for the governed skills that the library has lost."""
-    selection = library.select(names, required=False)
+    selection = library.select(names, required=False, around=None if names else searched(library))
     gone = {} if names else _gone(library, selection)
     if not (selection.skills or gone or library.folder.is_dir()):
         raise library.absent()

@@ -18,8 +18,8 @@ from itertools import islice
 from typing import BinaryIO, Generic, NoReturn, TypeVar
 
 from skillsmith.result import Progress
-from skillsmith.store.skill import Skill
 
+Item = TypeVar("Item")
 T = TypeVar("T")
 
 MAX_WORKERS = 8
@@ -30,7 +30,7 @@ _MAX_BATCHES = 256
 """A batch's number is one byte, which no two processes can both read from a pipe."""
 
 
-def in_parallel(work: Callable[[Skill], T], skills: Sequence[Skill], progress: Progress = iter) -> list[T]:
+def in_parallel(work: Callable[[Item], T], skills: Sequence[Item], progress: Progress = iter) -> list[T]:
     """Each skill's result, in order. `work` must change nothing: where it fails, it may be called again."""
     results: list[T] = []
     steps = iter(progress(skills))
@@ -44,29 +44,39 @@ def in_parallel(work: Callable[[Skill], T], skills: Sequence[Skill], progress: P
         left = (time.perf_counter() - began) / _SAMPLE * (len(skills) - len(results))
         advance(_SAMPLE)
         # The first sample pays for imports, and says little about the rest.
-        if start and (count := _workers(left)) > 1:
+        if start and (count := min(_cores(), int(left / _SECONDS_A_WORKER))) > 1:
             results += _Team(work, skills[len(results) :]).results(count, advance)
     list(steps)
     return results
 
 
-def _workers(seconds: float) -> int:
+def handed_over(work: Callable[[Item], T], items: Sequence[Item], meanwhile: Callable[[], object]) -> list[T]:
+    """As `in_parallel`, but one worker starts at once, and this process joins in after `meanwhile`."""
+    return list(_Team(work, items).results(min(_cores(), 2), meanwhile=meanwhile))
+
+
+def _cores() -> int:
     """Forking is safe only on Linux, and only in a process with one thread."""
     if sys.platform != "linux" or threading.active_count() > 1:
         return 1
-    return min(len(os.sched_getaffinity(0)), MAX_WORKERS, int(seconds / _SECONDS_A_WORKER))
+    return min(len(os.sched_getaffinity(0)), MAX_WORKERS)
 
 
-class _Team(Generic[T]):
-    """Processes that each take the next batch of skills, until none is left."""
+class _Team(Generic[Item, T]):
+    """Processes that each take the next batch of items, until none is left."""
 
-    def __init__(self, work: Callable[[Skill], T], skills: Sequence[Skill]) -> None:
-        self._work, self._size = work, len(skills) // _MAX_BATCHES + 1
-        self._batches = [skills[start : start + self._size] for start in range(0, len(skills), self._size)]
+    def __init__(self, work: Callable[[Item], T], items: Sequence[Item]) -> None:
+        self._work, self._size = work, len(items) // _MAX_BATCHES + 1
+        self._batches = [items[start : start + self._size] for start in range(0, len(items), self._size)]
         self._done: dict[int, list[T]] = {}
         self._ending = ExitStack()
 
-    def results(self, count: int, advance: Callable[[int], None]) -> Iterator[T]:
+    def results(
+        self,
+        count: int,
+        advance: Callable[[int], None] = lambda _: None,
+        meanwhile: Callable[[], object] = lambda: None,
+    ) -> Iterator[T]:
         """What was not done is done here at the end, so an error is raised as it is without workers."""
         with self._ending:
             self._queue, filling = self._pipe()
@@ -77,6 +87,7 @@ class _Team(Generic[T]):
             with suppress(OSError):  # A sandbox or a limit may forbid another process.
                 while len(answers) < count - 1:
                     answers.append(self._start())
+            meanwhile()
             reached = 0
             for number in self._take():
                 advance((number + 1 - reached) * self._size)

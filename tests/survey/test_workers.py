@@ -114,3 +114,38 @@ def test_busy_workers_end_with_their_parent(ending):
             pass
     """
     assert printed(program) == ["began"]
+
+
+def test_work_that_is_handed_over_goes_on_meanwhile():
+    program = """
+        from skillsmith.survey.workers import handed_over
+
+        begun, beginning = os.pipe()
+        def work(item):
+            os.write(beginning, b"!")
+            return item
+        found = handed_over(work, range(300), meanwhile=lambda: print(os.read(begun, 1).decode()))
+        print(found == list(range(300)))
+    """
+    assert printed(program) == ["!", "True"]
+
+
+def test_a_head_start_finds_the_same_skills_and_problems(project, tmp_path):
+    for number in range(220):
+        write(project.folder(f"group{number % 2}/s{number}"), {"SKILL.md": ""})
+    write(project.folder("group0/s0"), {"deep/inner/SKILL.md": "", "tests/sample/SKILL.md": ""})
+    write(tmp_path, {"outside/far/SKILL.md": ""})
+    write(project.folder("group0/links/skills"), {"notes.md": ""})
+    for name, target in {"out": tmp_path / "outside", "up": project.root, "lost": "nowhere"}.items():
+        (project.folder("group0/links/skills") / name).symlink_to(target)
+    program = """
+        import skillsmith
+        from skillsmith.survey.head_start import searched
+
+        library, fork = skillsmith.Library(), os.fork
+        os.fork = lambda: os.write(1, b"forked ") and fork()
+        early, plain = library.select(around=searched(library)), library.select()
+        print([s.folder for s in early.skills] == [s.folder for s in plain.skills], len(early.skills))
+        print(early.problems == plain.problems, len(early.problems))
+    """
+    assert printed(program, project.root) == ["forked", "True", "222", "True", "1"]

@@ -32,13 +32,14 @@ def start(
     launcher = ["/usr/bin/env", *(word for name in inherited for word in ("-u", name))] if inherited else []
     locale = {name: os.environ.get(name, "") for name in ("LC_ALL", "LANGUAGE")}
     command = [*launcher, "git", "-C", str(root), "-c", "core.safecrlf=false", *args]
-    started = _git().execute(command, istream=stdin, env={**locale, **(env or {})}, as_process=True)
+    started = git().execute(command, istream=stdin, env={**locale, **(env or {})}, as_process=True)
     process: Popen[bytes] = started.proc
     started.proc = None  # Or it would be ended by whichever forked worker lets go of it first.
     return process
 
 
-def _git() -> Any:
+def git() -> Any:
+    """GitPython's runner. The first call takes as long as several git commands."""
     if shutil.which("git") is None:
         hint = "install git, and make sure that it is on PATH"
         raise Unusable(Finding("git/missing", "git was not found, and this command needs it", hint=hint))

@@ -89,13 +89,20 @@ class Library:
         folder = self._locate(name, around, to_read=to_read)
         return self._skills([drafted(folder) or folder], around, by_name=not _is_path(name))[0]
 
-    def select(self, names: Sequence[str] = (), *, nested: bool = True, required: bool = True) -> Selection:
+    def select(
+        self,
+        names: Sequence[str] = (),
+        *,
+        nested: bool = True,
+        required: bool = True,
+        around: Surroundings | None = None,
+    ) -> Selection:
         """The whole library, or the named skills and all skills below the named folders.
 
         Without `nested`, a skill's own folder stands for that skill alone, and so does its draft. Unless it
         is `required`, a library that does not exist is an empty one.
         """
-        around = self.surroundings()
+        around = around or self.surroundings()
         scanner, tops = around.scanner, [] if names else self.folders(around)
         problems: list[Finding] = []
         folders = [folder for top in tops for folder in scanner.below(top, problems)]

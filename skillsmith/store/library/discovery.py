@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import time
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from skillsmith.findings import Finding
 from skillsmith.hosts import bundled_folders
@@ -17,22 +19,22 @@ from skillsmith.store.cache import is_settled
 MAX_DEPTH = 40
 
 
-class _Listing:
+class Listing(NamedTuple):
     """What one folder holds. All paths have their links resolved."""
 
-    __slots__ = ("dangling", "error", "folders", "links", "names", "skill")
+    names: list[str]
+    """All that is in it, as `files.names_in` gives that."""
+    skill: str | None
+    """The skill that the folder is, or that its SKILL.md links to."""
+    folders: dict[str, str]
+    """The folders to search next, by the name that they have here."""
+    links: dict[str, str]
+    """The same, for those that are linked."""
+    dangling: list[str]
+    error: OSError | None = None
 
-    def __init__(self, error: OSError | None = None) -> None:
-        self.error = error
-        self.names: list[str] = []
-        """All that is in it, as `files.names_in` gives that."""
-        self.skill: Path | None = None
-        """The skill that the folder is, or that its SKILL.md links to."""
-        self.folders: dict[str, str] = {}
-        """The folders to search next, by the name that they have here."""
-        self.links: dict[str, str] = {}
-        """The same, for those that are linked."""
-        self.dangling: list[str] = []
+
+_NOTHING = Listing([], None, {}, {}, [])
 
 
 class Scanner:
@@ -40,9 +42,9 @@ class Scanner:
 
     def __init__(self) -> None:
         self._began = time.time_ns()
-        self._listings: dict[str, _Listing] = {}
+        self._listings: dict[str, Listing] = {}
         self._indexes: dict[Path, dict[str, list[Path]]] = {}
-        self._tops: dict[Path, _Listing] = {}
+        self._tops: dict[Path, Listing] = {}
         self._real_path = cache(lambda folder, path: os.path.realpath(os.path.join(folder, path)))
         self._bundled = set(map(os.path.realpath, bundled_folders()))
         """Codex writes its own skills here, and replaces them when it is upgraded."""
@@ -50,7 +52,7 @@ class Scanner:
     def below(self, top: Path, problems: list[Finding]) -> list[Path]:
         """Each skill at or below `top`, once. What could not be searched is added to `problems`."""
         seen = set(self._bundled)
-        found = {}
+        found = []
         pending = [(os.path.realpath(top), 0)] if os.path.isdir(top) else []
         while pending:
             folder, depth = pending.pop()
@@ -68,13 +70,32 @@ class Scanner:
             if listing.error or listing.dangling:
                 problems += _problems(folder, listing, is_top=not depth)
             if listing.skill:
-                found[str(listing.skill)] = listing.skill
+                found.append(listing.skill)
             for inner in listing.folders.values():
                 pending.append((inner, depth + 1))
             for target in listing.links.values():
                 if not f"{folder}/".startswith(f"{target.rstrip('/')}/"):
                     pending.append((target, depth))
-        return list(found.values())
+        return list(map(Path, dict.fromkeys(found)))
+
+    def unread(self, tops: Iterable[Path], least: int) -> list[str]:
+        """Read down from `tops` to a level with so many folders, and give those. There may be none."""
+        level = [folder for top in tops for folder in self._top(top).folders.values()]
+        for _ in range(MAX_DEPTH):
+            if len(level) >= least:
+                return level
+            level = [inner for folder in level for inner in self._listing(folder).folders.values()]
+        return []
+
+    def read_tree(self, folder: str, depth: int = MAX_DEPTH) -> dict[str, Listing]:
+        """A folder and those in it, for `learn`. Another process may call this."""
+        found = {folder: (listing := self._read(folder))}
+        for inner in listing.folders.values() if depth else ():
+            found |= self.read_tree(inner, depth - 1)
+        return found
+
+    def learn(self, listings: Mapping[str, Listing]) -> None:
+        self._listings |= listings
 
     def named(self, top: Path, name: str) -> list[Path]:
         """The skills of this name at any depth below `top`, and the one that a link so named leads to."""
@@ -89,7 +110,7 @@ class Scanner:
         """The skill that `top/name` is, or leads to."""
         listing = self._top(top)
         folder = listing.folders.get(name) or listing.links.get(name)
-        return self._listing(folder).skill if folder else None
+        return _skill_of(self._listing(folder)) if folder else None
 
     def folders_in(self, top: Path) -> dict[str, str]:
         """The folders directly in `top`, by name, each with its links resolved."""
@@ -101,7 +122,7 @@ class Scanner:
         listing = self._top(folder)
         if listing.error:
             raise listing.error
-        return listing.skill
+        return _skill_of(listing)
 
     def names_in(self, folder: str) -> list[str]:
         """As `files.names_in`. A folder is read again only if it may have changed since the search."""
@@ -110,32 +131,32 @@ class Scanner:
             return listing.names
         return files.names_in(folder)
 
-    def _top(self, top: Path) -> _Listing:
+    def _top(self, top: Path) -> Listing:
         if top not in self._tops:
-            self._tops[top] = self._listing(os.path.realpath(top)) if os.path.isdir(top) else _Listing()
+            self._tops[top] = self._listing(os.path.realpath(top)) if os.path.isdir(top) else _NOTHING
         return self._tops[top]
 
-    def _listing(self, folder: str) -> _Listing:
+    def _listing(self, folder: str) -> Listing:
         if folder not in self._listings:
             self._listings[folder] = self._read(folder)
         return self._listings[folder]
 
-    def _read(self, folder: str) -> _Listing:
+    def _read(self, folder: str) -> Listing:
         try:
             entries = list(os.scandir(folder))
         except OSError as error:
-            return _Listing(error=error)
-        listing = _Listing()
-        listing.names = files.names_of(entries)
+            return _NOTHING._replace(error=error)
+        skill = None
         for entry in entries:
             if files.is_main(entry.name) and _is_file(entry):
-                listing.skill = Path(_holder(folder, entry))
+                skill = _holder(folder, entry)
                 break
+        listing = Listing(files.names_of(entries), skill, {}, {}, [])
         for name, entry in zip(listing.names, entries, strict=True):
             if name[-1] == "/":
-                if not (entry.name in files.JUNK or (listing.skill and is_fixture(name))):
+                if not (entry.name in files.JUNK or (skill and is_fixture(name))):
                     listing.folders[entry.name] = entry.path
-            elif listing.skill or name in files.JUNK or not entry.is_symlink():
+            elif skill or name in files.JUNK or not entry.is_symlink():
                 continue
             elif target := self._linked_folder(folder, entry.path):
                 listing.links[entry.name] = target
@@ -151,6 +172,10 @@ class Scanner:
         return os.path.realpath(link) if os.path.isdir(link) else None
 
 
+def _skill_of(listing: Listing) -> Path | None:
+    return Path(listing.skill) if listing.skill else None
+
+
 def _is_file(entry: os.DirEntry[str]) -> bool:
     return entry.is_file(follow_symlinks=False) or os.path.isfile(entry)
 
@@ -161,7 +186,7 @@ def _holder(folder: str, main: os.DirEntry[str]) -> str:
     return os.path.dirname(target) if is_alias else folder
 
 
-def _problems(folder: str, listing: _Listing, *, is_top: bool) -> list[Finding]:
+def _problems(folder: str, listing: Listing, *, is_top: bool) -> list[Finding]:
     if listing.error:
         message, hint = f"cannot read the folder: {listing.error.strerror}", "check its permissions"
         return [Finding("file/unreadable", message, "warning", path=folder, hint=hint)]
