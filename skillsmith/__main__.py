@@ -16,7 +16,7 @@ def main() -> None:
     import gc
 
     # Most of a short command is imports, which make no garbage.
-    gc.set_threshold(100_000)
+    gc.set_threshold(300_000)
     codes: list[int] = []
     atexit.register(_leave, codes)  # The first to be registered is the last to run.
     from skillsmith.cli.app import run

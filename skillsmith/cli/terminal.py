@@ -25,7 +25,7 @@ COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 MAX_CHANGES = 20
 """How many of a question's changes are printed among findings. When it is asked, all are shown."""
 SIGNALS = {"red": "🔴", "yellow": "🟡"}
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROL = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 _HAN = "\u3000-\u9fff"
 _PIECE = rf" *(?:[{_HAN}]|(?:`[^`]*`|[^ {_HAN}])+)[，。、；：！？）”]*"
 """What a line may not break within: a word, a `command`, or one Chinese character with its punctuation."""
@@ -38,7 +38,9 @@ def is_interactive() -> bool:
 
 
 def safe(text: str) -> str:
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+    if text.isprintable():
+        return text
+    return re.sub(_CONTROL, lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def one_line(text: str) -> str:

@@ -12,18 +12,20 @@ _PUNCTUATION = re.compile(r"[\W_]")
 
 @lru_cache(maxsize=1024)
 def resembles(path: str, wanted: str) -> bool:
-    """Whether a path is `wanted` but for case, punctuation, a data file's suffix, or a letter or two.
-
-    A name with another part, such as `.bak` or `.example`, is a copy that was put aside on purpose.
-    """
-    if _ANOTHER_PART.search(stem := _stem(path)):
+    """Whether a path is `wanted` but for case, punctuation, a data file's suffix, or a letter or two."""
+    if has_another_part(path):
         return False
-    ours, theirs = _letters(wanted), _PUNCTUATION.sub("", stem)
+    ours, theirs = _letters(wanted), _letters(path)
     if abs(len(ours) - len(theirs)) > 2 or len(set(ours) ^ set(theirs)) > 2:
         return False
     from difflib import SequenceMatcher
 
     return SequenceMatcher(None, ours, theirs).ratio() >= 0.85
+
+
+def has_another_part(path: str) -> bool:
+    """With `.md` it is no data file, and with `.bak` or `.example` a copy that was put aside on purpose."""
+    return _ANOTHER_PART.search(_stem(path)) is not None
 
 
 @lru_cache

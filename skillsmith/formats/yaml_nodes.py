@@ -19,8 +19,9 @@ _MAX_OPENINGS = 200
 """The C parser nests on the C stack, with no check. Each level needs one of `_OPENINGS`."""
 _OPENINGS = ("[", "{", "- ", "-\n", "-\r", ":", "?")
 _RARE_CHARACTER = re.compile("[\t\x85\u2028\u2029\ufeff\r]")
-_RARE_SYNTAX = re.compile(r"[|>][-+\d]*#|\n(?:%|---|\.\.\.|[ -]*[?:]| +\r?\n)")
-"""A comment stuck to `|`, a directive, a document's marker, a key in the long form, or a line of spaces."""
+_RARE_LINE = re.compile(r"\n(?:%|---|\.\.\.|[ -]*[?:]| +\r?\n)")
+"""A directive, a document's marker, a key in the long form, or a line of spaces."""
+_STUCK_COMMENT = re.compile(r"[|>][-+\d]*#")
 
 
 class _Composer(CParser, Resolver):  # type: ignore[misc]
@@ -43,7 +44,11 @@ def compose(text: str) -> Node | None:
 
 def everyday(text: str) -> Node | None:
     """What the C parser makes of it. None unless the Python parser is sure to make the same."""
-    if not text.endswith("\n") or _RARE_SYNTAX.search(f"\n{text}"):
+    if (
+        not text.endswith("\n")
+        or _RARE_LINE.search(f"\n{text}")
+        or ("#" in text and _STUCK_COMMENT.search(text))
+    ):
         return None
     if _RARE_CHARACTER.search(text.replace("\r\n", "")):
         return None
@@ -61,9 +66,14 @@ def _is_everyday(node: Node, text: str, *, in_flow: bool) -> bool:
         return False
     if isinstance(node, ScalarNode):
         return bool(node.style or (node.value and not (in_flow and re.search("[:?]", node.value))))
-    inner = node.value
+    in_flow = bool(getattr(node, "flow_style", False))
     if isinstance(node, MappingNode):
-        if not all(isinstance(key, ScalarNode) for key, _ in inner):
-            return False
-        inner = [part for pair in inner for part in pair]
-    return all(_is_everyday(part, text, in_flow=bool(getattr(node, "flow_style", False))) for part in inner)
+        for key, value in node.value:
+            if not (
+                isinstance(key, ScalarNode)
+                and _is_everyday(key, text, in_flow=in_flow)
+                and _is_everyday(value, text, in_flow=in_flow)
+            ):
+                return False
+        return True
+    return all(_is_everyday(item, text, in_flow=in_flow) for item in node.value)

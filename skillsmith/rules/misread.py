@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import filterfalse
 
 from skillsmith.findings import Finding, Unusable
 from skillsmith.formats import yaml_text
 from skillsmith.formats.cases import EVALS
-from skillsmith.formats.near_names import resembles
+from skillsmith.formats.near_names import has_another_part, resembles
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.formats.yaml_text import Cut
 from skillsmith.snapshot import CASES, Snapshot
@@ -62,7 +63,8 @@ def _warning(cut: Cut, rule: str) -> Finding:
 
 
 def _misnamed(files: Snapshot) -> Iterator[Finding]:
-    for path in (path for path in files.modes if path.count("/") < 2 and path not in _CONTENT):
+    shallow = (path for path in files.modes if path.count("/") < 2 and path not in _CONTENT)
+    for path in filterfalse(has_another_part, shallow):
         for wanted, signs in _CONTENT.items():
             is_near = resembles(path, wanted) or resembles(f"{wanted.partition('/')[0]}/{path}", wanted)
             if is_near and all(re.search(sign, files.read(path)) for sign in signs):

@@ -7,7 +7,6 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
@@ -40,7 +39,8 @@ class Reviewable(Protocol):
 
 
 def check(activity: Activity, today: datetime.date) -> list[Finding]:
-    real = replace(activity, runs=[run for run in activity.runs if not run.trigger.startswith(PLANNED)])
+    runs = [run for run in activity.runs if not run.trigger.startswith(PLANNED)]
+    real = Activity(runs, activity.observations)
     return [finding for find in _CHECKS for finding in find(real, today)]
 
 

@@ -41,8 +41,9 @@ def as_proven(observations: Iterable[Observation], closed: Container[str]) -> li
 
 def due(observations: Sequence[Observation]) -> dict[str, str]:
     """The IDs that call for a revision now, each with the reason."""
+    if not (watching := [row for row in observations if row.status == "watching"]):
+        return {}
     by_id = {row.id: row for row in observations}
-    watching = [row for row in observations if row.status == "watching"]
     yellows = sum(row.signal == "yellow" and not row.is_local for row in watching)
     repeats = _repeats(watching, same_as_roots(observations))
 

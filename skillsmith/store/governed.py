@@ -19,7 +19,7 @@ def looks_governed(skill: Skill) -> bool:
 
 def may_be_governed(skill: Skill) -> bool:
     """False only where it isn't worth asking git: nothing in or above the skill speaks of skillsmith."""
-    if os.path.exists(skill.home.scratch) or looks_governed(skill) or has_attributes(skill):
+    if os.access(skill.home.scratch, os.F_OK) or looks_governed(skill) or has_attributes(skill):
         return True
     repository = skill.home.repository
     return repository is not None and repository.is_sparse(joined(skill.prefix, CHANGELOG))
@@ -36,7 +36,7 @@ def has_our_attributes(folder: str | os.PathLike[str]) -> bool:
 
 
 def _holds(path: str, mark: str) -> bool:
-    if not os.path.isfile(path):
+    if not (os.access(path, os.F_OK) and os.path.isfile(path)):  # `access` is quicker to say no.
         return False
     with open(path, "rb", buffering=0) as file:
         return mark.encode() in file.read()

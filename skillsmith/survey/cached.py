@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 
 from skillsmith.findings import SkillsmithError, errors
 from skillsmith.kinds import Kind
@@ -17,6 +18,7 @@ from skillsmith.store.governed import may_be_governed
 from skillsmith.store.home import Home
 from skillsmith.store.library import Selection
 from skillsmith.store.skill import Skill
+from skillsmith.store.uses import counter
 from skillsmith.survey.facts import Facts, Standing, Text
 
 
@@ -39,21 +41,25 @@ class Reader:
             git_state = _git_state(skill, self._parents.pop(skill.home, ()))
             return Facts(text, _kept_standing(skill, cache, git_state))
 
+    def with_uses(self, skill: Skill, standing: Standing) -> Activity | None:
+        """Its activity, and the uses that hooks have counted since. Those are never cached."""
+        activity = standing.activity
+        if activity is None or counter.name_of(skill.home.shared, standing.lineage) not in self._counters:
+            return activity
+        from skillsmith.store.uses.rows import Uses
+
+        return Activity(Uses(skill, standing.lineage, activity.runs).all_runs(), activity.observations)
+
+    @cached_property
+    def _counters(self) -> set[str]:
+        return counter.names()
+
 
 def standing(skill: Skill) -> Standing:
     if not may_be_governed(skill):
         return Standing([])
     with Cache(skill) as cache:
         return _kept_standing(skill, cache, _git_state(skill))
-
-
-def with_uses(skill: Skill, standing: Standing) -> Activity | None:
-    """Its activity, and the uses that hooks have counted since. Those are never cached."""
-    if (activity := standing.activity) is None:
-        return None
-    from skillsmith.store.uses.rows import Uses
-
-    return Activity(Uses(skill, standing.lineage, activity.runs).all_runs(), activity.observations)
 
 
 def _still_true(skill: Skill, text: Text) -> bool:

@@ -39,7 +39,7 @@ def twins(skills: Sequence[Skill], entries: Sequence[Entry]) -> BySkill:
     """The answer is cached with the first skill's facts, until a name or a description changes."""
     if len(skills) < 2:
         return {}
-    given = json.dumps([[skill.name for skill in skills], entries])
+    given = json.dumps([[skill.name for skill in skills], [(e.offer, e.main, e.governed) for e in entries]])
     key = hashlib.sha256(given.encode()).digest()
     with Cache(skills[0]) as cache:
         _, found = cache.get(

@@ -18,7 +18,7 @@ from skillsmith.store.drafts import Draft
 from skillsmith.store.library import Library
 from skillsmith.store.opening import settle
 from skillsmith.store.skill import Skill
-from skillsmith.survey.cached import Reader, with_uses
+from skillsmith.survey.cached import Reader
 from skillsmith.survey.check import settings_faults
 from skillsmith.survey.versions import one_version
 from skillsmith.survey.workers import in_parallel
@@ -73,7 +73,7 @@ def _summary(reader: Reader, skill: Skill) -> tuple[Summary | None, list[Finding
     if unreadable := [fault for fault in facts.faults if fault.is_(Kind.FILE | Kind.GIT)]:
         return None, skill.place(unreadable)
     standing, draft, today = facts.standing, Draft(skill), datetime.date.today()
-    activity = with_uses(skill, standing) or Activity((), ())
+    activity = reader.with_uses(skill, standing) or Activity((), ())
     due = triage.due(activity.observations)
     still_open = [row for row in activity.observations if row.is_open]
     dates = (run.date for run in activity.runs if run.date and not run.trigger.startswith(PLANNED))

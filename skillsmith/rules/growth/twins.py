@@ -28,11 +28,14 @@ KEYS = 6
 NEIGHBOURS = 8
 """A skill is compared with this many others under each of its KEYS rarest words, so the work is linear."""
 
-_IDEOGRAPHS = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai and kana have no spaces either.
+_UNSPACED = (("\u0e00", "\u0e7f"), ("\u3040", "\u30ff"), ("\u3400", "\u9fff"))  # Thai, kana and Chinese
+_IDEOGRAPHS = "".join(map("-".join, _UNSPACED))
 _INDIC = "\u0900-\u0963\u0966-\u0dff"  # Their vowel marks are no `\w`.
 _WORD = re.compile(rf"[{_IDEOGRAPHS}]+|(?>(?:[^\W_{_IDEOGRAPHS}]+|[{_INDIC}])+)[+#]*")
 _ENDING = re.compile(r"(?:ies|(?:ing|ion|er|or|e)s?|ed|(?<!s)s|y)$")
 _PUNCTUATION = re.compile(r"[\W_]")
+_PUNCTUATION_TO_SPACES = "".join(c if c.isalnum() or c in "+#" else " " for c in map(chr, range(128)))
+"""For `str.translate`. It leaves most words bare, and those need no `_WORD`."""
 _FILLER = """a about after all also an and any are as ask at be before by can for from has have help helper if
 in into is it its like mention my need of on or request say should skill such that the their them these this
 to tool trigger use user via want what when whenever which will with you your"""
@@ -184,7 +187,9 @@ def _points_to(one: _Offer, other: _Offer) -> bool:
 def _in_order(text: str) -> Iterator[str]:
     """Stems, without filler. Chinese has no spaces, so each pair of characters stands for a word."""
     text = text.casefold()
-    if not text.isascii():
+    if text.isascii():
+        text = text.translate(_PUNCTUATION_TO_SPACES)
+    else:
         text = _FILLER_CHINESE.sub(" ", unicodedata.normalize("NFKC", text))
     return chain.from_iterable(map(_terms_between_spaces, text.split()))
 
@@ -205,7 +210,7 @@ def _terms(word: str) -> tuple[str, ...]:
 
 
 def _is_unspaced(word: str) -> bool:
-    return not word.isascii() and re.match(f"[{_IDEOGRAPHS}]", word) is not None
+    return not word.isascii() and any(first <= word[0] <= last for first, last in _UNSPACED)
 
 
 def _stem(word: str) -> str:

@@ -38,7 +38,19 @@ if TYPE_CHECKING:
 
 def path_of(shared: str, lineage: str) -> str:
     """`shared` is the skill's `Home.shared`, and `lineage` what its seals call the skill."""
-    return local.state("uses", f"{local.file_name(f'{shared} {lineage}')}.json")
+    return local.state("uses", name_of(shared, lineage))
+
+
+def name_of(shared: str, lineage: str) -> str:
+    return f"{local.file_name(f'{shared} {lineage}')}.json"
+
+
+def names() -> set[str]:
+    """Those of all the counters that there are."""
+    try:
+        return set(os.listdir(local.state("uses")))
+    except OSError:
+        return set()
 
 
 def read(path: str) -> Counter:

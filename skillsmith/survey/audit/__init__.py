@@ -24,7 +24,7 @@ from skillsmith.store.opening import settle
 from skillsmith.store.skill import Skill
 from skillsmith.survey import growth, library_faults
 from skillsmith.survey.audit.waiting import Waiting, waiting
-from skillsmith.survey.cached import Reader, with_uses
+from skillsmith.survey.cached import Reader
 from skillsmith.survey.check import settings_faults
 from skillsmith.survey.workers import in_parallel
 
@@ -168,7 +168,7 @@ def _examine(
     def examine(skill: Skill) -> _Examined:
         facts = reader.facts(skill)
         faults, entry = facts.faults, growth.Entry.of(facts)
-        if activity := with_uses(skill, facts.standing):
+        if activity := reader.with_uses(skill, facts.standing):
             # Only what is still watched can be shared with another skill.
             rows = [row for row in activity.observations if row.status == "watching"]
             watched = Activity((), rows) if rows else None
