@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import shlex
-from dataclasses import replace
 from pathlib import Path
 
 from skillsmith.findings import Finding, Refused, Unusable
@@ -93,19 +92,7 @@ def check(library: Library) -> Result:
         raise Unusable(Finding("git/no-repository", f"{library.cwd} is in no git repository"))
     index = os.environ.get("GIT_INDEX_FILE")
     index = os.path.abspath(index) if index else None
-    return Result(
-        findings=[*map(_for_a_merge, check_staged(library, index)), *staged_removals(library, index)]
-    )
-
-
-def _for_a_merge(finding: Finding) -> Finding:
-    """Reword the hint of an ungated change during a merge: it can be sealed only after the commit."""
-    from skillsmith.rules.guardrails.trace import Ungated
-
-    seal = re.search(r"`\S+ apply [^`]+`", finding.hint or "")  # It names the skill as the gate needs it.
-    if not (isinstance(finding, Ungated) and finding.severity == "warning" and seal):
-        return finding
-    return replace(finding, hint=f"after this commit, seal it again with {seal[0]}")
+    return Result(findings=[*check_staged(library, index), *staged_removals(library, index)])
 
 
 def _line(program: str) -> bytes:

@@ -14,6 +14,7 @@ from skillsmith.ownership import innermost
 from skillsmith.result import Progress
 from skillsmith.rules import guardrails, revision
 from skillsmith.rules.guardrails.lists import Loosened
+from skillsmith.rules.guardrails.trace import Ungated
 from skillsmith.snapshot import CHANGELOG, Snapshot
 from skillsmith.store import files, git_copy
 from skillsmith.store.baseline import Baseline
@@ -68,10 +69,16 @@ def check_staged(library: Library, index: str | None = None) -> list[Finding]:
     around = ([f for f in Path(path).parents if f in folders] for path in changed)
     owners = {innermost([str(repository.root / folder) for folder in chain]) for chain in around}
     skills = library.skills_at(Path(folder) for folder in owners if folder)
-    findings = [f for skill in skills for f in _new_in(skill, repository.head, skill.in_commit(tree))]
-    if repository.under_way:  # `apply` waits for a merge to end, so the merge can't wait for `apply`.
-        return [replace(f, severity="warning") if f.is_(Kind.TRACE) else f for f in findings]
-    return findings
+    found = ((skill, f) for skill in skills for f in _new_in(skill, repository.head, skill.in_commit(tree)))
+    return [_during_merge(skill, f) if repository.under_way else f for skill, f in found]
+
+
+def _during_merge(skill: Skill, finding: Finding) -> Finding:
+    """`apply` waits for a merge to end, so the merge can't wait for `apply`."""
+    if isinstance(finding, Ungated):
+        seal = f"`skillsmith apply {skill.handle} --planned -m TEXT`"
+        finding = replace(finding, hint=f"after this commit, seal it again with {seal}")
+    return replace(finding, severity="warning") if finding.is_(Kind.TRACE) else finding
 
 
 def _touched(repository: Repository, start: str) -> set[str]:
