@@ -82,5 +82,6 @@ class AgentCrew:
 def _read_only(agent: Agent, skill: Skill, watcher: Watcher, folder: Path) -> Iterator[Talk]:
     from skillsmith.agents.conversation import Conversation
 
+    watcher.note(f"{agent.name} reads the change")
     with Conversation(agent, Place(skill, folder, writable=[]), watcher) as talk:
         yield talk.answer

@@ -123,7 +123,7 @@ def _doubts_in(answer: Any, numbered: Sequence[Change]) -> list[Doubt]:
     """Read the reviewer's JSON, or raise ValueError. It only points: the words shown are the files' own."""
     found: dict[tuple[int, ...], Doubt] = {}
     for one in _Doubts.model_validate(answer).doubts:
-        lines, harm = tuple(sorted(set(one.lines))), excerpt(redact(one.harm), MAX_HARM)
+        lines, harm = tuple(sorted(set(one.lines))), excerpt(redact(one.harm), MAX_HARM).rstrip(".。")
         if not (harm and lines and lines[0] >= 1 and lines[-1] <= len(numbered)):
             raise ValueError(f"each doubt needs a `harm`, and `lines` from 1 to {len(numbered)}")
         places = list(_by_file([numbered[line - 1] for line in lines]))

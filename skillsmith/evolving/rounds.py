@@ -184,7 +184,7 @@ class _Workshop:
             faults = [fault for fault in answer if not isinstance(fault, _AGENTS_WORK)] or answer
             self.crew.tell(f"The gate sends it back: {faults[0].message}")
             return False, instructions.refusal(faults, self.skill.shown(self.draft))
-        self.crew.tell("The gate passes it. Now the reviewer")
+        self.crew.tell("The gate passes it")
         with self.crew.reviewer(self.draft) as reviewer:
             request = instructions.for_reviewer(self.baseline, self.due, answer)
             review = replies.ask(

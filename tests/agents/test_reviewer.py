@@ -13,7 +13,7 @@ from tests.evolving.test_rounds import FIX, YES, Crew
 from tests.harness import contents, edit, refusal, rules, write
 
 RULE, TIP = "The nightly load has the warehouse from 01:00.", "Slots are cheapest at 02:00, so queue it then."
-HARM = "Backfills would collide with the nightly load."
+HARM = "Backfills would collide with the nightly load"
 NO_DOUBT = [verdict(doubts=[])]
 
 
