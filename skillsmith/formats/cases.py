@@ -11,7 +11,7 @@ from dataclasses import field, fields
 from typing import Any
 
 from skillsmith.findings import Finding, Unusable
-from skillsmith.formats import yaml_text
+from skillsmith.formats import everyday, yaml_text
 from skillsmith.formats.yaml_text import Key
 from skillsmith.frozen import Frozen
 from skillsmith.snapshot import CASES, Snapshot
@@ -107,10 +107,7 @@ def _parse(text: str, skill: Snapshot | None) -> list[Case]:
         raise Unusable(document.fault("the cases are not a list", "start each case with `- name: ...`"))
     if len(document.data) > MAX_CASES:
         raise Unusable(document.fault(f"a skill is limited to {MAX_CASES:,} cases", "join some of them"))
-    document = document._replace(data=[_tidy(entry) for entry in document.data])
-    from skillsmith.formats.shapes import validator
-
-    entries: list[_Written] = document.validate(validator(list[_Written]).validate_python, _KEYS_HINT)
+    entries = _shaped(document._replace(data=[_tidy(entry) for entry in document.data]))
     cases = [Case(**vars(written), line=document.line(index)) for index, written in enumerate(entries)]
     faults, names = [], set()
     for index, case in enumerate(cases):
@@ -125,6 +122,16 @@ def _parse(text: str, skill: Snapshot | None) -> list[Case]:
     if faults:
         raise Unusable(*faults)
     return cases
+
+
+def _shaped(document: yaml_text.Document) -> list[_Written]:
+    try:
+        entries: list[_Written] = everyday.shaped(list[_Written], document.data)
+    except everyday.Unusual:
+        from skillsmith.formats.shapes import validator
+
+        entries = document.validate(validator(list[_Written]).validate_python, _KEYS_HINT)
+    return entries
 
 
 def _tidy(value: Any, key: str = "") -> Any:

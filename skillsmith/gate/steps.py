@@ -29,11 +29,11 @@ from skillsmith.rules.text import leaks
 from skillsmith.snapshot import CASES, LEDGER, LOGS, Snapshot, is_test
 from skillsmith.store import git_copy
 from skillsmith.store.baseline import Baseline
-from skillsmith.store.library.departure import Departure
 from skillsmith.store.skill import Skill
 
 if TYPE_CHECKING:
     from skillsmith.gate.text_check import TextCheck
+    from skillsmith.store.library.departure import Departure
 
 
 class Intent(Frozen):

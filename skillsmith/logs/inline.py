@@ -10,7 +10,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 
 _UNPRINTABLE = r"\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff\ud800-\udfff"
-_PRINTABLE_RUN = re.compile(f"[^{_UNPRINTABLE}]+")
+_PRINTABLE_RUN = f"[^{_UNPRINTABLE}]+"
 _MARKUP = re.compile(
     rf"""(?P<unseen> [{_UNPRINTABLE}] | \A\s | \s\Z )
     | (?P<paired> [~$] )         # markup only where there are two
@@ -39,7 +39,7 @@ def escape(text: str) -> str:
             return found
         return "".join(f"\\{char}" for char in found)
 
-    mask = _PRINTABLE_RUN.sub(lambda run: masked(run[0], escapes=False), text) if "`" in text else text
+    mask = re.sub(_PRINTABLE_RUN, lambda run: masked(run[0], escapes=False), text) if "`" in text else text
     return substitute(_MARKUP, escaped, text, mask)
 
 

@@ -13,6 +13,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
+from glob import iglob
 from pathlib import Path
 
 from skillsmith.frozen import Frozen
@@ -91,8 +92,9 @@ def find(dependencies: Iterable[Path] = (), programs: Iterable[str] = ()) -> Too
     readable += [*user_sites, uv_pythons]
 
     private = [Path(os.path.realpath(path)) for path in (home, tempfile.gettempdir())]
+    around_private = {folder for path in private for folder in (path, *path.parents)}
     real = {Path(os.path.realpath(path)) for path in set(readable) if os.path.exists(path)}
-    return Toolchains(tuple(sorted(p for p in real if not any(q.is_relative_to(p) for q in private))), env)
+    return Toolchains(tuple(sorted(real - around_private)), env)
 
 
 def _search_path() -> list[Path]:
@@ -118,7 +120,7 @@ def _behind_shims(folder: Path) -> list[Path]:
     for name in chosen:
         versions = folder.parent / "versions"
         # `3.12` stands for the newest 3.12.x.
-        patches = [v for v in _entries(versions) if re.fullmatch(rf"{re.escape(name)}\.\d+", v.name)]
+        patches = [Path(v) for v in _entries(versions) if re.fullmatch(rf"{re.escape(name)}\.\d+", v.name)]
         newest = max(patches, key=lambda version: int(version.suffix[1:]), default=versions / name)
         found += [v / "bin" for v in (versions / name, newest) if os.path.isdir(v / "bin")][:1]
     return found
@@ -164,14 +166,12 @@ def _installation(prefix: Path) -> list[Path]:
 
 
 def _has(prefix: Path, sign: str) -> bool:
-    with suppress(OSError):
-        return any(prefix.glob(sign)) if "*" in sign else (prefix / sign).exists()
-    return False
+    return any(iglob(sign, root_dir=prefix)) if "*" in sign else os.path.exists(f"{prefix}/{sign}")
 
 
-def _entries(folder: Path) -> list[Path]:
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
     with suppress(OSError):
-        return list(folder.iterdir())
+        return list(os.scandir(folder))
     return []
 
 

@@ -39,13 +39,13 @@ class Ending(NamedTuple):
         return self.how in (How.SUCCEEDED, How.DECLINED)
 
 
-_NO_PACKAGE = re.compile(
+_NO_PACKAGE = (
     r"No module named '?([\w.]+)|Cannot find (?:module|package) '([^'./][^']*)'"
     r"|cannot load such file -- (\S+)|Can't locate (\S+) in @INC"
 )
-_NO_RUNTIME = re.compile(r"skillsmith: cannot start `|env: .*No such file|node: bad option|_UNKNOWN_FILE_EXT")
+_NO_RUNTIME = r"skillsmith: cannot start `|env: .*No such file|node: bad option|_UNKNOWN_FILE_EXT"
 _NO_PROGRAM = re.compile(r"\d+: ([^\s:]+): (?:command )?not found$", re.MULTILINE)
-_SAYS_MISSING = re.compile(r"(?:pip3?|npm|brew|apt(?:-get)?) install|not installed|未安装|请先?安装")
+_SAYS_MISSING = r"(?:pip3?|npm|brew|apt(?:-get)?) install|not installed|未安装|请先?安装"
 _BROKEN = re.compile(
     r"^(?:(?:Name|UnboundLocal|Import|ModuleNotFound|Indentation|Tab|Reference|Recursion)Error\b"
     r"|SyntaxError: (?!.*JSON)|AttributeError: (?:module |'Namespace')|Error.*: Cannot find module"
@@ -74,13 +74,13 @@ def of(outcome: Outcome, own_modules: Collection[str] = ()) -> Ending:
         if _BROKEN.search(said) and "Traceback" not in said:
             return Ending(How.BROKEN, "goes on past an error in its code")
         return Ending(How.SUCCEEDED, "succeeds")
-    if _NO_RUNTIME.search(said) or outcome.exit_code == confine.CANNOT_START:
+    if re.search(_NO_RUNTIME, said) or outcome.exit_code == confine.CANNOT_START:
         return Ending(How.NOT_STARTED, "has nothing here that can run it")
-    if package := _NO_PACKAGE.search(said):
+    if package := re.search(_NO_PACKAGE, said):
         name = package[package.lastindex or 0].partition(".")[0]
         if name not in own_modules:
             return Ending(How.NOT_STARTED, f"needs the package `{name}`, which is not installed")
-    if _SAYS_MISSING.search(f"{said}\n{outcome.stdout[-2000:]}") and not _BROKEN.search(said):
+    if re.search(_SAYS_MISSING, f"{said}\n{outcome.stdout[-2000:]}") and not _BROKEN.search(said):
         return Ending(How.NO_PROGRAM, "says that something is not installed")
     crash = crashes.find(said)
     kind = crash.kind if crash else outcome.crash()

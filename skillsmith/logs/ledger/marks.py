@@ -20,7 +20,7 @@ from skillsmith.logs.sameness import kept
 _HEAD = rf"([0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}) ({'|'.join(get_args(MarkKind))})"
 _NOTE = reduce(lambda inner, _: rf"(?:[^\[\]]|\[{inner}\])*?", range(3), r"[^\[\]]*")
 """Text whose brackets pair up, three deep at most."""
-_MARK = re.compile(rf"\\?\[{_HEAD}(?:: ?({_NOTE}))?\\?\]")
+_MARK = rf"\\?\[{_HEAD}(?:: ?({_NOTE}))?\\?\]"
 _LOOKALIKE = re.compile(rf"\[(?={_HEAD})")
 _BRACKET = re.compile(r"\[|\\?\]")
 
@@ -28,7 +28,7 @@ _BRACKET = re.compile(r"\[|\\?\]")
 def read(cell: str) -> tuple[str, tuple[Mark, ...]]:
     """The cell's words and its marks. Words typed after a mark belong to the words."""
     pieces, marks, done = [], [], 0
-    for match in _MARK.finditer(_mask(cell)) if "[" in cell else ():
+    for match in re.finditer(_MARK, _mask(cell)) if "[" in cell else ():
         try:
             date = datetime.date.fromisoformat(match[1])
         except ValueError:

@@ -23,7 +23,7 @@ _HEADING = re.compile(r"\n(#{1,6}) ([^\n]*)")
 _TICKS = re.compile(r"`+")
 _BLOCK_START = re.compile(r"\n[ \t>]*+(?:[-*+] |\d{1,3}[.)] |[|#\n]|```)")
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?][*_]*\s|[。！？]")
-_QUOTATION = re.compile(
+_QUOTATION = (
     r"""(?<![A-Za-z0-9=\\])(?:"(?=\S)[^"]*+(?<=\S)\""""
     r"""|'(?=\S)(?>(?:[^']|(?<=\w)'(?=\w))*)(?<=\S)')(?![A-Za-z0-9])"""
     r"|“[^“”]*+”|‘(?>(?:[^‘’]|(?<=\w)’(?=[a-z]))*)’|「[^「」]*+」|『[^『』]*+』|«[^«»]*+»"
@@ -101,7 +101,7 @@ class Page:
         before = before[max((block.start() for block in _BLOCK_START.finditer(before)), default=0) :]
         block = before + self.text[start:end] + _BLOCK_START.split(after, 1)[0]
         prose = re.sub(r"`[^`\n]*`", lambda code: re.sub(r"[\"']", "_", code[0]), block)
-        for quote in _QUOTATION.finditer(prose):
+        for quote in re.finditer(_QUOTATION, prose):
             if quote.start() < len(before) < quote.end() and not self.fence(start):
                 words = block[quote.start() : len(before)] + block[len(before) + end - start : quote.end()]
                 return re.search(r"\w", words) is not None

@@ -8,7 +8,7 @@ from skillsmith.rules.drift.parsers.interface import Option
 
 MAX_LINE = 1000
 FLAG = r"--?[A-Za-z][\w-]*"
-_COMPARED = re.compile(
+_COMPARED = (
     rf"(?:[=!]==?|\bcase|\.(?:includes|indexOf|has|index|startsWith|startswith)\()\s*[\"']({FLAG})=?[\"']"
     rf"|[\"']({FLAG})[\"'] (?:not )?in (?:sys\.)?arg"
 )
@@ -21,5 +21,5 @@ def compared(source: str) -> list[Option]:
         Option((found[1] or found[2],), number)
         for number, line in enumerate(source.split("\n"), 1)
         if "-" in line and len(line) < MAX_LINE and _ARGUMENT.search(line)
-        for found in _COMPARED.finditer(line)
+        for found in re.finditer(_COMPARED, line)
     ]
