@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
+import re
 import shlex
 import shutil
 import tempfile
@@ -91,9 +92,11 @@ def lay_out(case: Case, files: Snapshot, workspace: Path) -> None:
 def dependencies(files: Snapshot, installed: Path) -> dict[str, Path]:
     """The packages installed for the live skill, each by where its link goes in a copy of `files`."""
     installed = installed.resolve()
-    folders = {str(folder) for path in files for folder in Path(path).parents}
-    places = {str(Path(folder, name)) for folder in folders for name in DEPENDENCY_FOLDERS} - folders
-    found = {p: installed / p for p in sorted(places) if p not in files and os.path.isdir(installed / p)}
+    folders = {path[: slash.start()] for path in files.modes for slash in re.finditer("/", path)}
+    places = {
+        posixpath.join(folder, name) for folder in ("", *folders) for name in DEPENDENCY_FOLDERS
+    } - folders
+    found = {p: installed / p for p in sorted(places) if p not in files and os.path.isdir(f"{installed}/{p}")}
     # Node also looks in the folders above a script.
     above = (folder / "node_modules" for folder in installed.parents)
     if shared := next(filter(os.path.isdir, above), None):
@@ -111,6 +114,9 @@ def _program(stub: Stub) -> str:
 
 def _remove(root: Path) -> None:
     """Also the folders that a script has locked."""
+    with suppress(OSError, RecursionError):
+        shutil.rmtree(root)
+        return
     with suppress(OSError):
         root.chmod(0o700)
     for _, entry in walk(str(root)):
