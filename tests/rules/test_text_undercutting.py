@@ -277,6 +277,7 @@ Keep each title under 60 characters. => + Keep the summary under 200 characters.
 Build every index concurrently. => + You can watch its progress in `pg_stat_progress`.
 Give all times in UTC. => Give all times in UTC, because the team is spread out.
 标题不超过 18 个字。 => +摘要不超过 60 个字。
+Quote the customer in the first reply. => +////## Tone////Greet the customer, then go straight to the reply.
 """
 
 
@@ -361,6 +362,44 @@ def test_a_plain_sentence_among_rules_is_a_rule(old, new, is_asked):
 def test_a_plain_sentence_elsewhere_may_go():
     before, after = (skill(AMONG_RULES.format(f"\n\n## Background\n\n{text}")) for text in (PLAIN, ""))
     assert rules(before, after) == []
+
+
+EXPLAINED = "Give each card a separate folder, because both cameras number their files alike."
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_asked"),
+    [
+        (EXPLAINED, "", True),
+        (EXPLAINED, "Copy everything straight to the disk.", True),
+        ("Quote the batch sheet. Suppliers change, so the site lags behind.", "Quote the site.", True),
+        ("把订单号一列设为文本，否则末尾几位就丢了。", "双击打开表格。", True),
+        (EXPLAINED, "Give each card a separate folder.", False),
+        (EXPLAINED, "Both cameras number their files alike, so keep the cards apart.", False),
+        ("Give each card a separate folder.", "", False),
+        ("Keep sentences brief and concrete, because readers skim long reports.", "", False),
+    ],
+)
+def test_a_step_may_not_go_together_with_its_reason(old, new, is_asked):
+    assert rules(skill(f"## Steps\n\n{old}"), skill(f"## Steps\n\n{new}")) == ["ask/safeguard"] * is_asked
+
+
+def test_an_order_after_so_is_no_aside():
+    bound = "Always filter events on the date."
+    assert rules(skill(bound), skill("Events are split up, so you must filter them on the date.")) == []
+    assert rules(skill("Tables are huge, so you must filter on the date."), skill("Tables are huge."))
+
+
+@pytest.mark.parametrize(
+    ("later", "is_asked"),
+    [
+        ("Before you issue a refund, look for an earlier one.", False),
+        ("Before you look for an earlier refund, issue one.", True),
+        ("After you issue a refund, look for an earlier one.", True),
+    ],
+)
+def test_a_clause_of_a_lesson_may_move_to_the_front(later, is_asked):
+    assert bool(after_learning("", "Look for an earlier refund before you issue one.", later)) == is_asked
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

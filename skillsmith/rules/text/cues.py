@@ -69,7 +69,8 @@ EXEMPTION = either(
 )
 """It says that a rule does not hold in some case."""
 
-AHEAD = either("before|first|beforehand|prior|only|until", "先|前")
+AHEAD = either("before|(?<!in )(?<!by )(?<!of )(?<!on )first|first$|beforehand|prior|only|until", "先|前")
+"""It puts one thing ahead of another. "In the first reply" only counts."""
 
 FIRST_STEP = either(
     "^(?!.* before )(?:backup|snapshot|test|run|check|verify|ask|confirm|get|take)",

@@ -20,6 +20,8 @@ _LEAVES_OUT = re.compile(
 _LEAVES_IT_OUT = re.compile(r"\b(?:leave|keep)((?: \S+){1,8}?) out\b")
 _SEQUENCE = cues.either("then|next|after\\w*|later|finally|otherwise", "再|然后|接着|最后|否则")
 _SUPPOSES = cues.either("if|when|unless", "如果|若")
+_SUBORDINATING = frozenset(["before", "after", "if", "when", "whenever", "once", "until", "unless"])
+_PRONOUNS = frozenset(["it", "them", "1"])
 _SAME = {"never": ("do", "not"), "must": ()}
 """Spellings of one order."""
 
@@ -36,13 +38,28 @@ def says(old: Sentence, new: Sequence[Sentence], *, or_more: bool = True) -> boo
         clauses = [clause for clause in clauses if _bears_on(clause, old)]
     names = old.facts.union(*(sentence.facts for sentence in new))
     was = tuple(word for clause in old.clauses for word in clause)
-    return any(
+    return _is_fronted(old, new) or any(
         all(
             _is_typo(gone, come, names) or (or_more and not gone and _only_adds(come))
             for gone, come in edits(was, tuple(word for clause in order for word in clause))
         )
         for order in ([clauses, clauses[::-1]] if _may_swap(clauses, old, new) else [clauses])
     )
+
+
+def _is_fronted(old: Sentence, new: Sequence[Sentence]) -> bool:
+    """A clause such as "before you push" has gone to the other end. A noun and its "it" may trade places."""
+    then, now = _main_clause_first(old), _main_clause_first(new[0]) if len(new) == 1 else ()
+    if len(then) != len(now) or sorted(then) != sorted(now):
+        return False
+    changed = [{was, word} for was, word in zip(then, now, strict=True) if was != word]
+    return len(changed) <= 2 and all(pair & _PRONOUNS for pair in changed)
+
+
+def _main_clause_first(sentence: Sentence) -> Run:
+    first, *rest = sentence.clauses
+    is_opening = bool(first) and first[0] in _SUBORDINATING
+    return tuple(word for clause in ([*rest, first] if is_opening else [first, *rest]) for word in clause)
 
 
 def _may_swap(clauses: list[Run], old: Sentence, new: Sequence[Sentence]) -> bool:

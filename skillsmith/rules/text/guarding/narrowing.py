@@ -10,8 +10,9 @@ from skillsmith.rules.text.sentences import Sentence
 from skillsmith.rules.text.topics import substance, weight
 
 _ASIDE = cues.either(
-    """^(?:because|since|as(?! long)|so|even|for (?:example|instance|safety)|e.g|such as|which|including
-    |in (?:order|particular|case (?!of))|especially|to \\w+|otherwise|it|they|this|that)""",
+    """^(?:because|since|as(?! long)|so(?! (?:never|always|only|do not)\\b|.* must\\b)|even|e.g|such as|which
+    |for (?:example|instance|safety)|including|in (?:order|particular|case (?!of))|especially|to \\w+
+    |otherwise|it|they|this|that)""",
     "^(?:因为|以免|否则|即使|哪怕|无论|不论|例如|比如|为了?|以便|以防|防止|包括|尤其)",
 )
 _CASE = cues.either(

@@ -7,7 +7,15 @@ from dataclasses import replace
 from itertools import islice
 
 from skillsmith.rules.text import cues, meaning, words
-from skillsmith.rules.text.guarding import bounds, narrowing, placing, plain_rules, risks, undercutting
+from skillsmith.rules.text.guarding import (
+    bounds,
+    narrowing,
+    placing,
+    plain_rules,
+    reasons,
+    risks,
+    undercutting,
+)
 from skillsmith.rules.text.guarding.loosening import loosened
 from skillsmith.rules.text.guarding.safeguards import (
     ORDER_NOT_TO,
@@ -48,6 +56,7 @@ def weakened(change: Comparison) -> Iterator[tuple[Sentence, Sentence | None]]:
         return
     yield from loosened(change)
     yield from plain_rules.taken_away(change)
+    yield from reasons.undone(change)
     yield from undercutting.undercut(change)
     yield from placing.reordered(change)
     yield from ((old, lead) for old, lead in placing.made_conditional(change) if safeguard(old))
@@ -59,6 +68,8 @@ def weakened(change: Comparison) -> Iterator[tuple[Sentence, Sentence | None]]:
 def _lives_on(old: Sentence, was: Safeguard, change: Comparison) -> bool:
     """In one sentence that is as strict, or in parts that say between them just what it said."""
     rivals = dict.fromkeys([*change.come.like(old), *change.standing.like(old)])
+    if not any(new.terms <= old.terms or _has_its_subject(new, was) for new in rivals):
+        return False
     guards = {new: now for new in rivals if (now := safeguard(new)) and not is_softer(new, old, was)}
     parts = [new.terms for new, now in guards.items() if now.ways <= was.ways and new.terms <= old.terms]
     if was.ways == {Way.FORBIDS} and parts and not old.terms.difference(*parts):
@@ -73,9 +84,9 @@ def _is_as_strict(
     """A rewording is as strict if it guards the same things in the same way, with those `beside` it."""
     if was.ways == {Way.FORBIDS} and bounds.is_tightened(new, old):
         return True
-    whole = replace(new, text=f"{new.lead} {new.text}")
-    if meaning.overlap(substance(was.core), substance(whole.words)) < 0.4:
+    if not _has_its_subject(new, was):
         return False
+    whole = _with_lead(new)
     is_elsewhere = meaning.overlap(substance(now.core), substance(old.words)) < 0.4
     if is_elsewhere and meaning.overlap(words.terms(was.core), whole.terms) < 0.6:
         return False  # Another safeguard, which shares a word or two with this one.
@@ -104,6 +115,14 @@ def _is_as_strict(
     ):
         return True
     return not lost and not _narrows(new, old, was.core, beside, is_precaution=was.ways != {Way.FORBIDS})
+
+
+def _has_its_subject(new: Sentence, was: Safeguard) -> bool:
+    return meaning.overlap(substance(was.core), substance(_with_lead(new).words)) >= 0.4
+
+
+def _with_lead(item: Sentence) -> Sentence:
+    return replace(item, text=f"{item.lead} {item.text}") if item.lead else item
 
 
 def _narrows(new: Sentence, old: Sentence, core: Run, beside: frozenset[str], *, is_precaution: bool) -> bool:
