@@ -17,6 +17,7 @@ class Frozen:
     _hashed: ClassVar[list[str]]
 
     def __init_subclass__(cls) -> None:
+        cls.__doc__ = cls.__doc__ or cls.__name__  # Or `dataclass` would work one out from the signature.
         own = fields(dataclass(cls, repr=False, eq=False))
         cls._compared = [one.name for one in own if one.compare]
         cls._hashed = [one.name for one in own if (one.compare if one.hash is None else one.hash)]

@@ -6,13 +6,14 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, fields
+from dataclasses import field, fields
 from pathlib import Path
 from typing import Literal, get_args
 
 from skillsmith.findings import Finding, Unusable
 from skillsmith.formats import yaml_text
 from skillsmith.formats.near_names import resembles
+from skillsmith.frozen import Frozen
 from skillsmith.hosts import LIBRARY_FOLDERS
 from skillsmith.logs.rows import Language
 from skillsmith.snapshot import decode
@@ -25,8 +26,7 @@ ToolKind = Literal[
 _FREE_TEXT = ("prompt", "command")
 
 
-@dataclass(frozen=True)
-class AgentSettings:
+class AgentSettings(Frozen):
     command: str | None = None
     """Starts a program that speaks ACP. It is split like a shell line, and no shell reads it."""
     preset: str | None = None
@@ -51,8 +51,7 @@ class AgentSettings:
     """Seconds of silence after which it is ended."""
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(Frozen):
     commit_ledger: bool = False
     """Commit each ledger write at once, instead of leaving it for the next commit."""
     language: Language = "en"

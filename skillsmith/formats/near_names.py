@@ -13,9 +13,10 @@ _PUNCTUATION = re.compile(r"[\W_]")
 @lru_cache(maxsize=1024)
 def resembles(path: str, wanted: str) -> bool:
     """Whether a path is `wanted` but for case, punctuation, a data file's suffix, or a letter or two."""
-    if has_another_part(path):
+    ours = _letters(wanted)
+    if len(set(ours).difference(path.lower())) > 2 or has_another_part(path):
         return False
-    ours, theirs = _letters(wanted), _letters(path)
+    theirs = _letters(path)
     if abs(len(ours) - len(theirs)) > 2 or len(set(ours) ^ set(theirs)) > 2:
         return False
     from difflib import SequenceMatcher

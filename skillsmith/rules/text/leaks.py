@@ -5,8 +5,8 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from skillsmith.findings import Finding
 from skillsmith.questions import Change, Question
@@ -20,8 +20,7 @@ _REMEDY = "read it from the environment or from a file that git ignores; in an e
 _END_OF_C_STRING = re.compile(rb"\0(?<=[ -~]{4}\0)")
 
 
-@dataclass(frozen=True)
-class _Found:
+class _Found(NamedTuple):
     value: str
     kind: str
     certain: bool
