@@ -39,6 +39,8 @@ class Bench:
         os.environ.update(
             HOME=str(home), XDG_CACHE_HOME=str(scratch / "cache"), DO_NOT_TRACK="1", AGNIX_TELEMETRY="0"
         )
+        # A script's `python3` is as clean as the peers'. The machine's own may run .pth files at each start.
+        os.environ["PATH"] = os.pathsep.join([str(SKILLSMITH.parent), *os.get_exec_path()])
 
     def drop_cache(self) -> None:
         shutil.rmtree(self.scratch / "cache", ignore_errors=True)
