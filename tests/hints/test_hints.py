@@ -25,6 +25,12 @@ NO_HINTS = [
 ]
 """Patterns, titles and messages that name a command without proposing it."""
 
+IN_INTEROP = [
+    "store.git.filters.require_filters: git lfs install",
+    "store.git.filters.require_filters: git-crypt unlock",
+]
+"""tests/interop runs these with the real programs."""
+
 OTHER_PROGRAMS = [
     "agents.presets: npm install -g @agentclientprotocol/claude-agent-acp",
     "agents.presets: npm install -g @agentclientprotocol/codex-acp",
@@ -34,16 +40,14 @@ OTHER_PROGRAMS = [
     "agents.presets: opencode auth login",
     "agents.presets: goose configure",
     "hooks.install._uncallable: pipx install .",
-    "store.git.filters.require_filters: git lfs install",
-    "store.git.filters.require_filters: git-crypt unlock",
 ]
-"""Not run. They install or log in to other programs, which takes the network, an account or that program."""
+"""Not run. They install a program or log in to one, which takes the network or an account."""
 
 
 def test_each_complete_command_has_a_situation():
     """Add a row to situations.py under the key that this names, or give the command a placeholder."""
     complete = Counter(hint.key for hint in hints() if not hint.is_template)
-    excused = Counter([*NO_HINTS, *OTHER_PROGRAMS])
+    excused = Counter([*NO_HINTS, *IN_INTEROP, *OTHER_PROGRAMS])
     assert list(complete - excused - Counter(situation.hint for situation in SITUATIONS)) == []
     assert list(excused - complete) == []
 
