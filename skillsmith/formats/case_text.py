@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import textwrap
 from collections.abc import Collection, Mapping
 
 from skillsmith.findings import Unusable
 from skillsmith.formats import markdown, yaml_text
+from skillsmith.formats.yaml_text import one_line
 from skillsmith.snapshot import CASES
 
 
@@ -24,7 +24,7 @@ def excerpt(text: str, names: Collection[str]) -> str:
             written = textwrap.dedent("".join(lines[start:end])).rstrip() + "\n"
             is_item = written.startswith("- ") and "\n..." not in written  # Three dots end a document.
             stands_alone = is_item and _reads_as(written, source) == [case]
-            items.append(written if stands_alone else f"- {json.dumps(case, ensure_ascii=False)}\n")
+            items.append(written if stands_alone else f"- {one_line(case)}\n")
     return "".join(items)
 
 
@@ -50,20 +50,15 @@ def _lines(keys: Mapping[str, object], indent: str) -> list[str]:
     lines = []
     for key, value in ((key, value) for key, value in keys.items() if value):
         if not isinstance(value, Mapping):
-            lines.append(f"{indent}{key}: {_quoted(value)}\n")
+            lines.append(f"{indent}{key}: {one_line(value)}\n")
         elif key != "expect":
             lines += [
                 f"{indent}{key}:\n",
-                *(f"{indent}  {_quoted(k)}: {_quoted(value[k])}\n" for k in sorted(value)),
+                *(f"{indent}  {one_line(k)}: {one_line(value[k])}\n" for k in sorted(value)),
             ]
         elif inner := _lines(value, f"{indent}  "):
             lines += [f"{indent}{key}:\n", *inner]
     return lines
-
-
-def _quoted(value: object) -> str:
-    """JSON is YAML, once the characters that YAML takes for line ends or forbids are escaped."""
-    return yaml_text.from_json(json.dumps(value, ensure_ascii=False))
 
 
 def _reads_as(text: str, source: yaml_text.Source) -> object:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 import shlex
 from collections.abc import Mapping
@@ -34,10 +33,6 @@ class Lists(Frozen):
     append_only: tuple[str, ...] = ()
     delete: tuple[str, ...] | None = None
     """None is "not declared yet"; an empty tuple is "deletes nothing"."""
-
-    @property
-    def declared(self) -> bool:
-        return bool(self.protect or self.append_only) or self.delete is not None
 
 
 class Policy(Frozen):
@@ -76,16 +71,10 @@ def parse(text: str, path: str, first_line: int) -> Policy:
     return Policy(
         run=data.get("run"),
         lists=Lists(tuple(data.get("protect", ())), tuple(data.get("append_only", ())), delete),
-        settings=json.loads(json.dumps(_text_keys(document.typed("settings") or {}), default=str)),
+        settings=document.typed("settings") or {},
         net=data.get("net"),
         lines={key: document.line(key) for key in data},
     )
-
-
-def _text_keys(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {str(key): _text_keys(item) for key, item in value.items()}
-    return [_text_keys(item) for item in value] if isinstance(value, list) else value
 
 
 def _faults(document: yaml_text.Document, key: str) -> list[Finding]:
@@ -161,5 +150,5 @@ def _is_pattern(value: object) -> bool:
 
 def policy_block(policy: Policy) -> str:
     """The policy as SKILL.md has it, fences included."""
-    lines = (f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in policy.to_json().items())
+    lines = (f"{key}: {yaml_text.one_line(value)}\n" for key, value in policy.to_json().items())
     return f"```yaml skill-policy\n{''.join(lines)}```\n"

@@ -5,7 +5,6 @@ Every edit is a splice, so that what others wrote is kept byte for byte.
 
 from __future__ import annotations
 
-import json
 import re
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -226,7 +225,7 @@ class SkillMd:
 
 def quoted(text: str) -> str:
     """Text as a YAML scalar. Runs of dashes are escaped, as some readers end the frontmatter at `---`."""
-    return yaml_text.from_json(json.dumps(text, ensure_ascii=False).replace("---", r"-\u002d-"))
+    return yaml_text.one_line(text).replace("---", r"-\u002d-")
 
 
 def _span(token: Token) -> tuple[int, int]:

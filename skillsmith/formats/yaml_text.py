@@ -6,6 +6,7 @@ wants a number asks for one. Null is None.
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -76,14 +77,18 @@ class Document(NamedTuple):
         return self.source.first_line
 
     def typed(self, *keys: Key) -> Any:
-        """The value at `keys` with YAML's own types: numbers, booleans and so on."""
+        """The value at `keys` with JSON's types: numbers, booleans and so on. Keys and dates are text."""
         from skillsmith.formats.yaml_nodes import parser
 
         found = self.entry(*keys)
         try:
-            return found and parser().constructor.construct_document(found[1])
-        except ValueError as error:
-            raise Unusable(self.fault(f"cannot read a value: {error}", "put it in quotes", *keys)) from None
+            value = found and parser().constructor.construct_document(found[1])
+            return json.loads(json.dumps(_text_keys(value), default=str))
+        except Exception as error:  # ruamel passes on whatever its conversion of a value raises.
+            mark = getattr(error, "problem_mark", None)
+            line = mark.line if mark else self.line(*keys) - self.source.first_line
+            message = f"cannot read a value: {getattr(error, 'problem', error)}"
+            raise Unusable(self.source.finding(message, line, "put it in quotes")) from None
 
     def cuts(self) -> Iterator[Cut]:
         """Each unquoted text that one space and a `#` follow. More spaces set a comment off on purpose."""
@@ -150,6 +155,17 @@ def from_json(text: str) -> str:
     return re.sub(raw, lambda match: f"\\u{ord(match[0]):04x}", text.removeprefix("\ufeff"))
 
 
+def one_line(value: object) -> str:
+    """A value as YAML, in JSON's spelling."""
+    return from_json(json.dumps(value, ensure_ascii=False))
+
+
+def _text_keys(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): _text_keys(item) for key, item in value.items()}
+    return [_text_keys(item) for item in value] if isinstance(value, list) else value
+
+
 def _compose(text: str, source: Source) -> Node | None:
     from ruamel.yaml.error import YAMLError
     from ruamel.yaml.reader import ReaderError
@@ -160,6 +176,11 @@ def _compose(text: str, source: Source) -> Node | None:
         return compose(text)
     except RecursionError:
         raise _too_big(source) from None
+    except (ValueError, OverflowError, AssertionError) as error:  # For these, ruamel names no place.
+        found = re.search(_OUT_OF_RANGE, text)
+        message = f"invalid YAML: `{found[0]}` is out of range" if found else f"invalid YAML: {error}"
+        line = text.count("\n", 0, found.start()) if found else 0
+        raise Unusable(source.finding(message, line, "correct it, or remove it")) from None
     except ReaderError as error:
         message = f"invalid YAML: it holds the control character U+{error.character:04X}, which is invisible"
         line = text.count("\n", 0, error.position)
@@ -178,6 +199,8 @@ def _compose(text: str, source: Source) -> Node | None:
         raise Unusable(source.finding(f"invalid YAML: {problem}", mark.line if mark else 0, hint)) from None
 
 
+_OUT_OF_RANGE = r"(?m)^%YAML +(?!1\.[12]\b)\S+|\\U(?!000|0010)[0-9a-fA-F]{8}"
+"""A version that YAML does not have, or a character that Unicode does not."""
 _SLIPS = (
     (r"(?:^ *-?|:)\xa0", "a no-break space stands for a space", "type it again as a plain space"),
     (r"^ *\t", "a tab stands for spaces", "indent with spaces"),

@@ -26,9 +26,7 @@ def test_every_key():
 
 def test_deleting_nothing_differs_from_not_saying():
     assert parse("# nothing yet\n") == Policy()
-    assert not parse("").lists.declared
     assert parse("delete: []\n").lists == Lists(delete=())
-    assert parse("delete: []\n").lists.declared
     assert parse("delete: []\n").to_json() == {"delete": []}
 
 
@@ -46,6 +44,10 @@ def test_deleting_nothing_differs_from_not_saying():
         (f"protect: [{'a, ' * 1000}a]", "over 1000"),
         ("run: python 'open", "not a command line"),
         ("settings: [a]", "not a mapping"),
+        ("settings: {separator: =}", "put it in quotes"),
+        ("settings: {a: !!bool maybe}", "cannot read a value"),
+        ("settings: {1: a, 01: b}", "duplicate key"),
+        (f"settings: {{a: 0x{'f' * 5000}}}", "cannot read a value"),
         ("- a", "its keys are"),
         ("protect: [README.md，docs/]", "comma"),
         ("protect: [文档、报告]", "comma"),
@@ -69,6 +71,18 @@ def test_invalid(text, words):
 def test_an_odd_name_in_straight_quotes_is_taken_as_meant():
     read = parse("protect: ['a，b', \"“c”\", it’s here.md]\nsettings: {delete: true}\n")
     assert (read.lists.protect, read.settings) == (("a，b", "“c”", "it’s here.md"), {"delete": True})
+
+
+def test_a_setting_that_cannot_be_read_is_reported_on_its_line():
+    with pytest.raises(Unusable) as raised:
+        parse("settings:\n  keep: 1\n  separator: =\n")
+    assert [finding.line for finding in raised.value.findings] == [12]
+
+
+@pytest.mark.parametrize("name", ["文档/", "a\x85b", "a\x7fb"])
+def test_a_block_that_we_write_reads_back(name):
+    written = Policy(lists=Lists(protect=(name,)))
+    assert parse("\n".join(policy.policy_block(written).split("\n")[1:-2])) == written
 
 
 def test_all_faults_come_at_once():
