@@ -7,6 +7,7 @@ import tempfile
 
 import pytest
 
+from skillsmith.execution.net.watch import seccomp
 from tests.net.workspace import LISTS, sh
 
 PYTHON = f"{shlex.quote(sys.executable)} -S -c"
@@ -212,7 +213,8 @@ def test_a_new_version_may_come_from_another_file_system(watched):
         pytest.skip("there is no second file system")
     with tempfile.TemporaryDirectory(dir="/dev/shm") as other:
         script = f"echo new > {other}/t; mv {other}/t core.md; cat core.md; rm core.md"
-        assert watched.run(script, **LISTS) == ["tried to delete the off-limits file core.md"]
+        room = 4096  # for one copy: the one taken for the rename that fails must not count
+        assert watched.run(script, room=room, **LISTS) == ["tried to delete the off-limits file core.md"]
     assert (watched.outcome.stdout, watched.changes()) == ("new\n", {"core.md": "changed"})
     watched.undo()
     assert watched.lost() == []
@@ -246,3 +248,10 @@ def test_a_run_cannot_delete_what_the_net_has_kept(watched):
     watched.undo()
     watched.undo(earlier)
     assert watched.lost() == []
+
+
+@pytest.mark.parametrize("release", ["5.4.0-216-generic", "5.4+unreleased-amd64", "5.4-rc1"])
+def test_an_old_kernel_cannot_watch_whatever_follows_its_number(watched, monkeypatch, release):
+    system = os.uname()
+    monkeypatch.setattr(os, "uname", lambda: os.uname_result((*system[:2], release, *system[3:])))
+    assert seccomp.obstacle() == "watching a run takes Linux 5.5"

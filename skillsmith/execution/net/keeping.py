@@ -28,7 +28,8 @@ class KeptFiles:
         self.record = record
         writer = os.urandom(3).hex()  # An agent that is started again has a second watcher.
         self._ids = (f"{writer}-{number}" for number in itertools.count())
-        self._sizes: dict[str, int] = {}
+        self._taken: dict[str, tuple[bool, int]] = {}
+        """For each copy, whether it is spare, and its size."""
         self._free = {False: record.terms.room, True: record.terms.room // 10}
         self._listed: dict[str, dict[str, object]] = {}
 
@@ -48,7 +49,7 @@ class KeptFiles:
                     raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
                 files.copy(source, copy)
             change.kept, change.idle = True, False
-            self._sizes[change.id] = size
+            self._taken[change.id] = spare, size
             self._free[spare] -= size
             self.list(change)
         except OSError:
@@ -61,7 +62,8 @@ class KeptFiles:
             with suppress(OSError):
                 os.unlink(self.record.copy_of(change))
             change.kept = False
-            del self._sizes[change.id]
+            spare, size = self._taken.pop(change.id)
+            self._free[spare] += size
 
     def list(self, change: Change) -> None:
         """Write a change to the record, if it differs from what was last written."""
@@ -77,7 +79,7 @@ class KeptFiles:
         self.list(change)
 
     def note_size(self) -> None:
-        self.record.size = sum(self._sizes.values())
+        self.record.size = sum(size for _, size in self._taken.values())
 
 
 def look_again(change: Change, record: Record, *, untouched: bool = False) -> None:

@@ -90,7 +90,7 @@ def obstacle() -> str | None:
     system = os.uname()
     if sys.platform != "linux" or system.machine not in _MACHINES or sys.maxsize < 2**32:
         return "only 64-bit Linux can watch a run"
-    if tuple(map(int, system.release.replace("-", ".").split(".")[:2])) < (5, 5):
+    if tuple(map(int, system.release.replace("-", ".").replace("+", ".").split(".")[:2])) < (5, 5):
         return "watching a run takes Linux 5.5"
     if not os.path.exists("/proc/self/mem") or _ptrace_scope() > (2 if os.geteuid() == 0 else 1):
         return "this system lets no process look into its children"
