@@ -301,3 +301,10 @@ def test_one_failure_has_one_description(tmp_path, name, text, crash):
 )
 def test_crashes_of_other_languages(stderr, crash):
     assert process.Outcome(2, stderr=stderr).crash({"main.rs", "run.sh", "a.rb"}) == crash
+
+
+def test_a_run_that_was_suspended_past_both_of_its_deadlines_still_ends_cleanly(run):
+    (stop := threading.Event()).set()
+    suspend = "sleep 0.2; kill -STOP $PPID; sleep 2.2; kill -CONT $PPID; sleep 60"
+    outcome = run(["sh", "-c", f"trap '{suspend}' TERM; sleep 60 & wait"], timeout=1, stop=stop)
+    assert (outcome.interrupted, outcome.stderr) == (True, "")

@@ -125,7 +125,7 @@ def _await(script: int, channel: int, child_ended: int, timeout: float | None) -
         if now >= kill_at:
             _send(signal.SIGKILL)
             kill_at = now + GRACE
-        elif now >= ask_at:
+        if now >= ask_at:
             _send(signal.SIGTERM)
             ask_at, kill_at = never, min(kill_at, now + GRACE)
             timed_out = disturbed = True
