@@ -4,6 +4,7 @@ Codex loads a skill by printing its SKILL.md, which must be told from other talk
 """
 
 import os
+import re
 import shlex
 from collections.abc import Iterator
 
@@ -18,6 +19,8 @@ _QUOTERS = ("git", "gh", "grep", "rg", "echo", "printf")
 _NO_QUOTES = str.maketrans("", "", "'\"\\")
 _LEAD_INS = ("command", "env", "then", "else", "do", "{")
 _OPERATORS = "();&|<>\n"
+_QUOTED_OR_COMMENT = r"""('[^']*'|"(?:\\.|[^"\\])*"|\\.)|(?<![^\s;&|(])#.*"""
+"""shlex would also start a comment within a word, and take the line's end with it."""
 
 
 def as_line(command: list[str]) -> str:
@@ -46,7 +49,7 @@ def accepts(line: str) -> bool:
     line = line.replace("\\\n", "")
     # An apostrophe in a here-document or a comment would pair up with some other quote.
     readings = [line, line.translate(_NO_QUOTES)] if "<<" in line or "#" in line else [line]
-    return any(_accepts(words) for reading in readings for words in _simple_commands(reading, comments=""))
+    return any(_accepts(words) for reading in readings for words in _simple_commands(reading))
 
 
 def _accepts(words: list[str]) -> bool:
@@ -74,17 +77,18 @@ def _expanded(word: str) -> str:
 
 def _commands(line: str) -> Iterator[list[str]]:
     """The simple commands up to the first here-document. One that writes a file is left out."""
-    for words in _simple_commands(line.replace("\\\n", ""), comments="#"):
+    line = line.replace("\\\n", "")
+    for words in _simple_commands(re.sub(_QUOTED_OR_COMMENT, r"\1", line) if "#" in line else line):
         if not _writes(words):
             yield words
         if "<<" in words:
             return
 
 
-def _simple_commands(line: str, comments: str) -> list[list[str]]:
+def _simple_commands(line: str) -> list[list[str]]:
     """The words of each. One that leaves a quote open would not run, and is left out."""
     lexer = shlex.shlex(line, posix=True, punctuation_chars=_OPERATORS)
-    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, comments
+    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
     commands: list[list[str]] = [[]]
     try:
         for word in lexer:

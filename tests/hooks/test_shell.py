@@ -21,6 +21,8 @@ from skillsmith.hosts.shell import skills_read
         ("sed -i s/a/b/ a/SKILL.md", []),
         ("cat new.md > a/SKILL.md", []),
         ("cat a/SKILL.md.bak # a/SKILL.md", []),
+        ("ls # what's here\ncat a/SKILL.md # read it\necho done > log", ["a"]),
+        ('cat c#/SKILL.md \'a #1/SKILL.md\' "b\\" #2/SKILL.md"', ["c#", "a #1", 'b" #2']),
     ],
 )
 def test_only_printing_the_file_is_loading_the_skill(line, folders):
