@@ -12,6 +12,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 from skillsmith.findings import Finding, excerpt, some_of
 from skillsmith.formats import dates, markdown
@@ -261,7 +262,7 @@ def _stanzas(lines: list[str]) -> list[Stanza]:
     return stanzas
 
 
-def _parts(lines: list[str]) -> Iterator[tuple[str, Part]]:
+def _parts(lines: list[str]) -> Iterator[tuple[Literal["title", "kind", "bullet", "seal"], Part]]:
     """Each release heading, kind heading, bullet and seal. A bullet's wrapped lines are joined."""
     conflicts, stop = set(conflict_markers(lines)), 0
     for start, line in enumerate(lines):
@@ -271,8 +272,8 @@ def _parts(lines: list[str]) -> Iterator[tuple[str, Part]]:
         if _is_seal(line):
             yield "seal", Part(range(start, stop), line)
         elif heading := _HEADING.match(line):
-            role = "title" if len(heading[1]) <= 2 or _RELEASE.match(heading[2]) else "kind"
-            yield role, Part(range(start, stop), heading[2].strip().rstrip("#").rstrip())
+            part = Part(range(start, stop), heading[2].strip().rstrip("#").rstrip())
+            yield "title" if len(heading[1]) <= 2 or _RELEASE.match(heading[2]) else "kind", part
         elif bullet := _BULLET.match(line):
             while stop < len(lines) and stop not in conflicts and _continues(lines[stop]):
                 stop += 1

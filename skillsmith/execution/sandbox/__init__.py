@@ -25,13 +25,13 @@ def require() -> None:
 
 
 def isolated(
-    argv: Sequence[str], *, read: Iterable[Path], write: Iterable[Path], env: Mapping[str, str] | None = None
+    argv: Sequence[str], *, read: Iterable[Path], write: Iterable[Path], env: Mapping[str, str]
 ) -> list[str]:
     """What a forked supervisor takes to run `argv` with no network, and with no files but these.
 
     `env` is added once the sandbox is shut, so that it can't affect the launcher.
     """
-    variables = [f"e:{name}={value}" for name, value in (env or {}).items()]
+    variables = [f"e:{name}={value}" for name, value in env.items()]
     return _arguments(argv, "offline", read, [*write, *map(Path, _DEVICES)], variables)
 
 

@@ -46,7 +46,7 @@ class Friction:
 
     def runs(self, name: str, folder: str = "") -> bool:
         """Whether the command is this skill's own: it names the folder, runs in it, or is `run NAME`."""
-        name = name.rpartition(":")[2]
+        name = _bare(name)
         place = "/".join(folder.rstrip("/").split("/")[-2:]).lstrip("/") if folder else f"skills/{name}"
         line = f" {self.call} {self.cwd} ".translate(_AS_WORDS)
         ours = (f" {program} run {name} " for program in ("skillsmith", "skill"))

@@ -99,7 +99,7 @@ class Ledger(Frozen):
 
     @cached_property
     def ids(self) -> set[str]:
-        """Every ID seen anywhere, so that none is given out again."""
+        """Every ID in the two files, so that none is given out again. The highest are never shelved."""
         found = ids.mentioned(self.text) | ids.mentioned(self.archive)
         for sheet in self.sheets.values():
             found.update(id for record in sheet.records if not record.value for id in named_ids(record))

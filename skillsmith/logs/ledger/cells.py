@@ -13,6 +13,7 @@ from skillsmith.logs.ledger import marks, words
 from skillsmith.logs.ledger.words import RowKind
 from skillsmith.logs.rows import (
     CATEGORIES,
+    OPEN,
     PENDING,
     RED_CATEGORIES,
     Language,
@@ -71,7 +72,7 @@ def read(kind: RowKind, cells: Mapping[str, str], archived: bool, line: int) -> 
     # Neither typing `dropped` nor moving a row to the archive closes it: that takes a reason on record.
     if fields["status"] == "dropped" and not _was_dropped(fields["marks"]):
         fields["status"] = "watching"
-    return Observation(**fields, archived=archived and fields["status"] in ("revised", "dropped"), line=line)
+    return Observation(**fields, archived=archived and fields["status"] not in OPEN, line=line)
 
 
 def read_cell(column: str, cell: str) -> Any:
