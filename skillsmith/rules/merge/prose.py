@@ -108,9 +108,11 @@ class _Edits:
         return Change(start + by, stop + by, first + by, last + by)
 
     def _spacing(self, change: Change) -> Iterator[Splice]:
-        """Blank lines that we added or took out, where the author left the lines around them alone."""
+        """Blank lines that we added or took out, where the author left that place as it was."""
         kept, size = self.tracer.kept(self.path), change.stop - change.start
-        if (above := kept.get(change.start - 1)) is not None and kept.get(change.stop) == above + size + 1:
+        if (above := kept.get(change.start - 1)) is None or kept.get(change.stop) != above + size + 1:
+            return
+        if not "".join(self._theirs(self.path, above + 1, above + 1 + size)).strip():
             lines = self.ours.lines[change.new_start : change.new_stop]
             yield Splice(self.path, above + 1, above + 1 + size, lines)
 

@@ -51,6 +51,12 @@ CLEAN = {
         f"- {LOAD} | - {SAVE} | - {DRAW}",
         f"- {LOAD} | - {SAVE} | - {DRAW} | - {LESSON}",
     ),
+    "the author writes where we took out a blank line": (
+        f"- {LOAD} / - {SAVE}",
+        f"- {LOAD} | - {SAVE}",
+        f"- {LOAD} | - {DRAW} | - {SAVE}",
+        f"- {LOAD} | - {DRAW} | - {SAVE}",
+    ),
     "other words of one line": (
         "Open a pull request against main when the tests pass.",
         "Open a pull request against develop when the tests pass.",
