@@ -88,7 +88,9 @@ def _said_of_setting(page: Page, mention: re.Match[str], *, is_text: bool) -> St
 
 
 def _shown(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, str):
+        return value
+    return json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
 
 
 def _finding(page: Page, at: int, subject: str, message: str, source: str, severity: Severity) -> Finding:

@@ -91,7 +91,10 @@ def contradicts(stated: Stated, real: object, choices: Collection[str] = ()) -> 
     if re.match(r"\s*(?:[,/]\s*[`'\"]|(?:or|if|when|for|unless|with|on|in|and|[×*x+-])\s)", stated.rest):
         return False
     if isinstance(real, int | float) or (isinstance(real, str) and re.fullmatch(r"-?\d+(?:\.\d+)?", real)):
-        return _other_number(stated, float(real))
+        try:
+            return _other_number(stated, float(real))
+        except OverflowError:
+            return False
     if isinstance(real, list | tuple) or "," in str(real):
         items = real if isinstance(real, list | tuple) else str(real).split(",")
         is_list = "," in stated.text and not stated.rest.startswith(",")

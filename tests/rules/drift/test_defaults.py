@@ -152,3 +152,10 @@ def test_a_setting_that_differs_from_the_policy(check, text, name):
 )
 def test_no_false_alarm_on_a_setting(check, text):
     assert check(text + POLICY) == []
+
+
+@pytest.mark.parametrize(("default", "found"), [("9" * 400, 0), ("[{(1,): 2}]", 1)], ids=["huge", "no JSON"])
+def test_a_default_that_is_no_float_or_no_json(check, default, found):
+    script = SCRIPT.replace("default=10000", f"default={default}")
+    text = "## `scripts/scan.py`\n\n- `--limit`: the most files (default: `1,000`)"
+    assert len(check(text, {"scripts/scan.py": script})) == found
