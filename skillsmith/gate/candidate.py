@@ -43,18 +43,15 @@ def candidate(baseline: Baseline) -> Candidate:
             hint = "remove it from the draft: `apply` writes the logs, and `observe` adds to them"
             faults.append(Finding("guard/history", message, path=str(draft.folder / log), hint=hint))
     inner = (*files.inner_skills(found), *files.inner_skills(files.walk(skill.folder)))
-    for path in {folder for folder in inner for path in found if path.startswith(folder)}:
+    for folder in sorted({folder for folder in inner for path in found if path.startswith(folder)}):
         hint = "a skill inside a skill is its own: take it out of this draft"
-        faults.append(Finding("guard/trace", "this folder is another skill", path=path, hint=hint))
+        faults.append(Finding("guard/trace", "this folder is another skill", path=folder, hint=hint))
     found = found.without_logs().frozen()
-    # The gate itself refuses markers, but for those that may be a sample or a fixture.
-    faults += [
-        fault
-        for fault in conflicts.unsettled(found)
-        if not (
-            fault.line and any(debris.left_behind(Snapshot.of({}), found.only({fault.path}.__contains__)))
-        )
-    ]
+    for conflict in conflicts.unsettled(found):
+        its_file = found.only({conflict.path}.__contains__)
+        # The gate's own steps refuse markers as debris, except those that may be a sample or a fixture.
+        if not (conflict.line and any(debris.left_behind(Snapshot.of({}), its_file))):
+            faults.append(conflict)
     return Candidate(found, draft.folder, tuple(left_out), tuple(faults), found, draft.authors)
 
 

@@ -149,6 +149,7 @@ def _wanted(olds: Sequence[Version], new: Version) -> dict[str, tuple[Case, Vers
         for case in version.cases:
             if case.prompt is not None:
                 used = [*case.fixture_files(version.files).values(), *case.inputs]
+                # The digest of its files takes the place of its line, so a case that has moved is the same.
                 said = {**asdict(case), "line": version.files.only(used.__contains__).digest}
                 wanted.setdefault(hashlib.sha256(json.dumps(said).encode()).hexdigest(), (case, version))
     return wanted

@@ -11,7 +11,6 @@ from skillsmith.formats.cases import Case
 from skillsmith.gate.script_cases import covered
 from skillsmith.gate.versions import SealedVersion, Version
 from skillsmith.logs.ledger import Ledger
-from skillsmith.logs.seal import Seal
 from skillsmith.store.baseline import Baseline
 
 
@@ -23,10 +22,8 @@ def orphaned_reds(
     for old in olds:
         for case in new.fates_of(old, retired).let_go:
             for red in sorted(covered(case, ledger) & reds):
-                replacements = [other for other in new.cases if red in covered(other, ledger)]
-                replacements = [
-                    other for other in replacements if (other.prompt is None) == (case.prompt is None)
-                ]
+                same_kind = (other for other in new.cases if (other.prompt is None) == (case.prompt is None))
+                replacements = [other for other in same_kind if red in covered(other, ledger)]
                 if not replacements:
                     why = "no other case covers it"
                 elif _only_old_case_catches(baseline, red, (old, case), new, replacements):
@@ -54,7 +51,7 @@ def _only_old_case_catches(
 
 
 def _before_fix(baseline: Baseline, id: str) -> Version | None:
-    seals: list[Seal] = [entry.seal for entry in baseline.entries]
+    seals = [entry.seal for entry in baseline.entries]
     fix = next((seal for seal in seals if id in seal.closes), None)
     parent = next((seal for seal in seals if fix and seal.digest in fix.after), None)
     files = parent and baseline.files_of(parent)

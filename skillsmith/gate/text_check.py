@@ -40,7 +40,7 @@ class TextCheck:
             doubted += (one for lesson in amends.entry.seal.lessons or () for one in breaches(change, lesson))
         return asking.questions(self.change, doubted)
 
-    def outcome(self, version: str, covered: Container[str] = ()) -> Outcome:
+    def outcome(self, version: str, covered: Container[str]) -> Outcome:
         """An observation that loses its lesson is reopened, unless it is `covered` by a case that passes.
 
         A yellow one is dropped instead where a newer observation's change overrules it.

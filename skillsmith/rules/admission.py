@@ -23,13 +23,8 @@ def form_faults(words: str) -> list[Finding]:
     if 0 < len(words) <= MAX_RULE:
         return []
     hint = f"say it in one line of at most {MAX_RULE} characters"
-    return [
-        Finding(
-            "usage/rule",
-            f"the rule has {len(words):,} characters" if words else "the rule is empty",
-            hint=hint,
-        )
-    ]
+    message = f"the rule has {len(words):,} characters" if words else "the rule is empty"
+    return [Finding("usage/rule", message, hint=hint)]
 
 
 def questions_about(rules: Iterable[Rule], skill: str) -> list[Finding]:

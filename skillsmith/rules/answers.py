@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 SIMILAR = 0.3
+"""The share of their words that two texts must have in common to read alike."""
 
 _PRAISE = """
     ok okay fine good great nice perfect perfectly well smooth smoothly expected correct correctly right

@@ -23,7 +23,7 @@ def faults(
     for finding in brought_in(lint(before, name, nearby) if now else (), now):
         yield replace(finding, severity="error") if finding.is_(Kind.DRIFT) else finding
     yield from drift.undocumented(before, after)
-    yield from lost_section(SkillMd.of(before), SkillMd.of(after))
+    yield from _lost_section(SkillMd.of(before), SkillMd.of(after))
 
 
 def brought_in(before: Iterable[Finding], after: Iterable[Finding]) -> list[Finding]:
@@ -32,7 +32,7 @@ def brought_in(before: Iterable[Finding], after: Iterable[Finding]) -> list[Find
     return [finding for finding in after if (finding.rule, finding.subject or finding.message) not in known]
 
 
-def lost_section(before: SkillMd, after: SkillMd) -> list[Finding]:
+def _lost_section(before: SkillMd, after: SkillMd) -> list[Finding]:
     if after.section or not before.section:
         return []
     message = "the Self-reflection section is gone, so agents would stop reflecting"

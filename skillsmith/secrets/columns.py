@@ -28,9 +28,8 @@ def below(text: str, start: int, end: int) -> Iterator[Literal]:
         column or separator in text[position : position + MAX_ROW].partition("\n")[0]
     ):
         if row[1].strip(" :-"):
-            if not (value := literals.at(text, row.start(1), stop=row.end(1))) or text[
-                value.end : row.end(1)
-            ].strip("`\"'* \r"):
+            value = literals.at(text, row.start(1), stop=row.end(1))
+            if not value or text[value.end : row.end(1)].strip("`\"'* \r"):
                 return
             yield value
         if not (position := text.find("\n", row.end(), row.end() + MAX_ROW) + 1):

@@ -69,12 +69,11 @@ def look(value: str) -> Look:
     value = value[:MAX_JUDGED]
     if (
         len(value) < 4
+        or len(set(value)) <= 2
         or re.search(_REFERENCE, value)
         or re.fullmatch(_OTHER_THING, value)
         or is_sample(value)
     ):
-        return Look.HARMLESS
-    if len(set(value)) <= 2:
         return Look.HARMLESS
     if (" " not in value or len(set(value) & set(_SYMBOLS)) >= 4) and is_random(value):
         return Look.RANDOM
@@ -84,7 +83,7 @@ def look(value: str) -> Look:
     letters = [part.lower() for part in parts if part.isalpha()]
     known = [word for word in letters if words.is_stock(word) or word in words.SAMPLE]
     if value.isdigit():
-        return Look.WORDS if len(set(value)) > 2 and value not in "0123456789" else Look.HARMLESS
+        return Look.HARMLESS if value in "0123456789" else Look.WORDS
     if " " in value:
         is_phrase = len(letters) >= 3 and (value.islower() or len(letters) < len(parts))
         return Look.WORDS if is_phrase and not known and value[-1] not in ".:" else Look.HARMLESS

@@ -97,9 +97,8 @@ class Page:
 
         Quotes in code don't count, nor do those around a path alone.
         """
-        before, after = self.text[max(0, start - REACH) : start], self.text[end : end + REACH]
-        before = before[max((block.start() for block in _BLOCK_START.finditer(before)), default=0) :]
-        block = before + self.text[start:end] + _BLOCK_START.split(after, 1)[0]
+        before, after = self._block_around(start, end)
+        block = before + self.text[start:end] + after
         prose = re.sub(r"`[^`\n]*`", lambda code: re.sub(r"[\"']", "_", code[0]), block)
         for quote in re.finditer(_QUOTATION, prose):
             if quote.start() < len(before) < quote.end() and not self.fence(start):
@@ -113,10 +112,13 @@ class Page:
 
     def sentence(self, start: int, end: int) -> tuple[str, str]:
         """The words before `start` and after `end`, within one sentence of one paragraph, item or row."""
+        before, after = self._block_around(start, end)
+        return _SENTENCE_END.split(before)[-1].lstrip("\n"), _SENTENCE_END.split(after, 1)[0]
+
+    def _block_around(self, start: int, end: int) -> tuple[str, str]:
         before, after = self.text[max(0, start - REACH) : start], self.text[end : end + REACH]
         before = before[max((block.start() for block in _BLOCK_START.finditer(before)), default=0) :]
-        after = _BLOCK_START.split(after, 1)[0]
-        return _SENTENCE_END.split(before)[-1].lstrip("\n"), _SENTENCE_END.split(after, 1)[0]
+        return before, _BLOCK_START.split(after, 1)[0]
 
     def lead_in(self, at: int) -> str:
         """The line that introduces the fenced block, list or table at `at`; else the line above."""

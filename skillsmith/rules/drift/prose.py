@@ -59,7 +59,7 @@ def points_to(
     before, after = page.sentence(citation.start, citation.end)
     if _is_excused(page, citation, before, after):
         return False
-    listed, pointed = heads_entry(page, citation), says(before.rpartition("|")[2], POINTER)
+    listed, pointed = _heads_entry(page, citation), says(before.rpartition("|")[2], POINTER)
     is_usual = top in USUAL_FOLDERS and (is_main or top in cited_folders)
     if re.search(_SENT_TO, before) and (is_usual or top in cited_folders or path.endswith(MARKDOWN)):
         return True
@@ -81,7 +81,7 @@ def points_to_name(page: Page, citation: Citation) -> bool:
     return says(before, POINTER) and not _is_excused(page, citation, before, after)
 
 
-def heads_entry(page: Page, citation: Citation) -> bool:
+def _heads_entry(page: Page, citation: Citation) -> bool:
     """Whether the path is the first thing in a list item, a table cell or a heading."""
     before = page.before(citation.start)
     return bool(before.strip(" `") and re.fullmatch(_ENTRY_START, before)) and not page.fence(citation.start)
@@ -93,7 +93,7 @@ def calls_it_bundled(bundle: Bundle, page: Page, citation: Citation, path: str) 
     if says(before[-60:], r"\b(?:bundled|this skill's)\b|自带|内置"):
         return True
     owned = path.partition("/")[0] in bundle.folders
-    return owned and heads_entry(page, citation) and _is_under_resources(page, citation)
+    return owned and _heads_entry(page, citation) and _is_under_resources(page, citation)
 
 
 def _is_excused(page: Page, citation: Citation, before: str, after: str) -> bool:
@@ -113,7 +113,7 @@ def _is_excused(page: Page, citation: Citation, before: str, after: str) -> bool
     excuses = (SUPPOSED,) if is_sent else (EXAMPLE, NEGATION, ELSEWHERE)
     if says(before, *excuses) or (says(before, MADE) and not (is_sent or re.search(_MADE_WITH, before))):
         return True
-    if is_sent or not (in_row or re.match(r"\s*[-*+]", before) or heads_entry(page, citation)):
+    if is_sent or not (in_row or re.match(r"\s*[-*+]", before) or _heads_entry(page, citation)):
         return False
     lead_in = re.split(r"[.。] ", page.lead_in(citation.start))[-1]
     if lead_in.startswith("#") or says(lead_in, r"\b(?:see|read|consult|load)\b|阅读|见"):

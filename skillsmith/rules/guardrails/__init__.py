@@ -2,7 +2,7 @@
 
 1, 2  lists.py                        protection only grows, and deletion only narrows
 3     history.py                      knowledge is never rewritten
-4     kept_cases.py, reached_code.py  sandbox first; `gate/script_cases.py` and `made_tests.py` run them
+4     kept_cases.py, reached_code.py  sandbox first; `gate/script_cases.py` and `made_tests/` run them
 5     trace.py                        every change leaves a trace; `gate/log_entry.py` writes it
 """
 

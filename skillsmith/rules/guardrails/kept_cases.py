@@ -10,7 +10,6 @@ import hashlib
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import NamedTuple
 
 from skillsmith.findings import Finding
@@ -48,27 +47,22 @@ class Fates(NamedTuple):
     """The others, which must still pass: as they were, less any output that is now expected otherwise."""
 
 
-def fates(old: Suite, new: Suite, retired: Collection[str] = ()) -> Fates:
+def fates(old: Suite, new: Suite, retired: Collection[str]) -> Fates:
     """Each old case should live on, under any name, asking at least as much, unless it is `retired`."""
     new_cases = {new_case.name: _Staged(new_case, new.workspace(new_case)) for new_case in new.cases}
     found = Fates([], [], [])
     for case in old.cases:
         old_case, namesake = _Staged(case, old.workspace(case)), new_cases.get(case.name)
         lives_on = old_case == namesake or _lives_on(old_case, new_cases.values())
-        reworded = (
-            new_case
-            for new_case in new_cases.values()
-            if not lives_on and _only_output_differs(old_case, new_case)
-        )
+        reworded = (one.case for one in new_cases.values() if _only_output_differs(old_case, one))
         if lives_on and case.name not in retired:
             found.held.append(case)
-        elif new_case := next(reworded, None):
+        elif not lives_on and (now := next(reworded, None)):
             found.held.append(_without_output(case))
-            message = f"the case `{new_case.case.name}` expects other output"
-            detail = redact(f"was: {_output(case)}\nnow: {_output(new_case.case)}")
-            place = new_case.case
+            message = f"the case `{now.name}` expects other output"
+            detail = redact(f"was: {_output(case)}\nnow: {_output(now)}")
             found.findings.append(
-                Finding("cases/output", message, "note", path=place.path, line=place.line, detail=detail)
+                Finding("cases/output", message, "note", path=now.path, line=now.line, detail=detail)
             )
         else:
             found.let_go.append(case)
@@ -78,7 +72,9 @@ def fates(old: Suite, new: Suite, retired: Collection[str] = ()) -> Fates:
 
 def _question(old_case: _Staged, namesake: _Staged | None) -> Question:
     case = old_case.case
-    fate = "; ".join(islice(_weaknesses(old_case, namesake), 3)) if namesake else "it is gone"
+    fate = "it is gone"
+    if namesake:
+        fate = "; ".join([*_lost_set_up(old_case, namesake), *_lost_checks(old_case, namesake)][:3])
     whole = [
         (replace(one.case, line=1), sorted(one.workspace.items())) for one in (old_case, namesake) if one
     ]
@@ -119,11 +115,6 @@ def _output(case: Case) -> list[str]:
 
 def _without_output(case: Case) -> Case:
     return replace(case, expect=replace(case.expect, stdout=(), stderr=(), not_stdout=()))
-
-
-def _weaknesses(old_case: _Staged, new_case: _Staged) -> Iterator[str]:
-    yield from _lost_set_up(old_case, new_case)
-    yield from _lost_checks(old_case, new_case)
 
 
 def _lost_set_up(old_case: _Staged, new_case: _Staged) -> Iterator[str]:

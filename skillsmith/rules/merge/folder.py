@@ -109,10 +109,8 @@ class _Merge:
             main = MainFile(Text(base[name]), Text(ours[name]), Text(theirs[name]))
             base[name], ours[name], theirs[name] = main.bodies()
         merged = merge_prose(base, ours, theirs)
-        for path, lines in {
-            **{path: theirs[path] for path in paths if path in theirs},
-            **merged.pages,
-        }.items():
+        pages = {path: theirs[path] for path in paths if path in theirs} | merged.pages
+        for path, lines in pages.items():
             if main and path == name:
                 self._write(path, main.assembled(lines, lambda what: self._overruled(name, what)))
             else:

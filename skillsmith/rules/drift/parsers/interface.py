@@ -23,7 +23,7 @@ class Interface(NamedTuple):
     commands: Collection[str] = ()
     abbreviates: bool = False
 
-    def available(self, words: Collection[str] = ()) -> list[Option]:
+    def available(self, words: Collection[str]) -> list[Option]:
         """The options of the subcommands among `words`; all options, where they name none."""
         named = {word for word in words if word in self.commands}
         return [
