@@ -12,6 +12,7 @@ from skillsmith.gate.candidate import Candidate
 from skillsmith.gate.proposal import with_open_questions
 from skillsmith.gate.steps import Intent
 from skillsmith.logs.recover import recovered
+from skillsmith.logs.seal import Seal
 from skillsmith.loop.apply import commit, through_gate
 from skillsmith.questions import Question, questions, unknown_keys
 from skillsmith.result import Progress, Result
@@ -108,17 +109,9 @@ def _intent(baseline: Baseline) -> Intent:
     """The message is made of the subjects of the commits that no seal covers."""
     prefix = baseline.skill.prefix
     paths = [f":(literal){prefix or '.'}", *(f":(exclude,literal){joined(prefix, log)}" for log in LOGS)]
+    command = ("log", "-z", "--reverse", "--no-merges", "--no-show-signature", "--encoding=UTF-8")
     listed = baseline.skill.home.git.names(
-        *(
-            "log",
-            "-z",
-            "--reverse",
-            "--no-merges",
-            "--no-show-signature",
-            "--encoding=UTF-8",
-            "--format=%h %s",
-        ),
-        *(*_since_seals(baseline, every_tip=True), "--", *paths),
+        *command, "--format=%h %s", *_since(baseline, baseline.tips), "--", *paths
     )
     edits = [record.partition(" ") for record in listed]
     said = dict.fromkeys(subject.strip()[:200] for _, _, subject in edits)
@@ -132,9 +125,8 @@ def _intent(baseline: Baseline) -> Intent:
     return Intent(messages.clean_message(message), commits=commits)
 
 
-def _since_seals(baseline: Baseline, *, every_tip: bool) -> list[str]:
-    """For git: the commits after those that added the newest seals."""
-    seals = baseline.tips if every_tip else baseline.tips[:1]
+def _since(baseline: Baseline, seals: Sequence[Seal]) -> list[str]:
+    """For git: the commits after those that added these seals."""
     return ["HEAD", *(f"^{commit}" for commit in map(baseline.commit_of, seals) if commit)]
 
 
@@ -145,7 +137,7 @@ def _lost_rows(baseline: Baseline) -> dict[str, str]:
     if sealing is None:
         return {}
     paths = (f":(literal){joined(skill.prefix, log)}" for log in LOGS)
-    listed = git.run("rev-list", "--full-history", *_since_seals(baseline, every_tip=False), "--", *paths)
+    listed = git.run("rev-list", "--full-history", *_since(baseline, baseline.tips[:1]), "--", *paths)
     for earlier in (*listed.split(), sealing):
         logs = logs.replacing(recovered(logs, git.files(earlier, skill.prefix, LOGS)))
     return {name: logs.text(name) for name in logs.changes_from(baseline.logs)}

@@ -10,7 +10,7 @@ from pathlib import Path
 from skillsmith.findings import Finding, Refused, Unusable, errors
 from skillsmith.formats import renaming
 from skillsmith.formats.diff import diff
-from skillsmith.formats.policy import Policy, policy_block
+from skillsmith.formats.policy import policy_block
 from skillsmith.formats.skill_md import SkillMd
 from skillsmith.frozen import Frozen
 from skillsmith.gate import messages
@@ -29,7 +29,6 @@ from skillsmith.rules.typed import require_own_words
 from skillsmith.secrets import masking_report, redact
 from skillsmith.snapshot import ARCHIVE, CASES, LEDGER, Snapshot
 from skillsmith.store import git_copy
-from skillsmith.store.baseline import Baseline
 from skillsmith.store.library import Library, setup
 from skillsmith.store.opening import current, locked
 from skillsmith.store.skill import Skill
@@ -162,31 +161,29 @@ def _derived(skill: Skill, description: str, parent: Skill) -> tuple[FirstSeal, 
         for name in (LEDGER, ARCHIVE)
         if name in baseline.logs
     }
-    loosens = [f"Loosens {parent.name}: {f.message}" for f in guardrails.loosened(baseline.seals, policy, "")]
-    findings = _loosening(baseline, policy, change.files.main)
+    looser = guardrails.loosened(baseline.seals, policy, change.files.main)
     start = FirstSeal(
         skill,
         copy.replacing({copy.main: text, **ledger}),
         trigger=f"new --from {parent.name}",
         message=f"Create the skill from {parent.name} {baseline.newest.version}.",
-        notes=tuple(loosens),
-        binds_lists=bool(loosens),
+        notes=tuple(f"Loosens {parent.name}: {finding.message}" for finding in looser),
+        binds_lists=bool(looser),
         unproven=frozenset(row.id for row in baseline.observations if row.is_open),
     )
-    if loosens and (futile := lists.futile(baseline.newest.lists, policy, change.files.main)):
+    if looser and (futile := lists.futile(baseline.newest.lists, policy, change.files.main)):
         raise Refused(*parent.place(futile, change.draft))
     # A copy in another repository brings that one all of its parent's secrets.
     held = git_copy.as_at(baseline, parent.home.git.head if parent.home.root == skill.home.root else None)
     secrets = parent.place(put(leaks.secrets_added(start.files, held), skill.name), change.draft)
-    return start, skill.place(findings + messages.left_out(change.left_out)) + secrets
+    return start, skill.place(_loosening(parent.name, looser) + messages.left_out(change.left_out)) + secrets
 
 
-def _loosening(parent: Baseline, policy: Policy, path: str) -> list[Finding]:
-    name = parent.skill.name
-    if loosened := guardrails.loosened(parent.seals, policy, path):
+def _loosening(name: str, looser: Sequence[Finding]) -> list[Finding]:
+    if looser:
         return [
             replace(f, message=f"looser than {name}: {f.message}", severity="warning", hint=None)
-            for f in loosened
+            for f in looser
         ]
     message = f"it loosens nothing of {name} yet; its first revision may, and seals the lists"
     hint = "`skillsmith revise {skill}`, then `skillsmith apply {skill} --planned -m TEXT`"

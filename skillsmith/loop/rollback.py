@@ -83,7 +83,7 @@ def _target(baseline: Baseline, version: str | None) -> tuple[Seal, list[Seal]]:
     """The seal to go back to, and those that came after it."""
     seals = [entry.seal for entry in baseline.entries]
     for index, seal in enumerate(seals[1:], 1):
-        if seal.version == version.removeprefix("v") if version else seal.digest in seals[0].after:
+        if (seal.version == version.removeprefix("v")) if version else (seal.digest in seals[0].after):
             return seal, seals[:index]
     earlier = ", ".join(seal.version for seal in seals[1:])
     hint = f"the earlier versions are {earlier}" if earlier else "change it with `skillsmith revise {skill}`"

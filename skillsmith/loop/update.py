@@ -97,7 +97,7 @@ def _read(skill: Skill, folder: Path, result: Updated | None = None) -> Snapshot
     found, left_out = skill.committable(folder)
     if result:
         result.findings += skill.place(messages.left_out(left_out), folder)
-    return found.only(set(skill.own(found)).__contains__).frozen()
+    return skill.own_files(found).frozen()
 
 
 def _left_behind(library: Library, baseline: Baseline, copies: dict[Path, Snapshot]) -> Snapshot:
@@ -111,11 +111,8 @@ def _left_behind(library: Library, baseline: Baseline, copies: dict[Path, Snapsh
         hint = "apply it with `skillsmith apply {skill} --planned -m TEXT`"
     else:
         message = "no installer has written over this skill or its links"
-        hint += (
-            ""
-            if baseline.sealed
-            else "; edits of your own go in with `skillsmith apply {skill} --planned -m TEXT`"
-        )
+        if not baseline.sealed:
+            hint += "; edits of your own go in with `skillsmith apply {skill} --planned -m TEXT`"
     raise Refused(Finding("update/no-source", message, hint=hint))
 
 

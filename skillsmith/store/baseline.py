@@ -211,14 +211,12 @@ class Baseline:
             first = self._first_sealing(seal)
             # Where a shallow history ends, every seal looks new.
             if first and first.commit.encode() not in git.shallow_commits:
-                tree = git.tree(first.commit, first.prefix, stored=True)
-                yield tree.only(set(self.skill.own(tree.modes)).__contains__).digest
+                yield self.skill.own_files(git.tree(first.commit, first.prefix, stored=True)).digest
 
     @property
     def head(self) -> str | None:
         """The commit whose history counts."""
-        repository = self.skill.home.repository
-        return self._head or (repository.head if repository else None)
+        return self._head or self.skill.home.head
 
     @cached_property
     def _sealings(self) -> list[Sealing]:

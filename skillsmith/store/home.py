@@ -45,6 +45,11 @@ class Home:
 
         return templates_folder(self.settings, self.root / SETTINGS)
 
+    @property
+    def head(self) -> str | None:
+        """The current commit. None outside git, and before the first."""
+        return self.repository.head if self.repository else None
+
     def seals(self, commit: str | None) -> SealHistory:
         """The seals that were added up to a commit."""
         from skillsmith.store.git.seals import SealHistory

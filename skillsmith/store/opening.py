@@ -65,18 +65,17 @@ def glanced(skill: Skill) -> Baseline:
 
 
 @contextmanager
-def editing(skill: Skill, seconds: float | None = None) -> Iterator[LedgerEdit]:
-    """Rows go to an inbox where the skill is read-only, or the lock stays busy for `seconds`."""
+def editing(skill: Skill) -> Iterator[LedgerEdit]:
+    """Rows go to an inbox where the skill is read-only, or the lock stays busy."""
     from skillsmith.store.baseline import Baseline
     from skillsmith.store.ledgers import InboxEdit, LedgerEdit
 
-    seconds = BUSY_SECONDS if seconds is None else seconds
     with skill.placing(), ExitStack() as stack:
         _refuse_early(skill, governed=True)
         obstacle = None
         try:
             inbox_paths.try_writing(skill.folder)
-            stack.enter_context(locked(skill.home, seconds, orphan_seconds=seconds))
+            stack.enter_context(locked(skill.home, BUSY_SECONDS, orphan_seconds=BUSY_SECONDS))
         except SkillsmithError:
             obstacle = "another command is writing here"
         except OSError as error:

@@ -51,10 +51,7 @@ class Skill(Frozen):
 
     @property
     def slot(self) -> Path:
-        """A relative path that is unique to this skill, for its draft and other state.
-
-        It ends in its name.
-        """
+        """A relative path of this skill's own, for its draft and other state. It ends in its name."""
         return Path(self.prefix.rpartition("/")[0].replace("/", "+") or "top", self.name)
 
     def shown(self, path: str | Path) -> str:
@@ -116,8 +113,7 @@ class Skill(Frozen):
         return kept, sorted(path for path in left_out if path.strip("/") not in (".git", ".skillsmith"))
 
     def in_commit(self, commit: str, prefix: str | None = None) -> Snapshot:
-        tree = self.home.git.tree(commit, self.prefix if prefix is None else prefix)
-        tree = tree.only(set(self.own(tree.modes)).__contains__)
+        tree = self.own_files(self.home.git.tree(commit, self.prefix if prefix is None else prefix))
         live = files.read(self.folder, tree.modes).modes
         kept = {path: mode for path, mode in live.items() if not self._can_check_out(tree.modes[path], mode)}
         return Snapshot({**tree.modes, **kept}, tree.read)
@@ -140,9 +136,7 @@ class Skill(Frozen):
         modes = {
             path.removeprefix(start): mode for path, mode in contents.modes.items() if path.startswith(start)
         }
-        return Snapshot(modes, lambda path: contents.read(start + path)).only(
-            set(self.own(modes)).__contains__
-        )
+        return self.own_files(Snapshot(modes, lambda path: contents.read(start + path)))
 
     def gone(self, contents: Snapshot) -> list[str]:
         """Files in the index or in HEAD that `contents` no longer has, by paths from the top of the home."""
@@ -152,6 +146,10 @@ class Skill(Frozen):
 
     def own(self, paths: Iterable[str]) -> list[str]:
         return files.own(paths) if self.prefix else list(filter(self._may_own, files.own(paths)))
+
+    def own_files(self, contents: Snapshot) -> Snapshot:
+        """A folder's files, less those that belong to a skill inside it or to the repository."""
+        return contents.only(set(self.own(contents.modes)).__contains__)
 
     def nearby(self, path: str, but: Container[str] = ()) -> bool:
         """Whether a path exists from this folder, or from one above it in its project.

@@ -95,7 +95,7 @@ def _commit(
     except Refused as error:
         refusal = error
     finally:  # Also after Ctrl-C.
-        added = git.differences(plan.tree, "HEAD") if landed else set()
+        added = home.git.differences(plan.tree, "HEAD") if landed else set()
         now = files.read(home.root, plan.own([*new, *added]))
         rewritten = now.only(lambda path: now.digest_of(path) != plan.written.get(path)).frozen()
         made = _conclude(journal, plan, landed=landed, spoilt=bool(rewritten.modes))
@@ -180,10 +180,10 @@ def _conclude(journal: Journal, plan: Plan, *, landed: bool = False, spoilt: boo
     home.forget()
     head = home.git.head
     unmoved = head == plan.replaces and not landed
-    if head is None or unmoved or not (landed or git.differences(plan.parent, head).intersection(plan.paths)):
+    if head is None or unmoved or not (landed or home.git.differences(plan.parent, head) & set(plan.paths)):
         head = None
     elif plan.tree:
-        extra = git.differences(plan.tree, head)
+        extra = home.git.differences(plan.tree, head)
         exact = not (spoilt or plan.own(extra) or plan.swept(extra))
         ours = landed or git.moved_head()
         if ours and not exact and home.git.commit_of("HEAD^") == plan.parent:

@@ -1,1 +1,1 @@
-"""The operations that only look: `check`, `audit`, `list` and `show`, with their cache and workers."""
+"""The operations that only look: `check`, `audit`, `list`, `show` and `mine`; their cache and workers."""

@@ -60,7 +60,7 @@ class Facts(NamedTuple):
 
 
 def without_repeats(findings: Iterable[Finding]) -> list[Finding]:
-    """Without repeats: several checks report the same unreadable file."""
+    """Several checks report the same unreadable file."""
     kept: dict[object, Finding] = {}
     for finding in findings:
         kept.setdefault((finding.path, finding.line, finding.message), finding)

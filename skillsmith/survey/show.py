@@ -18,7 +18,6 @@ from skillsmith.store.baseline import Baseline
 from skillsmith.store.drafts import Draft
 from skillsmith.store.library import Library
 from skillsmith.store.opening import opened
-from skillsmith.store.skill import Skill
 from skillsmith.survey import views
 from skillsmith.survey.net_records import Undoable, undoable, unreported
 from skillsmith.survey.rules import JournalPointer, journal_of, rules_here, with_lost_rows
@@ -90,7 +89,7 @@ def observation(library: Library, name: str, id: str) -> views.ShownObservation:
 
 
 def shown(baseline: Baseline) -> Shown:
-    skill: Skill = baseline.skill
+    skill = baseline.skill
     governed = bool(baseline.entries)
     skill_md = SkillMd.of(baseline.files if governed else skill.on_disk())
     ledger = baseline.ledger
@@ -106,7 +105,7 @@ def shown(baseline: Baseline) -> Shown:
         version=baseline.newest.version if governed else skill_md.version,
         sealed=governed and baseline.sealed,
         draft=draft.folder if governed and draft.exists else None,
-        has_update=governed and draft.exists and draft.authors is not None,
+        has_update=governed and draft.authors is not None,
         rules=[rule.text for rule in here],
         rules_elsewhere=[r.text for r in ledger.rules if r.project and not r.archived and r not in here],
         journal=journal_of(baseline),

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 from skillsmith.frozen import Frozen
 from skillsmith.logs.origin import Origin
@@ -50,7 +50,7 @@ def origin_of(baseline: Baseline, files: Snapshot, authors: Snapshot | None) -> 
     """For the seal of a new version. `authors` is the author's version, if the change takes one."""
     if authors is not None:
         return origins.record(files, authors, is_authors=True)
-    if not _has_author([entry.seal for entry in baseline.entries]):
+    if not any(_takes(entry.seal) for entry in baseline.entries):
         return None
     previous = baseline.files_of(baseline.newest)
     return None if previous is None else origins.record(files, previous, is_authors=False)
@@ -63,7 +63,3 @@ def taken_by(seal: Seal, files: Snapshot) -> Snapshot | None:
 
 def _takes(seal: Seal) -> bool:
     return seal.origin is not None and seal.origin.is_authors
-
-
-def _has_author(seals: Sequence[Seal]) -> bool:
-    return any(map(_takes, seals))

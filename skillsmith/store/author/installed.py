@@ -15,6 +15,7 @@ from skillsmith.logs.seal import Seal
 from skillsmith.snapshot import LOGS, Snapshot
 from skillsmith.store.author.base import last_taken
 from skillsmith.store.baseline import Baseline, has_seal
+from skillsmith.store.git.repository import pathspec
 from skillsmith.store.governed import looks_governed
 from skillsmith.store.library import Library, links
 from skillsmith.store.library.names import package_of
@@ -33,7 +34,7 @@ def governed(library: Library, name: str) -> Skill:
     if found and Baseline(found).entries:
         return found
     home = found.home if found and found.home.repository else library.home
-    sealings = home.seals(home.repository.head if home.repository else None).named(Path(name).name)
+    sealings = home.seals(home.head).named(Path(name).name)
     typed = [Path(os.path.abspath(top / name)) for top in (library.folder, library.cwd)]
     places = [*typed, *(home.root / sealing.prefix for sealing in sealings)]
     places += [one.folder for one in library.once_named(name)] if failure and "/" not in name else []
@@ -130,11 +131,8 @@ def last_of_ours(baseline: Baseline) -> Snapshot | None:
     """The files as git last had them before they were overwritten, with any edits that nobody has sealed."""
     skill, since = baseline.skill, baseline.commit_of(baseline.newest)
     if baseline.head and since:
-        where = f":(literal){skill.prefix or '.'}/"
-        for commit in (
-            *skill.home.git.run("rev-list", f"{since}..{baseline.head}", "--", where).split(),
-            since,
-        ):
+        later = skill.home.git.run("rev-list", f"{since}..{baseline.head}", "--", pathspec(skill.prefix))
+        for commit in (*later.split(), since):
             files = skill.in_commit(commit)
             if has_seal(files) and files.main in files and not lacks_section(files):
                 return files.without_logs()
@@ -146,12 +144,11 @@ def copies(library: Library, skill: Skill) -> list[Path]:
 
     The link was made by `link` on this machine, or is in git.
     """
-    repository, around = skill.home.repository, library.surroundings()
-    found = []
+    around, found = library.surroundings(), []
     for top in dict.fromkeys(Path(os.path.realpath(top)) for top in (*around.above, *around.users)):
         path = top / skill.name
         if path != skill.folder and around.scanner.entry(top, skill.name) not in (None, skill.folder):
-            found += [path] if _was_linked(skill, path, repository.head if repository else None) else []
+            found += [path] if _was_linked(skill, path, skill.home.head) else []
     return list(dict.fromkeys([*found, *behind_link(skill)]))
 
 
@@ -166,7 +163,7 @@ def displaced_by(library: Library, copy: Skill) -> Skill | None:
 def lost_links(library: Library, skill: Skill) -> list[Path]:
     """The links that a removed skill had: those made on this machine, and those that git had beside it."""
     repository, around = skill.home.git, library.surroundings()
-    removal = repository.run("rev-list", "-1", "HEAD", "--", f":(literal){skill.prefix or '.'}/").strip()
+    removal = repository.run("rev-list", "-1", "HEAD", "--", pathspec(skill.prefix)).strip()
     project = package_of(skill.folder.parent)
     tops = (*around.above, *around.users, *(project / top for top in hosts.HOST_FOLDERS))
     paths = dict.fromkeys(top.resolve() / skill.name for top in tops)

@@ -67,8 +67,8 @@ class Commit:
         if (
             parents
             and parents[0] != parent
-            and not self.differences(tree, made)
-            and self.differences(tree, parents[0])
+            and not self.git.differences(tree, made)
+            and self.git.differences(tree, parents[0])
         ):
             self.undo(made, parents[0])
             message = "another commit was made at the same moment, so ours was undone"
@@ -89,11 +89,6 @@ class Commit:
                         hint = "wait for its hook to finish, then run the command again"
                         raise Refused(Finding("git/busy", message, hint=hint)) from None
                     time.sleep(0.05)
-
-    def differences(self, one: str | None, other: str) -> set[str]:
-        if one is None:
-            return set(self.git.names("ls-tree", "-r", "-z", "--name-only", other))
-        return set(self.git.names("diff-tree", "-r", "-z", "--no-renames", "--name-only", one, other))
 
     def moved_head(self) -> bool:
         """Whether HEAD's last move was ours, or that of a hook of ours."""

@@ -57,6 +57,11 @@ def joined(prefix: str, path: str) -> str:
     return f"{prefix}/{path}" if prefix else path
 
 
+def pathspec(prefix: str) -> str:
+    """What names a folder to git, whatever characters it has."""
+    return f":(literal){prefix or '.'}/"
+
+
 def nul_separated(paths: Iterable[str]) -> bytes:
     return b"".join(os.fsencode(path) + b"\0" for path in paths)
 
@@ -185,9 +190,7 @@ class Repository:
         """The files below a folder that a sparse checkout has in the index, and not on disk."""
         paths = (joined(prefix, path) for path in _below(self._skipped, prefix))
         absent = {path for path in paths if not os.path.lexists(f"{self.root}/{path}")}
-        staged = (
-            self.names("ls-files", "-z", "--stage", "--", f":(literal){prefix or '.'}/") if absent else ()
-        )
+        staged = self.names("ls-files", "-z", "--stage", "--", pathspec(prefix)) if absent else ()
         records = (record.partition("\t") for record in staged)
         entries = {path: facts.split()[:2] for facts, _, path in records if path in absent}
         return self._checked_out(prefix, entries)
@@ -245,8 +248,7 @@ class Repository:
         new = [parent for parent in parents if (commit, parent) not in self._folders]
         for start in range(0, len(new), _PATHS_AT_ONCE):
             some = new[start : start + _PATHS_AT_ONCE]
-            paths = (f":(literal){parent or '.'}/" for parent in some)
-            listed = self.names("ls-tree", "-z", "-d", "-t", commit, "--", *paths, ok=(0, 128))
+            listed = self.names("ls-tree", "-z", "-d", "-t", commit, "--", *map(pathspec, some), ok=(0, 128))
             ids = {path: facts.split()[2] for facts, _, path in (line.partition("\t") for line in listed)}
             self._folders.update({(commit, parent): ids for parent in some})
 
@@ -258,9 +260,15 @@ class Repository:
 
     def tree(self, commit: str, prefix: str, *, stored: bool = False) -> Snapshot:
         """All files of a folder in a commit or tree: as a checkout gives them, or as they are `stored`."""
-        listed = self.names("ls-tree", "-r", "-z", commit, "--", f":(literal){prefix or '.'}/")
+        listed = self.names("ls-tree", "-r", "-z", commit, "--", pathspec(prefix))
         records = (record.partition("\t") for record in listed)
         return self._checked_out(prefix, {path: facts.split()[::2] for facts, _, path in records}, stored)
+
+    def differences(self, one: str | None, other: str) -> set[str]:
+        """The paths in which two commits or trees differ. None is the empty tree."""
+        if one is None:
+            return set(self.names("ls-tree", "-r", "-z", "--name-only", other))
+        return set(self.names("diff-tree", "-r", "-z", "--no-renames", "--name-only", one, other))
 
     def require_idle(self) -> None:
         """Raise Refused in the middle of a merge, a rebase or the like."""

@@ -60,12 +60,7 @@ def check_staged(library: Library, index: str | None = None) -> list[Finding]:
     tree = repository.run("write-tree", env={"GIT_INDEX_FILE": index} if index else None).strip()
     paths = repository.names("ls-tree", "-r", "-z", "--name-only", tree)
     folders = {Path(path).parent for path in paths if files.is_main(Path(path).name)}
-    if repository.head:
-        changed = repository.names(
-            "diff-tree", "-r", "-z", "--no-renames", "--name-only", repository.head, tree
-        )
-    else:
-        changed = paths
+    changed = repository.differences(repository.head, tree)
     around = ([f for f in Path(path).parents if f in folders] for path in changed)
     owners = {innermost([str(repository.root / folder) for folder in chain]) for chain in around}
     skills = library.skills_at(Path(folder) for folder in owners if folder)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from skillsmith.findings import Finding, SkillsmithError, errors, failure
@@ -22,32 +21,23 @@ def judged(skill: Skill, findings: list[Finding]) -> list[Finding]:
     try:
         with opened(skill) as baseline:
             gate = Gate(baseline, Candidate(baseline.files.without_logs().frozen()), Intent("Seal the edits"))
-            found = gate.judge()
-            found = list(_for_a_reviewer(answer(found, gate.accepted_before)[0]))
+            found = list(map(_for_a_reviewer, answer(gate.judge(), gate.accepted_before)[0]))
     except (SkillsmithError, OSError) as error:
         found = failure(error).findings
     if not errors(found):
         hint = "`skillsmith apply {skill} --committed` seals them"
-        found.append(
-            Finding(
-                "gate/unsealed",
-                f"the edits to {skill.name} pass the gate, and have no seal yet",
-                "note",
-                hint=hint,
-            )
-        )
+        message = f"the edits to {skill.name} pass the gate, and have no seal yet"
+        found.append(Finding("gate/unsealed", message, "note", hint=hint))
     from_gate = skill.place(found)
     said = {finding.identity for finding in from_gate}
     return [*from_gate, *(finding for finding in others if finding.identity not in said)]
 
 
-def _for_a_reviewer(findings: Iterable[Finding]) -> Iterator[Finding]:
-    for finding in findings:
-        if isinstance(finding, Question):
-            hint = (
-                "only the skill's owner may answer this. After a yes, run on this branch, and push: "
-                f"`skillsmith apply {{skill}} --committed --accept {finding.key}`"
-            )
-            yield replace(finding, hint=hint)
-        else:
-            yield finding
+def _for_a_reviewer(finding: Finding) -> Finding:
+    if not isinstance(finding, Question):
+        return finding
+    hint = (
+        "only the skill's owner may answer this. After a yes, run on this branch, and push: "
+        f"`skillsmith apply {{skill}} --committed --accept {finding.key}`"
+    )
+    return replace(finding, hint=hint)
