@@ -32,6 +32,14 @@ def draft(project):
     return Files(project)
 
 
+@pytest.mark.parametrize("form", ["{}/", "{}/.", "./{}"])
+def test_each_spelling_of_a_path_means_the_same_file(draft, form):
+    write(draft.folder, {"guide.md": "one", ".env": "A=1"})
+    draft.edit(form.format("guide.md"), "one", "two")
+    assert draft.read(form.format("guide.md")).text == "two"
+    assert rules(refusal(draft.read, form.format(".env"))) == ["draft/path"]
+
+
 def test_list_write_edit_read_and_remove(project, draft):
     live = contents(project.folder("notes"))
     draft.write("scripts/deep/go.sh", "one\ntwo\nthree\n", executable=True)

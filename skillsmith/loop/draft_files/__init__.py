@@ -134,13 +134,9 @@ def _require_open(draft: Draft) -> None:
         raise Refused(Finding("draft/none", f"{draft.skill.name} has no draft", hint=hint))
 
 
-def _relative(draft: Draft, path: str) -> str:
-    """The path relative to the draft. Agents often repeat the absolute path that `revise` printed."""
-    return path.removeprefix(f"{draft.folder}/")
-
-
 def _inside(draft: Draft, path: str) -> Path:
-    relative = PurePosixPath(_relative(draft, path))
+    """`path` is from the draft's top, or absolute: agents often repeat the one that `revise` printed."""
+    relative = PurePosixPath(path.removeprefix(f"{draft.folder}/"))
     if relative.is_absolute() or ".." in relative.parts or not relative.parts or "\0" in path:
         raise _bad_path(
             path, "is no path inside the draft", "give it from the draft's top, as in scripts/x.py"
@@ -174,7 +170,7 @@ def _text(draft: Draft, path: str) -> str:
     if not target.is_file():
         raise _missing(path)
     _require_small(path, target.stat().st_size)
-    path = _relative(draft, path)
+    path = target.relative_to(draft.folder).as_posix()
     found = files.read(draft.folder, [path])
     if files.is_secret(path, found):
         raise _bad_path(path, "holds secrets", "leave that file to the person")
