@@ -36,7 +36,11 @@ def has_our_attributes(folder: str | os.PathLike[str]) -> bool:
 
 
 def _holds(path: str, mark: str) -> bool:
+    """A file that can't be read may hold it. That fault is reported for the skill, once it is opened."""
     if not (os.access(path, os.F_OK) and os.path.isfile(path)):  # `access` is quicker to say no.
         return False
-    with open(path, "rb", buffering=0) as file:
-        return mark.encode() in file.read()
+    try:
+        with open(path, "rb", buffering=0) as file:
+            return mark.encode() in file.read()
+    except OSError:
+        return True

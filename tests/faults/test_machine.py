@@ -1,4 +1,4 @@
-"""Many writers at once, a disk that is really full, and a .git that really can't be written to."""
+"""Many writers at once, a disk that is really full, and files that really can't be read or written."""
 
 import json
 import os
@@ -66,15 +66,34 @@ def test_a_full_disk_loses_nothing_and_the_command_works_once_there_is_room(proj
     assert_sound(project)
 
 
-@pytest.mark.parametrize("part", [".git", ".git/refs"])
-def test_a_read_only_git_folder_refuses_apply_and_still_takes_rows(project, part):
+@pytest.fixture
+def run(project):
+    """Gives the JSON of a command that is held to the files' permissions."""
     if os.getuid() == 0 and not shutil.which("setpriv"):
         pytest.skip("root ignores permissions, and setpriv is not there to stop that")
-    plain_user = ["setpriv", "--bounding-set=-dac_override"] if os.getuid() == 0 else []
+    plain_user = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.getuid() == 0 else []
 
     def run(*args):
         return json.loads(subprocess.run([*plain_user, *args], cwd=project.root, capture_output=True).stdout)
 
+    return run
+
+
+def test_an_unreadable_changelog_stops_only_its_own_skill(project, run):
+    for name in ("locked", "open"):
+        write(
+            project.folder(name), {"SKILL.md": f"---\nname: {name}\ndescription: Be {name}.\n---\nDo it.\n"}
+        )
+    (project.folder("locked") / "CHANGELOG.md").touch(mode=0)
+    commands = (["check"], ["list"], ["adopt", "--all"])
+    checked, listed, adopted = results = [run(*COMMAND, *words, "--json") for words in commands]
+    assert (checked["checked"], len(listed["skills"]), adopted["adopted"]) == (2, 1, ["open"])
+    for result in results:
+        assert [f["skill"] for f in result["findings"] if f["rule"] == "file/unusable"] == ["locked"]
+
+
+@pytest.mark.parametrize("part", [".git", ".git/refs"])
+def test_a_read_only_git_folder_refuses_apply_and_still_takes_rows(project, run, part):
     project.prose()
     write(project.root, {"skillsmith.yaml": "commit_ledger: true\n"})
     project.commit_all()
