@@ -16,6 +16,7 @@ from skillsmith.gate.proposal import Proposal
 from skillsmith.gate.steps import Intent
 from skillsmith.loop.apply import commit, through_gate
 from skillsmith.loop.shared import naming
+from skillsmith.rules.typed import require_own_words
 from skillsmith.secrets import masking_report, redact
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.drafts import Draft
@@ -45,6 +46,7 @@ def propose_successor(
     with opened(library.find(source)) as baseline:
         change = candidate(baseline)
         if description is not None:
+            require_own_words("the description", description)
             described = SkillMd.of(change.files).with_field("description", redact(description))
             change = replace(change, files=change.files.replacing({described.path: described.text}))
         masked = tuple(masking_report("the description", description or ""))

@@ -246,8 +246,7 @@ class Baseline:
         if own := Changelog.of(self.logs).entries:
             earlier = [sealing for sealing in history.of(own[0].seal.skill) if self._is_namesake(sealing)]
         else:
-            prefix = self.skill.prefix
-            earlier = [s for s in history.named(prefix.rpartition("/")[2]) if s.prefix == prefix]
+            earlier = history.at(self.skill.prefix)
         # Until a skill is adopted, its logs are anybody's to rewrite.
         return self._last_logs(self.head, earlier[0]) if earlier else Snapshot.of({})
 

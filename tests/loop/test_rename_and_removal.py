@@ -131,6 +131,22 @@ def test_release_gives_back_the_text_as_it_was_adopted(project):
     assert ([row.id for row in project.show("sweeper").observations], project.check()) == (["O001"], [])
 
 
+def test_a_repository_that_is_one_skill_keeps_its_lists(project):
+    write(project.root, SWEEPER)
+    assert skillsmith.adopt(project.library, ["."]).adopted
+    skillsmith.release(project.library, ".")
+    edit(project.root / "SKILL.md", '["README.md"]', "[]")
+    assert rules(skillsmith.adopt(project.library, ["."]).findings) == ["guard/protect"]
+    edit(project.root / "SKILL.md", "protect: []", 'protect: ["README.md"]')
+    assert skillsmith.adopt(project.library, ["."]).adopted
+
+
+def test_a_successor_is_not_described_by_a_stand_in(project):
+    project.prose()
+    refused = project.json("new", "minutes", "--from", "notes", "--replace", "--description", "TEXT")
+    assert rules(refused["findings"]) == ["usage/stand-in"]
+
+
 def test_a_name_keeps_its_lists(project):
     folder = project.adopt()
     project.prose()

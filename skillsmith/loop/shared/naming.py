@@ -38,9 +38,7 @@ def require_free(skill: Skill) -> None:
 
 def earlier_seals(skill: Skill) -> list[Seal]:
     """The seals of every skill that has been in this folder, newest first."""
-    repository = skill.home.repository
-    history = skill.home.seals(repository.head if repository else None)
-    return [sealing.seal for sealing in history.named(skill.name) if sealing.prefix == skill.prefix]
+    return [sealing.seal for sealing in skill.home.seals(skill.home.head).at(skill.prefix)]
 
 
 def require_its_lists(skill: Skill, files: Snapshot) -> None:

@@ -67,6 +67,10 @@ class SealHistory:
         """Newest first, for folders of this name anywhere in the repository: a library may move."""
         return _sealings(self._by_name.get(name, ()))
 
+    def at(self, prefix: str) -> list[Sealing]:
+        """Newest first, for every skill that has been in this very folder."""
+        return [sealing for sealing in self.named(prefix.rpartition("/")[2]) if sealing.prefix == prefix]
+
     def of(self, lineage: str) -> list[Sealing]:
         """Newest first, for one skill under any name, and its copies."""
         return _sealings(self._by_lineage.get(lineage, ()))

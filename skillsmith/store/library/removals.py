@@ -114,12 +114,7 @@ def _not_moved(home: Home, removals: Iterable[Removal], changelogs: Iterable[str
         return []
     history = home.seals(home.git.head)
     present = {entry for text in changelogs for entry in re.findall(r'"skill":\s*"([^"]*)"', text)}
-
-    def lives_on(prefix: str) -> bool:
-        sealings = (one for one in history.named(prefix.rpartition("/")[2]) if one.prefix == prefix)
-        return any(sealing.seal.skill in present for sealing in sealings)
-
-    return [removal for removal in removals if not lives_on(removal.prefix)]
+    return [one for one in removals if present.isdisjoint(s.seal.skill for s in history.at(one.prefix))]
 
 
 def _changelog(skill: Skill) -> str:
