@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from skillsmith import local
-from skillsmith.hooks.places import WATCHING, conversation_folder
+from skillsmith.hooks.places import WATCHING, conversation_folder, main_file, maybe_renamed_to
 from skillsmith.hosts.host import Event
 
 KEEP_DAYS = 30
@@ -76,6 +76,23 @@ class Conversation:
             self._lock.__exit__()
 
     def catch_up(self) -> None:
+        """Take in what has happened since the last event."""
+        self._read_friction()
+        self.follow_renames()
+
+    def follow_renames(self) -> None:
+        """Move each use to the folder and name that its skill has now. A rename keeps the skill's counter."""
+        self.uses = self.state["uses"] = dict(self._followed(*one) for one in self.uses.items())
+
+    def _followed(self, folder: str, use: Use) -> tuple[str, Use]:
+        for other in () if main_file(folder) else maybe_renamed_to(folder):
+            from skillsmith.loop.hooked.use import handover
+
+            if (skill := handover(other, self._event.cwd)) and skill["counter"] == use["counter"]:
+                return other, {**use, "name": skill["name"], "handle": skill["handle"]}
+        return folder, use
+
+    def _read_friction(self) -> None:
         """Read what the host has recorded since we last looked, and count the friction in it.
 
         A failing command is that of the skill that it names. Anything else is that of the last one loaded.

@@ -49,8 +49,8 @@ def _named(name: str, tops: list[str], event: Event, project: list[str]) -> str 
         return None
     if colon:
         places = (f"{top}/{package}/{event.host.project_folders[0]}/{own}" for top in project)
-        return next(filter(_main, places), None) or event.host.plugin_skill(name, project)
-    if found := next(filter(_main, (f"{top}/{name}" for top in tops)), None):
+        return next(filter(main_file, places), None) or event.host.plugin_skill(name, project)
+    if found := next(filter(main_file, (f"{top}/{name}" for top in tops)), None):
         return found
     return _in_package(name, event) if tops and project and event.host.loads_from_packages else None
 
@@ -61,7 +61,7 @@ def _in_package(name: str, event: Event) -> str | None:
 
     below = map(str, Library(cwd=event.cwd).surroundings().below)
     found = list(
-        filter(_main, (f"{top}/{name}" for top in below if top.endswith(event.host.project_folders)))
+        filter(main_file, (f"{top}/{name}" for top in below if top.endswith(event.host.project_folders)))
     )
     return found[0] if len(found) == 1 else None
 
@@ -69,7 +69,7 @@ def _in_package(name: str, event: Event) -> str | None:
 def _wiped(folder: str) -> str | None:
     """The real folder of a skill with no seal, near governed ones: it may be an installer's copy of one."""
     real = os.path.realpath(folder)
-    around = project_around(real) if _main(real) and "/.skillsmith/" not in real else []
+    around = project_around(real) if main_file(real) and "/.skillsmith/" not in real else []
     tops = (f"{top}/{library}" for top in around for library in ("", *LIBRARY_FOLDERS))
     return real if any(_holds(f"{top}/.gitattributes", b"# skillsmith:") for top in tops) else None
 
@@ -86,7 +86,7 @@ def ending_in(ending: str, event: Event) -> list[str]:
 
 def governed(folder: str) -> str | None:
     """The real folder of the skill here, if its changelog has a seal."""
-    main = _main(folder)
+    main = main_file(folder)
     if main is None:
         return None
     # A SKILL.md that is a link to another stands for that skill.
@@ -96,18 +96,27 @@ def governed(folder: str) -> str | None:
     return None
 
 
+def maybe_renamed_to(folder: str) -> list[str]:
+    """The folders beside a vanished skill's whose changelogs mention its name, as that of a rename does."""
+    top, name = os.path.split(folder)
+    beside = (f"{top}/{other}" for other in sorted(os.listdir(top))) if os.access(top, os.R_OK) else ()
+    readable = (other for other in beside if os.access(f"{other}/CHANGELOG.md", os.R_OK))
+    found = (governed(other) for other in readable if _holds(f"{other}/CHANGELOG.md", os.fsencode(name)))
+    return list(filter(None, found))
+
+
 def owners(path: str) -> list[tuple[str, str]]:
     """The governed skills that a write to `path` would change, each with the path inside it."""
     unfollowed = os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))
     found = []
     for file in dict.fromkeys([os.path.realpath(path), unfollowed]):
-        around = [folder for folder in upwards(os.path.dirname(file)) if _main(folder)]
+        around = [folder for folder in upwards(os.path.dirname(file)) if main_file(folder)]
         if (folder := innermost(around)) and governed(folder) == folder:
             found.append((folder, file.removeprefix(f"{folder}/")))
     return found
 
 
-def _main(folder: str) -> str | None:
+def main_file(folder: str) -> str | None:
     paths = (f"{folder}/{name}" for name in ("SKILL.md", "skill.md", "SKILL.MD", "Skill.md"))
     return next((path for path in paths if os.path.isfile(path)), None)
 

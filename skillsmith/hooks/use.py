@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from skillsmith.hooks.context import MAX_BYTES, bullets, clipped, size
 from skillsmith.hooks.conversation import REMINDERS, Conversation
+from skillsmith.hooks.places import main_file
 from skillsmith.hosts.host import Event
 from skillsmith.loop.hooked.use import count_use, handover
 
@@ -31,13 +32,14 @@ def loaded(event: Event, folders: list[str]) -> str:
 
 def after_compaction(event: Event) -> str:
     with Conversation(event) as talk:
+        talk.follow_renames()
         return recalled(event, talk)
 
 
 def recalled(event: Event, talk: Conversation) -> str:
     """The rules and warnings of the skills in use, to repeat after a compaction has dropped them."""
     talk.state["is_compacted"] = False
-    skills = _governed(list(reversed(talk.uses)), event.cwd).values()
+    skills = _governed(list(filter(main_file, reversed(talk.uses))), event.cwd).values()
     taught = [skill for skill in skills if skill["rules"] or skill["warnings"] or skill["journal"]]
     return _about_all(taught[:MAX_RECALLED])
 

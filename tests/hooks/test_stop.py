@@ -96,6 +96,21 @@ def test_a_skill_that_is_gone_holds_nothing(project, sweeper):
     assert not answer(project, stop("claude"))
 
 
+def test_a_skill_that_is_renamed_meanwhile_is_still_asked_about(project, talk):
+    talk.load()
+    talk.play(("reject", "rm core.md", "That is a document"))
+    skillsmith.new(project.library, "copy", "A copy.", source="sweeper")
+    assert project.cli("rename", "sweeper", "broom").returncode == 0
+
+    assert "skillsmith learn broom" in talk.send(prompt("claude", "Go on."))
+    assert project.cli("rename", "broom", "mop").returncode == 0
+    held = talk.stop()
+
+    assert "That is a document" in held and "skillsmith reflect mop --run U2 " in held
+    assert skillsmith.reflect(project.library, "mop", CLEAR, runs=["U2"]).runs
+    assert not talk.stop()
+
+
 def test_one_hold_keeps_each_skills_command_whole(project):
     names = [f"notes-{number}" for number in range(5)]
     for name in names:

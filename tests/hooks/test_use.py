@@ -277,6 +277,20 @@ def test_the_rules_come_again_after_a_compaction(project, sweeper, host):
     assert not compacted("another")
 
 
+def test_a_compaction_recalls_a_renamed_skill_and_passes_over_a_removed_one(project):
+    for name in ("notes", "minutes"):
+        project.prose(name)
+        skillsmith.learn(project.library, name, f"Date the {name}.")
+        answer(project, use("claude", name))
+    assert project.cli("rename", "notes", "jottings").returncode == 0
+    assert project.cli("remove", "minutes", "--yes").returncode == 0
+
+    recalled = answer(project, start("compact"))
+
+    assert "rules of jottings" in recalled and "- Date the notes." in recalled
+    assert "minutes" not in recalled
+
+
 @pytest.mark.parametrize("host", HOSTS)
 def test_the_next_three_prompts_bring_a_reminder(project, sweeper, host):
     answer(project, use(host, "sweeper"), host=host)
