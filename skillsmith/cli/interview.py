@@ -42,7 +42,7 @@ def interview(
             if not _complain(answer_rules.check(Answers.model_validate(given))):
                 break
             given = dict(list(given.items())[:1])
-        rule = terminal.ask("\nA one-line rule to keep? (Enter for none)")
+        rule = _line("A one-line rule to keep? (Enter for none)", lead="\n")
         answers = Answers.model_validate({**given, "rules": [rule] if rule else []})
         result = asking(partial(reflect, library, name, answers, runs=[run.id for run in briefing.runs]))
     except (typer.Abort, SkillsmithError, OSError):
@@ -93,8 +93,9 @@ def _sighting(question: str, briefing: Briefing) -> Sighting:
     return Sighting(category=category, text=text, evidence=evidence, action=action, same_as=same_as)
 
 
-def _line(question: str) -> str:
-    return terminal.ask(f"  {question}").encode(errors="replace").decode()[: answer_format.MAX_TEXT]
+def _line(question: str, lead: str = "  ") -> str:
+    """What is typed, made to fit the answers' format."""
+    return terminal.ask(lead + question).encode(errors="replace").decode()[: answer_format.MAX_TEXT]
 
 
 def _complain(findings: list[Finding]) -> bool:

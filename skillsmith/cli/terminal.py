@@ -57,7 +57,10 @@ def plural(count: int, noun: str) -> str:
 
 def near(path: Path) -> str:
     """A path from the current folder, if it lies below it."""
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+    try:
+        return str(path.relative_to(Path.cwd()))
+    except (ValueError, FileNotFoundError):  # The command may just have taken the current folder away.
+        return str(path)
 
 
 def say(

@@ -86,6 +86,13 @@ def test_an_interrupted_reflection_goes_on_where_it_stopped(project):
     assert (code, "1/4" in screen, project.show("notes").runs[0].reflection) == (0, False, "clear")
 
 
+def test_a_rule_past_all_limits_loses_no_answer(project):
+    project.prose()
+    dialogue = [*nothing_found(*CHECKS), ("rule to keep?", "Be brief. " * 1001)]
+    code, screen = converse(project, ["reflect", "notes"], dialogue)
+    assert (code, "answers are kept" in screen) == (1, True), screen[-1000:]
+
+
 def test_a_run_ends_in_the_questions(project):
     skillsmith.new(project.library, "counter", "Count files.", script=True)
     dialogue = [("Reflect on it now?", ""), *nothing_found(*CHECKS), ("rule to keep?", "")]

@@ -42,6 +42,23 @@ def test_link_all(project):
     assert sorted(Path(link).name for link in project.json("link", "--all")["links"]) == ["a", "a", "b", "b"]
 
 
+@pytest.mark.parametrize(
+    ("args", "said"),
+    [
+        (["remove", "notes", "--yes"], "Set aside: /"),
+        (["new", "minutes", "--from", "notes", "--replace"], "Created /"),
+    ],
+)
+def test_a_command_that_takes_the_current_folder_away_still_succeeds(project, args, said):
+    done = project.cli(*args, cwd=project.prose())
+    assert (done.returncode, said in done.stdout) == (0, True), done.stderr
+
+
+def test_the_root_folder_is_no_page_for_an_audit(project):
+    project.prose()
+    assert rules(project.json("audit", "--html", "/")["findings"]) == ["usage/options"]
+
+
 def test_a_current_folder_that_is_gone(project):
     done = shell(project, 'mkdir gone; cd gone; rmdir ../gone; "$@" list --json')
     (finding,) = json.loads(done.stdout)["findings"]

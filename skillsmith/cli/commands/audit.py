@@ -58,7 +58,7 @@ def command(
 
 def _require_replaceable(path: Path) -> None:
     """Check the page's path first. Once an audit is stored, its findings are no longer new."""
-    folder = next(above for above in path.absolute().parents if above.exists())
+    folder = next((above for above in path.absolute().parents if above.exists()), path)
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise usage(f"cannot write into {folder}", "give --html a file in a folder that can be written to")
     if path.exists() and not (path.is_file() and (path.suffix in (".html", ".htm") or _is_ours(path))):
