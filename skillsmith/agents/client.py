@@ -23,7 +23,7 @@ class Client:
 
     def __init__(self, permissions: Permissions, meter: Meter, watcher: Watcher) -> None:
         self.permissions = permissions
-        self.calls: dict[str, ToolCall] = {}
+        self._calls: dict[str, ToolCall] = {}
         self.unasked: list[ToolCall] = []
         """What the agent did without asking, and would not simply have been allowed."""
         self.has_worked = False
@@ -49,6 +49,10 @@ class Client:
     def held_until(self) -> float:
         """When the agent last waited for the person. That wait does not count towards its time-out."""
         return time.monotonic() if self._question else self._answered_at
+
+    def tools(self, *, denied: bool = False) -> list[ToolCall]:
+        """The calls that went ahead, or else those that were denied."""
+        return [call for call in self._calls.values() if (call.permitted is False) == denied]
 
     async def session_update(self, session_id: str, update: Any, **_: Any) -> None:
         match update:
@@ -114,7 +118,7 @@ class Client:
     ) -> ToolCall:
         """Each message about a call holds only what is new, a request for permission too."""
         self.has_worked = True
-        call = self.calls.setdefault(news.tool_call_id, ToolCall())
+        call = self._calls.setdefault(news.tool_call_id, ToolCall())
         call.kind, call.title = news.kind or call.kind, news.title or call.title
         call.name = news.name or call.name
         if isinstance(news.raw_input, dict):

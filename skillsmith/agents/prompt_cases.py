@@ -83,9 +83,8 @@ class Examiner:
             turn = talk.say(handover(skill_md, stage.skill, rules, case.prompt or ""), seconds=case.timeout)
         if turn.ending.name not in ("done", "gave up", "out of time"):
             raise turn.ending.error()
-        calls = talk.client.calls.values()
-        tools = [str(call) for call in calls if call.permitted is not False]
-        return turn.outcome, tools, [f"denied, {call}" for call in calls if call.permitted is False]
+        denied = [f"denied, {call}" for call in talk.client.tools(denied=True)]
+        return turn.outcome, list(map(str, talk.client.tools())), denied
 
     def _grade(
         self, case: Case, outcome: Outcome, tools: Sequence[str], folder: Path, changed: Sequence[str]

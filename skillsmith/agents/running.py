@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from skillsmith.agents import presets
 from skillsmith.agents.footprint import Footprint
 from skillsmith.agents.handover import handover
-from skillsmith.agents.permissions import REFLECTION_SERVER
+from skillsmith.agents.permissions import REFLECTION_SERVER, ToolCall
 from skillsmith.agents.place import Place, own_paths
 from skillsmith.agents.watcher import Watcher
 from skillsmith.execution import process
@@ -26,6 +26,7 @@ from skillsmith.loop import run as runs
 from skillsmith.loop.run import Ran
 from skillsmith.loop.run.runners import Execution, Job
 from skillsmith.loop.run.safety import listed
+from skillsmith.secrets import redact
 from skillsmith.snapshot import LOGS
 from skillsmith.store.library import Library
 from skillsmith.store.skill import Skill
@@ -99,8 +100,7 @@ class _Runner:
         tracked = {*skill.tracked(), *LOGS}
         turn = talk.say(handover(job.skill_md, skill.folder, job.rules, self.task), seconds=self.timeout)
         changed = footprint.changed()
-        tools = [str(call)[:300] for call in talk.client.calls.values() if call.permitted is not False]
-        denied = [str(call)[:300] for call in talk.client.calls.values() if call.permitted is False]
+        tools, denied = talk.client.tools(), talk.client.tools(denied=True)
         summary = (
             agent.name,
             "" if turn.ending.name in ("done", "interrupted") else turn.ending.name,
@@ -115,8 +115,8 @@ class _Runner:
             summary=", ".join(filter(None, summary)),
             details={
                 "agent": agent.name,
-                "tools": tools[:MAX_LISTED],
-                "denied": denied[:MAX_LISTED],
+                "tools": _quoted(tools[:MAX_LISTED], 300),
+                "denied": _quoted(denied[:MAX_LISTED], 300),
                 "changed": changed and changed[:MAX_LISTED],
                 "tokens": talk.meter.spent,
             },
@@ -162,7 +162,7 @@ class _Runner:
 
 def _unasked(talk: Conversation) -> Iterator[Finding]:
     if calls := talk.client.unasked:
-        message = f"{talk.agent.name} did not ask before {listed([str(call)[:80] for call in calls])}"
+        message = f"{talk.agent.name} did not ask before {listed(_quoted(calls, 80))}"
         hint = "the tool lists bind only an agent that asks: turn off automatic approval in its own settings"
         yield Finding("agent/unasked", message, "warning", hint=hint)
 
@@ -171,6 +171,11 @@ def _left_in_skill(paths: Sequence[str]) -> Iterator[Finding]:
     if paths:
         message = f"the agent touched files in the skill's folder that are no part of it: {listed(paths)}"
         yield Finding("agent/droppings", message, "warning", hint="move or remove what it left there")
+
+
+def _quoted(calls: Sequence[ToolCall], width: int) -> list[str]:
+    """Masked before they are cut: half of a secret would not be recognised as one."""
+    return [redact(str(call))[:width] for call in calls]
 
 
 def _count(number: int, noun: str) -> str:

@@ -63,6 +63,21 @@ def test_the_agent_gets_only_named_variables_and_no_secret_in_a_prompt(project, 
     assert KEY not in json.dumps([bot.noted("heard"), ran.to_json()])
 
 
+def test_a_long_command_is_masked_before_it_is_cut(project, work):
+    Scripted(project).will(
+        [
+            tool("execute", f"echo {'x' * 265} {KEY}"),
+            tool("execute", f"echo {'x' * 265} {KEY}", asks=False),
+            tool("execute", f"echo {'x' * 45} {KEY}", asks=False),
+        ]
+    )
+    ran = work()
+    (kept,) = (project.root / ".skillsmith/runs").rglob("*R002.json")
+    assert "agent/unasked" in rules(ran.findings)
+    assert KEY[:10] not in kept.read_text()
+    assert KEY[:10] not in json.dumps(ran.to_json())
+
+
 def test_the_debug_log_is_redacted_also_where_a_secret_comes_in_pieces(project):
     project.prose("notes")
     login = tool("fetch", "Log in", rawInput={"password": "hunter2hunter2"})
