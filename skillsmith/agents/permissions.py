@@ -94,7 +94,8 @@ class Permissions:
             given = cls(free, (WRITING | _REACHING) - free, place)
         else:
             given = cls(frozenset(settings.allow or ()), frozenset(settings.confirm or ()), place)
-        return given if place.writable is None or place.writable else given.read_only()
+        is_read_only = place.writable is not None and not place.writable
+        return given.read_only() if is_read_only else given
 
     def read_only(self) -> Permissions:
         denial = "only reading is allowed here"
@@ -106,8 +107,7 @@ class Permissions:
         if call.kind not in self.allow | self.confirm:
             return Decision("deny", self.denial)
         written = self._resolved(call.paths) if call.kind in WRITING else []
-        live = self.place.skill.folder
-        if any(self._is_of_skill(path, live) for path in written):
+        if any(map(self._is_of_skill, written)):
             return Decision("deny", "a skill changes only through the gate")
         if is_destructive(call.command):
             return Decision("confirm", "it is destructive")
@@ -118,7 +118,8 @@ class Permissions:
     def _resolved(self, paths: Iterable[str]) -> list[Path]:
         return [Path(os.path.realpath(self.place.cwd / path.replace("\0", ""))) for path in paths]
 
-    def _is_of_skill(self, path: Path, live: Path) -> bool:
+    def _is_of_skill(self, path: Path) -> bool:
+        live = self.place.skill.folder
         granted = any(path.is_relative_to(folder) for folder in self.place.writable or ())
         return path.is_relative_to(live) and path != live / LEDGER and not granted
 

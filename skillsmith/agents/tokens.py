@@ -10,8 +10,6 @@ from skillsmith.findings import Finding
 from skillsmith.folders import keep_newest, key_of, state_folder
 from skillsmith.store.home import SETTINGS, Home
 
-DAILY_CAP = "agent/daily-cap"
-
 _CHARACTERS_PER_TOKEN = 4
 _BOOKING_STEP = 1000
 _DAYS_KEPT = 31
@@ -64,7 +62,8 @@ class Meter:
         name, cap, daily = self._agent.name, self._agent.settings.max_tokens, self._home.settings.daily_tokens
         if (today := self._today + self.spent - self._booked) >= daily:
             message = f"agents have spent {today:,} tokens today, and the cap is {daily:,}"
-            return Finding(DAILY_CAP, message, hint=f"go on tomorrow, or raise `daily_tokens` in {SETTINGS}")
+            hint = f"go on tomorrow, or raise `daily_tokens` in {SETTINGS}"
+            return Finding("agent/daily-cap", message, hint=hint)
         if self.spent > cap:
             message = f"{name} was stopped: it has spent {self.spent:,} tokens, and its cap is {cap:,}"
             hint = f"give it a smaller task, or raise `max_tokens` for it under `agents` in {SETTINGS}"

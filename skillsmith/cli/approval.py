@@ -32,6 +32,11 @@ def can_ask(as_json: bool) -> bool:
     return terminal.is_interactive() and not as_json
 
 
+def require_yes(question: str, rule: str = "gate/declined") -> None:
+    if not terminal.confirm(question):
+        raise Refused(Finding(rule, "nothing was changed", "note"))
+
+
 def agreed(findings: Sequence[Finding]) -> list[str]:
     """Ask one skill's questions, and return their keys: all or, after a no, none.
 
@@ -80,8 +85,8 @@ def approve(propose: Callable[[], Proposal], *, yes: bool, dry_run: bool, as_jso
         raise usage(
             "the gate passed, but there is nobody to ask", "add --yes to commit, or --dry-run to only look"
         )
-    if asks and not terminal.confirm(f"Commit this as {proposal.skill} {proposal.version}?"):
-        raise Refused(Finding("gate/declined", "nothing was changed", "note"))
+    if asks:
+        require_yes(f"Commit this as {proposal.skill} {proposal.version}?")
     result = proposal if dry_run else _commit(proposal)
     if not as_json:
         result = replace(result, findings=[f for f in result.findings if f not in proposal.findings])

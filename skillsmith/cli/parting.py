@@ -6,10 +6,9 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from skillsmith.cli import terminal
-from skillsmith.cli.approval import can_ask
+from skillsmith.cli.approval import can_ask, require_yes
 from skillsmith.cli.options import finish, usage
 from skillsmith.cli.terminal import near, say, tell
-from skillsmith.findings import Finding, Refused
 from skillsmith.loop.removal import Parting
 
 
@@ -23,8 +22,7 @@ def part(act: Callable[..., Parting], question: str, done: str, *, yes: bool, as
             tell(f"Still open: {terminal.SIGNALS[row.signal]} {row.id} {row.text}", hang="    ")
         for link in plan.links:
             say(f"Its link goes too: {near(link)}")
-        if not terminal.confirm(question.format(f"{near(plan.path)} {plan.version}")):
-            raise Refused(Finding("gate/declined", "nothing was changed", "note"))
+        require_yes(question.format(f"{near(plan.path)} {plan.version}"))
 
     def show(result: Parting) -> None:
         say(f"Committed {(result.commit or '')[:7]}. {done.format(result.handle)}", colour="green")

@@ -21,7 +21,7 @@ def observations(rows: Iterable[ShownObservation], *, err: bool = False) -> None
     for row in rows:
         if row.due:
             state = f"due, as {row.due_because}"
-        elif row.status in ("revised", "dropped"):
+        elif not row.is_open:
             state = row.status
         else:
             state = f"{row.status}, " + (f"review by {row.review_by}" if row.review_by else "no review date")

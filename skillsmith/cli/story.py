@@ -1,4 +1,4 @@
-"""Two stories, played in a scratch folder with the real operations: a correction, and core.md."""
+"""`demo`: a correction and the fix of a script, played in a scratch folder with the real operations."""
 
 from __future__ import annotations
 

@@ -132,6 +132,13 @@ def _remove_if_untouched(draft: Draft, baseline: Baseline) -> bool:
     return True
 
 
+def _waits_for_agents(answer: Proposal | list[Finding]) -> bool:
+    """Whether prompt cases or a reading are outstanding, and the gate has no other reason to refuse."""
+    if isinstance(answer, Proposal):
+        return any(isinstance(finding, _AGENTS_WORK) for finding in answer.findings)
+    return all(isinstance(fault, _AGENTS_WORK) for fault in answer)
+
+
 def _no_clear_yes(said: str) -> Judgement:
     """A reply with no readable JSON counts as a no. It usually asks for changes, so the author gets it."""
     return Judgement(False, f"{said}\n(That is no clear yes.)")
@@ -171,8 +178,7 @@ class _Workshop:
     def _answer(self, offer: Offer) -> tuple[bool, str]:
         """The gate goes first: it costs nothing, and no reviewer can overrule it."""
         answer = self._gate(offer)
-        found, holds = (answer.findings, any) if isinstance(answer, Proposal) else (answer, all)
-        if holds(isinstance(f, _AGENTS_WORK) for f in found):
+        if _waits_for_agents(answer):
             change = candidate(self.baseline)
             prompt_cases.run(
                 self.skill, sealed_versions(self.baseline), Version(change.files), self.crew.examiner

@@ -1,4 +1,4 @@
-"""Text for a model, within what the hosts pass on whole."""
+"""A hook's text, for the model or the person, within what the hosts pass on whole."""
 
 from __future__ import annotations
 

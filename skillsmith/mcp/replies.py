@@ -1,4 +1,4 @@
-"""Everything that goes to a client passes through here, and is redacted on the way."""
+"""Results and errors as a client gets them, redacted. A skill's files are masked in `survey.served`."""
 
 from __future__ import annotations
 

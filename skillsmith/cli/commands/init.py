@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 from skillsmith.cli import terminal
-from skillsmith.cli.approval import Accept, can_ask
+from skillsmith.cli.approval import Accept, can_ask, require_yes
 from skillsmith.cli.options import Json, Skills, UsersOwn, Yes, finish, usage
 from skillsmith.cli.overview import Overview
 from skillsmith.cli.terminal import near, plural, say, tell
-from skillsmith.findings import Finding, Refused, some_of
+from skillsmith.findings import errors, some_of
 from skillsmith.onboarding import Initialised, init
 from skillsmith.store.library import Library
 
@@ -37,14 +37,13 @@ def command(
             _plan(plan)
         if not can_ask(as_json):
             raise usage("there is nobody to ask", "add --yes to go ahead")
-        if not terminal.confirm("Go ahead?"):
-            raise Refused(Finding("gate/declined", "nothing was changed", "note"))
+        require_yes("Go ahead?")
     result = init(library, accept=accept or (), progress=terminal.progress)
     if as_json:
         terminal.print_json(result.to_json())
     else:
         Overview(library.scope(), err=True).print(f for f in result.findings if f.severity != "error")
-        terminal.print_findings((f for f in result.findings if f.severity == "error"), err=True)
+        terminal.print_findings(errors(result.findings), err=True)
         _done(result)
     raise typer.Exit(0 if result.ok else 1)
 

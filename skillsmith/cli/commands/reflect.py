@@ -11,8 +11,8 @@ from typing import Annotated, BinaryIO
 
 import typer
 
-from skillsmith.cli import render, terminal
-from skillsmith.cli.approval import Accept, asking
+from skillsmith.cli import render
+from skillsmith.cli.approval import Accept, asking, can_ask
 from skillsmith.cli.options import (
     Json,
     MoreIds,
@@ -66,7 +66,7 @@ def command(
         result = _from_file(
             library, name, answers, lambda given: asking(partial(send, given), accept, as_json)
         )
-    elif terminal.is_interactive() and not as_json:
+    elif can_ask(as_json):
         from skillsmith.cli.interview import interview
 
         result = interview(library, name, runs, every)

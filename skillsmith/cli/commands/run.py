@@ -14,6 +14,7 @@ from skillsmith.cli.terminal import say
 from skillsmith.execution.process import TIMED_OUT
 from skillsmith.findings import SkillsmithError, failure
 from skillsmith.kinds import Kind
+from skillsmith.logs.rows import PENDING
 from skillsmith.loop.run import REFUSED, Ran, run
 from skillsmith.loop.run.runners import Script
 from skillsmith.store.library import Library
@@ -94,7 +95,7 @@ def command(
 
 
 def _offer_reflection(library: Library, name: str, ran: Ran) -> None:
-    if ran.run is None or ran.run.reflection != "pending":
+    if ran.run is None or ran.run.reflection != PENDING:
         return
     handle, recorded = library.find(name).handle, f"Recorded {ran.run.id} (net: {ran.net}). "
     if terminal.is_interactive() and sys.stdout.isatty() and not ran.interrupted:

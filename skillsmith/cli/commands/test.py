@@ -7,9 +7,8 @@ import typer
 
 from skillsmith.cli import render
 from skillsmith.cli.agent_options import Debug, agent_option, require_agent
-from skillsmith.cli.options import Json, Name, Skills, finish
+from skillsmith.cli.options import Json, Name, Skills, finish, usage
 from skillsmith.cli.terminal import plural, say
-from skillsmith.findings import Finding, Unusable
 from skillsmith.loop.testing import CasesRun, run_cases
 from skillsmith.loop.testing.recording import RecordedCase, record_case
 from skillsmith.store.library import Library
@@ -58,7 +57,7 @@ def command(
     is_stray = agent or reviewer if record is not None else args or files or covers
     if is_stray:
         message = "ARGS, --files and --covers go with --record, and --agent and --reviewer do not"
-        raise Unusable(Finding("usage/options", message, hint="record a case, or run the cases"))
+        raise usage(message, "record a case, or run the cases")
     if record is not None:
         recorded = record_case(library, name, record, args or (), files=files, covers=covers or ())
         finish(recorded, as_json, _show_recorded)

@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from skillsmith.cli import terminal
+from skillsmith.cli.approval import can_ask, require_yes
 from skillsmith.cli.options import Json, Name, Skills, Yes, finish, usage
 from skillsmith.cli.terminal import plural, say, tell
-from skillsmith.findings import Finding, Refused
 from skillsmith.loop.undo import Undo, propose_undo, undo
 from skillsmith.store.library import Library
 
@@ -40,10 +40,10 @@ def command(
     if not as_json:
         _present(proposal)
         terminal.print_findings(proposal.findings, err=True)
-    if not yes and (as_json or not terminal.is_interactive()):
-        raise usage("there is nobody to ask", "add --yes to put them back, or --dry-run to only look")
-    if not yes and not terminal.confirm(f"Put back {plural(len(proposal.files), 'file')}?"):
-        raise Refused(Finding("undo/declined", "nothing was changed", "note"))
+    if not yes:
+        if not can_ask(as_json):
+            raise usage("there is nobody to ask", "add --yes to put them back, or --dry-run to only look")
+        require_yes(f"Put back {plural(len(proposal.files), 'file')}?", "undo/declined")
     result = undo(proposal)
     if as_json:
         finish(result, as_json, _outcome)
