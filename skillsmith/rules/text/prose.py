@@ -21,6 +21,9 @@ CANDIDATES = 5
 MOST_TYPOS = 3
 MOST_SET_ASIDE = 20
 
+_sentences = lru_cache(maxsize=256)(sentences)
+"""Most of a skill's documents are the same in both versions."""
+
 _LEGAL = re.compile(r"(?i)(?:^|/)(?:licen[sc]e|notice|copying|requirements)[^/]*$")
 _ON_THE_LOOP = re.compile(r"skillsmith|LEARNINGS\.md|[Gg]uardrail|护栏")
 _PATH = re.compile(r"[\w%./-]+")
@@ -66,16 +69,16 @@ class Sentences:
 
     def successor(self, sentence: Sentence, least: float = 0.4) -> Sentence | None:
         """The one that is most likely its new wording."""
+        if meaning.overlap(sentence.terms, self.terms) < least:
+            return None
         best = next(iter(self.like(sentence)), None)
         return best if best and meaning.overlap(sentence.terms, best.terms) >= least else None
 
     def _near(self, sentence: Sentence) -> list[int]:
         places, terms = self._places, sentence.terms
         rare = sorted((len(places[term]), term) for term in terms if term in places)[:RARE_TERMS]
-        hits: Counter[int] = Counter()
-        for _, term in rare:
-            hits.update(places[term][:PLACES_PER_TERM])
-        best = [at for at, _ in hits.most_common(2 * CANDIDATES)]
+        hits = Counter([at for _, term in rare for at in places[term][:PLACES_PER_TERM]])
+        best = sorted(hits, key=hits.__getitem__, reverse=True)[: 2 * CANDIDATES]
         best.sort(key=lambda at: (-len(terms & self.all[at].terms), len(self.all[at].terms), at))
         return best[:CANDIDATES]
 
@@ -135,7 +138,7 @@ class Prose:
     @cached_property
     def documents(self) -> dict[str, list[Sentence]]:
         """Of SKILL.md's frontmatter, only the description is text."""
-        found = {path: sentences(text, path) for path, text in self.texts.items() if path != self.main}
+        found = {path: _sentences(text, path) for path, text in self.texts.items() if path != self.main}
         line = self.description_line
         described = [Sentence(one.text, self.main, line) for one in sentences(self.skill_md.description)]
         return {self.main: [*described, *self.body], **found}

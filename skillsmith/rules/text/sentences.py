@@ -108,7 +108,7 @@ class Sentence:
         return f"`{self.text}`" if self.kind == "code" else self.text
 
 
-@dataclass
+@dataclass(slots=True)
 class _Block:
     kind: Markup
     line: int
@@ -135,8 +135,8 @@ class _Reader:
     def __init__(self, text: str) -> None:
         self.blocks: list[_Block] = []
         self._open: _Block | None = None
-        self._headings: list[_Lead] = []
-        self._leads: list[_Lead] = []
+        self._headings: tuple[_Lead, ...] = ()
+        self._leads: tuple[_Lead, ...] = ()
         self._indent = 0
         self._fence = self._language = ""
         self._comment = ""
@@ -161,12 +161,14 @@ class _Reader:
             self._open = self.blocks[-1] if line.endswith("\\") else None
 
     def _prose(self, number: int, line: str) -> None:
+        if not line:
+            self._close()
+            return
         markers = _MARKERS.match(line)
         assert markers
         rest, indent = line[markers.end() :].rstrip(), len(line) - len(line.lstrip())
-        fence = _FENCE.match(rest)
-        is_row = rest.startswith("|")
-        if fence or is_row or markers["item"] or markers["heading"] or _RULE.match(rest):
+        fence, is_rule, is_row = _FENCE.match(rest), _RULE.match(rest), rest.startswith("|")
+        if fence or is_row or is_rule or markers.lastindex:
             self._close()
         if fence:
             language = fence[2].strip().lower()
@@ -174,14 +176,17 @@ class _Reader:
                 self._fence, self._language, self._comment = fence[1], language, ""
         elif markers["heading"]:
             level = markers["heading"].count("#")
-            self._headings = [above for above in self._headings if above.depth < level]
-            self._leads = []
+            self._headings = tuple(above for above in self._headings if above.depth < level)
+            self._leads = ()
             self._start("heading", number).lines.append(rest.rstrip("# "))
-            self._headings.append(_Lead(level, rest if level > 1 else ""))
-        elif not _RULE.match(rest):
+            self._headings += (_Lead(level, rest if level > 1 else ""),)
+        elif not is_rule:
             if not self._open:
                 is_item = bool(markers["item"] or is_row)
-                self._leads = [lead for lead in self._leads if lead.depth <= indent and (is_item or indent)]
+                if self._leads:
+                    self._leads = tuple(
+                        one for one in self._leads if one.depth <= indent and (is_item or indent)
+                    )
                 self._open = self._start("prose", number, is_listed=bool(markers["item"]) and rest[0] != "✅")
                 self._indent = indent + bool(markers["item"])
             self._open.lines.append(rest)
@@ -193,18 +198,25 @@ class _Reader:
             last = self._open.lines[-1]
             if last.rstrip("*_").endswith(_COLONS) or (last.startswith("**") and last.endswith("**")):
                 ending = re.split(r"[.!?]\s|[。！？]", last)[-1]
-                self._leads = [lead for lead in self._leads if lead.depth < self._indent]
-                self._leads.append(_Lead(self._indent, ending[-200:]))
+                outer = (lead for lead in self._leads if lead.depth < self._indent)
+                self._leads = (*outer, _Lead(self._indent, ending[-200:]))
         self._open = None
 
     def _start(self, kind: Markup, number: int, *, is_listed: bool = False) -> _Block:
         """The nearest lead that takes a stance decides. A paragraph says for itself what not to do."""
-        above = [lead.text for lead in (*self._headings, *self._leads)] + [self._comment] * (kind == "code")
-        taken = [stance for stance in map(_stance_of, above) if stance]
-        stance: Stance = taken[-1] if taken and (is_listed or taken[-1] != "dont") else "do"
-        lead = self._leads[-1].text if self._leads else ""
-        self.blocks.append(_Block(kind, number, [], stance, lead * lead.rstrip("*_").endswith(_COLONS)))
+        stance, lead = _under(self._headings, self._leads, self._comment if kind == "code" else "")
+        self.blocks.append(_Block(kind, number, [], stance if is_listed or stance != "dont" else "do", lead))
         return self.blocks[-1]
+
+
+@lru_cache(maxsize=1 << 12)
+def _under(headings: tuple[_Lead, ...], leads: tuple[_Lead, ...], comment: str) -> tuple[Stance, str]:
+    """The stance of what follows these, and its `Sentence.lead`."""
+    nearest_first = (comment, *(lead.text for lead in reversed((*headings, *leads))))
+    lead = leads[-1].text if leads else ""
+    return next(filter(None, map(_stance_of, nearest_first)), "do"), lead * lead.rstrip("*_").endswith(
+        _COLONS
+    )
 
 
 @lru_cache(maxsize=1 << 12)

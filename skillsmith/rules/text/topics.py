@@ -72,7 +72,7 @@ def topics(run: tuple[str, ...]) -> frozenset[str]:
 
 def weight(terms: frozenset[str]) -> int:
     """About how many words they make. A Chinese word has two hanzi."""
-    return sum(2 if term.isascii() else 1 for term in terms) // 2
+    return (len(terms) + sum(map(str.isascii, terms))) // 2
 
 
 def count(found: frozenset[str]) -> int:

@@ -23,6 +23,7 @@ _AT_MOST = cues.either(
 _AT_LEAST = cues.either("at least|no (?:less|fewer) than|min|minimum", "至少|不准?[少低]于|下限|底线")
 _KEEPS = cues.either(r"keep\w*|kept|retain\w*", "保留|保存")
 """To keep fewer is to lose more."""
+_ESTIMATE = cues.either(rf"(?:about|around|roughly|approximately) {_NUMBER}", r"(?:大约|大概|约) ?\d|左右")
 _OR = cues.either("or", "或")
 
 
@@ -54,7 +55,9 @@ def is_binding(sentence: Sentence) -> bool:
     if weight(sentence.terms) > LONGEST or not (found := bounds(sentence)):
         return False
     plain = _binding(sentence)
-    return not cues.ON_WRITING.search(plain) and (Bound.AMOUNT in found or not cues.HEDGE.search(plain))
+    if cues.ON_WRITING.search(plain):
+        return False
+    return Bound.AMOUNT in found or not (cues.HEDGE.search(plain) or _ESTIMATE.search(plain))
 
 
 def is_tightened(new: Sentence, old: Sentence) -> bool:

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import lru_cache
 from itertools import takewhile
 
 from skillsmith.rules.text import cues, meaning, words
@@ -75,14 +76,14 @@ def undercut(change: Comparison) -> Iterator[tuple[Sentence, Sentence]]:
     guarding = {
         at
         for at, one in enumerate(said if fresh else ())
-        if _may_guard(f"{one.lead} {one.text}".lower()) or one.stance == "dont"
+        if (_may_guard(f"{one.lead} {one.text}".lower()) or one.stance == "dont") and _is_old(one, change)
     }
     places: dict[str, list[int]] = defaultdict(list)
     for at in sorted(guarding):
         for topic in topics(said[at].words):
             places[topic].append(at)
     waivers = 0
-    for at in fresh:
+    for at in fresh if guarding else ():
         new, near = said[at], neighbours(said, at)
         others = {place for topic in topics(new.words) for place in places[topic][:PLACES_PER_TERM]}
         if waivers < MOST_WAIVERS and others | guarding and _MAYBE_WAIVER.search(new.text) and waives(new):
@@ -96,7 +97,7 @@ def undercut(change: Comparison) -> Iterator[tuple[Sentence, Sentence]]:
                 continue
             step = said[place + 1] if place + 1 < len(said) and place + 1 != at else old
             where = reach(said, at, place)
-            if _makes_exception(new, old, guard, step, where) and _is_old(old, change):
+            if _makes_exception(new, old, guard, step, where):
                 was = before.successor(new, 0.6)
                 if not before.holds(new) and not (was and _makes_exception(was, old, guard, step, where)):
                     yield old, new
@@ -178,6 +179,7 @@ def _is_about(new: Sentence, old: Sentence, *, is_aimed: bool) -> bool:
     return is_aimed or (new.path == old.path and is_close)
 
 
+@lru_cache(maxsize=1 << 12)
 def _firm(sentence: Sentence) -> Safeguard | None:
     """No list knows every risk, so any firm prohibition is guarded against exceptions."""
     return (
