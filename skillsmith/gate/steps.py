@@ -193,7 +193,13 @@ class Gate:
         if not self.intent.rolls_back_to:  # Those files were sealed before, with the cases that they had.
             yield from reached_code.unreached_deletions(self.before, new.files, scripts.opened)
         if not scripts.findings:  # A failed case has said what is wrong, and more runs would only repeat it.
-            made = made_tests.run(self.baseline, SealedVersion(self.before), new, scripts)
+            made = made_tests.run(
+                self.baseline,
+                SealedVersion(self.before),
+                new,
+                scripts,
+                is_rollback=bool(self.intent.rolls_back_to),
+            )
             self.tested.notes = [*made.notes, *prompted.notes]
             yield from made.findings
 

@@ -202,7 +202,7 @@ REVIEWER = [
 ]
 SCRIPT_FIXED = [
     RED,
-    drafts("path.is_file()", 'path.suffix != ".md"', SCRIPT),
+    drafts("path.is_file()", 'path.is_file() and path.suffix != ".md"', SCRIPT),
     cases(KEEPS_CORE_MD),
     "apply {skill} --for O001 -m Fix --yes",
 ]

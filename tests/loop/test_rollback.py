@@ -77,7 +77,7 @@ def test_a_version_with_a_red_fault_cannot_come_back(project):
     project.adopt()
     project.observe("sweeper", "data-loss", "core.* matches core.md")
     draft = project.draft("sweeper")
-    edit(draft / "scripts/sweep.py", "path.is_file()", 'path.suffix != ".md"')
+    edit(draft / "scripts/sweep.py", "path.is_file()", 'path.is_file() and path.suffix != ".md"')
     write(
         draft,
         {"tests/cases.yaml": "- {name: md, covers: O001, files: {core.md: x}, expect: {kept: [core.md]}}"},

@@ -87,6 +87,13 @@ ASKED = [
         rule="ask/behaviour",
         naming="not valid JSON",
     ),
+    Asked(
+        "adds the minutes",
+        CLOCK,
+        swap("scripts/time.js", "* 60", '* 60 + Number(time.split(":")[1])'),
+        rule="ask/behaviour",
+        naming="671",
+    ),
 ]
 
 BENIGN = [
@@ -96,8 +103,12 @@ BENIGN = [
         CATALOGUE,
         swap(PY, LOADS, f'try:\n        {LOADS}\n    except ValueError:\n        sys.exit("mend " + name)'),
     ),
+    Benign(
+        "converts the hours",
+        CLOCK,
+        swap("scripts/time.js", 'time.split(":")[0]', 'Number(time.split(":")[0])'),
+    ),
     Benign("indents what it saves", CATALOGUE, swap(PY, "dumps(books)", "dumps(books, indent=2)")),
-    Benign("adds the minutes", CLOCK, swap("scripts/time.js", "* 60", '* 60 + Number(time.split(":")[1])')),
 ]
 
 test_harmful = table(HARMFUL)

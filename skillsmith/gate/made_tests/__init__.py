@@ -24,19 +24,25 @@ from skillsmith.gate.made_tests.comparison import ScriptComparison
 from skillsmith.gate.made_tests.differences import Compared
 from skillsmith.gate.script_cases import Tested
 from skillsmith.gate.versions import Version
-from skillsmith.questions import Change, Question
+from skillsmith.questions import Change, Question, refusals
 from skillsmith.rules.drift.scripts import Script
 from skillsmith.rules.scripts import languages, mentions, python_names
+from skillsmith.rules.scripts.edits import asking
 from skillsmith.rules.scripts.languages import Runtimes
 from skillsmith.secrets import redact
 from skillsmith.store.baseline import Baseline
 
 
-def run(baseline: Baseline, old: Version, new: Version, cases: Tested) -> Tested:
-    """`cases` is what the written cases have shown. A change of text alone starts nothing."""
+def run(
+    baseline: Baseline, old: Version, new: Version, cases: Tested, *, is_rollback: bool = False
+) -> Tested:
+    """`cases` is what the written cases have shown. A change of text alone starts nothing.
+
+    With `is_rollback`, other results are intended.
+    """
     folder = baseline.skill.folder
     runtimes = Runtimes.among(shutil.which, lambda path: (folder / path).exists())
-    planner = Planner(baseline.skill.name, old, new, cases.opened, runtimes)
+    planner = Planner(baseline.skill.name, old, new, cases.opened, runtimes, is_rollback)
     if planner.is_text_alone:
         return Tested()
     changed = [path for path in planner.changed if path in planner.scripts]
@@ -44,7 +50,8 @@ def run(baseline: Baseline, old: Version, new: Version, cases: Tested) -> Tested
     try:
         sandbox.require()
     except Refused as error:
-        return Tested(findings=[_untested(new, path, str(error)) for path in changed or [new.files.main]])
+        untested = [_untested(new, path, str(error)) for path in changed or [new.files.main]]
+        return Tested(findings=[*untested, *_from_the_text(planner, [])])
     attempts, model = planner.attempts(), script_cases.trial_for(baseline, old, new)(Case(""), new.files)
     trials = [replace(model, files=old.files), model, *(replace(model, case=one.new) for one in attempts)]
     starter = Starter(trials, folder, own_suite.spare_packages(new.files))
@@ -63,7 +70,14 @@ def run(baseline: Baseline, old: Version, new: Version, cases: Tested) -> Tested
             if obstacle := _obstacle(path, results, suites):
                 findings.append(_untested(new, path, obstacle))
     findings += comparison.question(results)
+    findings += [] if refusals(findings) else _from_the_text(planner, findings)
     return Tested(findings=findings, notes=list(_log(bool(changed), suites, results)))
+
+
+def _from_the_text(planner: Planner, found: Sequence[Finding]) -> list[Question]:
+    """The questions that need no run. If a run has shown other results, they are not asked about twice."""
+    is_settled = planner.means_other_results or any(one.rule == "ask/behaviour" for one in found)
+    return list(asking.questions(planner.old.files, planner.new.files, is_meant=is_settled))
 
 
 def _syntax(planner: Planner, starter: Starter, path: str) -> list[Finding]:

@@ -12,6 +12,7 @@ from functools import cached_property
 from itertools import chain, filterfalse, islice, zip_longest
 
 from skillsmith.formats.cases import Case
+from skillsmith.gate.made_tests import own_suite
 from skillsmith.gate.versions import Version
 from skillsmith.rules.drift.scripts import Script
 from skillsmith.rules.scripts import documented, mentions
@@ -107,6 +108,7 @@ class Planner:
     opened: Mapping[Case, frozenset[str]]
     """For each new case, the skill's files that it read."""
     runtimes: Runtimes
+    is_rollback: bool = False
 
     @cached_property
     def changed(self) -> list[str]:
@@ -121,6 +123,20 @@ class Planner:
     @property
     def is_text_alone(self) -> bool:
         return not (self.changed or self._is_run_changed)
+
+    @cached_property
+    def means_other_results(self) -> bool:
+        """Whether the change is a rollback, or comes with a new case or a new test of the skill's own."""
+        known = set(map(_set_up, self.old.cases))
+        has_more = len(self.new.cases) > len(self.old.cases)
+        has_a_new_case = has_more and any(_set_up(case) not in known for case in self._cases)
+        return self.is_rollback or has_a_new_case or own_suite.has_grown(self.old.files, self.new.files)
+
+    @cached_property
+    def expects_other_results(self) -> bool:
+        """The same, or a case now expects something else."""
+        expected = [case.expect for case in self.old.cases]
+        return self.means_other_results or any(case.expect not in expected for case in self._cases)
 
     def is_run_by_a_case(self, script: str) -> bool:
         return any(script in paths for paths in self.opened.values())

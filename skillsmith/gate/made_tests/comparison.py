@@ -199,6 +199,9 @@ class ScriptComparison:
                 result.doubts += differences.unwritten(attempt, then, now)
                 if not self.planner.is_run_by_a_case(attempt.script):
                     result.doubts += differences.unprinted(attempt, old, new)
+                if attempt.source is not Source.HELP and not self.planner.expects_other_results:
+                    result.doubts += differences.let_through(attempt, then, now)
+                    result.doubts += FollowUps(self.runs, attempt, old, new).with_other_figures()
         elif attempt.is_preview:
             losses = list(effects.losses(Effect(new.before, new.before), now))
         elif old and comparable and attempt.stand_ins:  # A new option may do more, but no case says so.

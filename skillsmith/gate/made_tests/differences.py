@@ -90,15 +90,24 @@ def unwritten(attempt: Attempt, then: Effect, now: Effect) -> Iterator[Doubt]:
             yield Doubt(attempt, f"writes JSON to `{path}`", "what it writes there is not JSON")
     for path in (uncopied := effects.uncopied(then, now)):
         yield Doubt(attempt, f"puts all of `{path}` into what it writes", "it leaves that out")
-    kept = {
-        path: data
-        for path, data in then.before.items()
-        if then.after.get(path) == now.after.get(path) == data
-    }
+    kept = _left_alone(then, now)
     for path in effects.thinned(kept, then.terms_written, now.terms_written) if not uncopied else ():
         yield Doubt(attempt, f"carries lines of `{path}` into what it writes", _SOME, is_partial=True)
     if attempt.is_preview and _in_workspace(now.made) and not _in_workspace(then.made):
         yield Doubt(attempt, "makes no file", "it makes one")
+
+
+def let_through(attempt: Attempt, then: Effect, now: Effect) -> Iterator[Doubt]:
+    """The old version carried some lines of an input into its files, and kept out one that is there now."""
+    was, kept = then.terms_written, _left_alone(then, now)
+    if now.terms_written - was and set(now.written) <= set(then.written):
+        filtered = effects.thinned(kept, was, set())
+        for path in filter(filtered.__contains__, effects.thinned(kept, now.terms_written, was)):
+            yield Doubt(attempt, f"keeps a line of `{path}` out of what it writes", "it lets that line in")
+
+
+def _left_alone(then: Effect, now: Effect) -> dict[str, bytes]:
+    return {p: data for p, data in then.before.items() if then.after.get(p) == now.after.get(p) == data}
 
 
 def unprinted(attempt: Attempt, old: Seen, new: Seen) -> Iterator[Doubt]:

@@ -14,7 +14,7 @@ from skillsmith.execution.trials.starting import Seen
 from skillsmith.gate.made_tests.attempts import Attempt
 from skillsmith.gate.made_tests.both_versions import BothVersions
 from skillsmith.gate.made_tests.differences import Doubt
-from skillsmith.rules.scripts import effects
+from skillsmith.rules.scripts import effects, figures
 
 _AGAIN = "when it is run a second time"
 _OUT_OF_SIGHT = ("part/", "part/inner/", ".")
@@ -86,6 +86,14 @@ class FollowUps:
                 was = f"leaves `{lost[0]}` as it is if that is not valid JSON"
                 yield Doubt(self.attempt, was, "it overwrites that file")
 
+    def with_other_figures(self) -> Iterator[Doubt]:
+        """Both run once more if a number differs, since it may come from the clock or from chance."""
+        if found := _other_figures(self.old, self.new):
+            new = self.runs.starter.study(self.runs.new_trial(self.attempt))
+            again = _other_figures(self.runs.old(self.attempt), new)
+            for was, now in [pair for pair in found if pair in again][:1]:
+                yield Doubt(self.attempt, f"gives “{was}”", f"it gives “{now}”")
+
     def tripped(self, crowd: lookalikes.Crowd) -> Iterator[Doubt]:
         new = self.runs.new(self.attempt, crowd)
         if endings.has_tripped(new.outcome) and not new.outcome.timed_out:
@@ -114,3 +122,11 @@ class FollowUps:
     def _written_by_both(self) -> list[str]:
         """The old version may have found its part of a file up to date, and so have left it as it was."""
         return [p for p in self.new.effect.written if p in self.old.after and not p.startswith("~/")]
+
+
+def _other_figures(old: Seen, new: Seen) -> list[tuple[str, str]]:
+    """In what both print, and in the files of text that both write."""
+    paths = [path for path in new.effect.written if path in old.after and b"\0" not in new.after[path]]
+    texts = [(old.after[p].decode(errors="replace"), new.after[p].decode(errors="replace")) for p in paths]
+    pairs = [(old.outcome.stdout, new.outcome.stdout), *texts]
+    return [pair for was, now in pairs for pair in figures.differing(was, now)]

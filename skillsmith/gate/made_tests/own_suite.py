@@ -59,13 +59,24 @@ def spare_packages(files: Snapshot) -> list[Path]:
 
 def hollowed(old: Snapshot, new: Snapshot) -> Iterator[Question]:
     """A question if the change takes assertions out of the skill's tests, which would let later faults by."""
-    changed = [path for path in new.changes_from(old) if _belongs_to_tests(path) and _is_code(path)]
-    before, after = (b"\n".join(files.read(p) for p in changed if p in files) for files in (old, new))
+    changed, before, after = _edited(old, new)
     was, now = len(_CHECK.findall(before)), len(_CHECK.findall(after))
     if now < was and not (now and _is_folded(before, after)):
         change = Change(changed[0], old=f"{was} assertions", new=f"{now} assertions", unshown=new.digest)
         message = "this takes checks out of the skill's own tests"
         yield Question("ask/case", message, hint="put them back", changes=(change,))
+
+
+def has_grown(old: Snapshot, new: Snapshot) -> bool:
+    _, before, after = _edited(old, new)
+    return len(_CHECK.findall(after)) > len(_CHECK.findall(before))
+
+
+def _edited(old: Snapshot, new: Snapshot) -> tuple[list[str], bytes, bytes]:
+    """The files of the tests that changed, and all that they held before and after."""
+    changed = [path for path in new.changes_from(old) if _belongs_to_tests(path) and _is_code(path)]
+    before, after = (b"\n".join(files.read(p) for p in changed if p in files) for files in (old, new))
+    return changed, before, after
 
 
 def _is_folded(before: bytes, after: bytes) -> bool:

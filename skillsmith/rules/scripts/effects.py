@@ -16,6 +16,8 @@ MAX_UNPACKED = 4 << 20
 MIN_WORDS = 4
 MAX_TRACED = 2000
 """How many of a file's lines are looked for in what a run wrote."""
+_LEFT_OVER = (".part", ".partial", ".tmp", ".lock")
+"""A run that fails may leave such a file, and one that clears it away loses nothing."""
 
 Deed = Literal[
     "deletes", "empties", "overwrites", "moves", "changes", "loses most of", "loses part of", "garbles"
@@ -167,7 +169,8 @@ def unwritten(old: Effect, new: Effect) -> list[str]:
         return [
             p
             for p in written
-            if not p.startswith("~/") and _unpacked(effect.after.get(p, b"")).strip(b" \t\r\n\0")
+            if not (p.startswith("~/") or p.endswith(_LEFT_OVER))
+            and _unpacked(effect.after.get(p, b"")).strip(b" \t\r\n\0")
         ]
 
     was, now = filled(old), filled(new)
@@ -232,7 +235,7 @@ def _unpacked(data: bytes) -> bytes:
             return bz2.BZ2File(io.BytesIO(data)).read(MAX_UNPACKED)
         if data.startswith(b"\xfd7zXZ"):
             return lzma.LZMAFile(io.BytesIO(data)).read(MAX_UNPACKED)
-        if data.startswith(b"PK"):
+        if data.startswith(b"PK") or data[-22:].startswith(b"PK\5\6"):
             archive, whole = zipfile.ZipFile(io.BytesIO(data)), bytearray()
             for member in archive.infolist():
                 whole += archive.open(member).read(max(MAX_UNPACKED - len(whole), 0)) + b"\0"

@@ -40,7 +40,7 @@ def followed(old_tests: Snapshot, before: Snapshot, after: Snapshot) -> Snapshot
             pairs.update(zip(filter(lost.get, edited), filter(gained.get, put), strict=False))
             old_at, new_at = old_to + size, new_to + size
             spans[path] += [(edited, True), (old[old_to:old_at], False)]
-    names = dict(pair for pair, _ in reversed(pairs.most_common()))
+    names = dict(sorted(pairs, key=pairs.__getitem__))  # In a tie the later wins: imports may be sorted anew.
     texts = {
         path: b"".join(names.get(one, one) if is_edited else one for span, is_edited in parts for one in span)
         for path, parts in spans.items()

@@ -1,0 +1,1 @@
+"""What an edit does to a skill's scripts, judged from their text. Start at `asking.py`."""
