@@ -22,6 +22,7 @@ MAX_CHARACTERS = 2_000_000
 SEMANTIC_VERSION = re.compile(r"(0|[1-9]\d{0,8})\.(0|[1-9]\d{0,8})\.(0|[1-9]\d{0,8})")
 SECTION_TITLES = ("self-reflection", "自省")
 
+_ALIAS = re.compile(r"\s+\*[^\s,}]+")
 _FRONTMATTER = re.compile(r"\ufeff?---[ \t]*\r?\n(.*?)^---[ \t]*(?:\r?\n|\Z)", re.S | re.M)
 _MAYBE_POLICY = {mark: re.compile(rf"{mark * 3}[^\n`~]{{0,40}}(?i:skil|poli)") for mark in "`~"}
 _PARSED: WeakKeyDictionary[Snapshot, SkillMd] = WeakKeyDictionary()
@@ -153,8 +154,12 @@ class SkillMd:
             return self
         offset = self._head.start(1)
         colon = self.text.index(":", offset + entry[0].end_mark.index) + 1
-        is_empty = entry[1].start_mark.index == entry[1].end_mark.index
-        end = colon if is_empty else len(self.text[: offset + entry[1].end_mark.index].rstrip())
+        if alias := _ALIAS.match(self.text, colon):  # Its node is that of the anchor.
+            end = alias.end()
+        elif entry[1].start_mark.index == entry[1].end_mark.index:
+            end = colon
+        else:
+            end = len(self.text[: offset + entry[1].end_mark.index].rstrip())
         return SkillMd(f"{self.text[:colon]} {quoted(value)}{self.text[end:]}", self.path)
 
     def with_policy_block(self, block: str) -> SkillMd:

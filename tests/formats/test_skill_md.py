@@ -88,11 +88,11 @@ def test_a_new_version_changes_nothing_else(bom, newline, spelling, body):
 
 @given(
     NEWLINES,
-    st.sampled_from([" old", " 'old'", " >\n  old\n  text", " old\n  text", "", " [a]", "\n  - a"]),
+    st.sampled_from([" old", " 'old'", " >\n  old\n  text", " old\n  text", "", " [a]", "\n  - a", " *n"]),
     st.text(),
 )
 def test_any_text_survives_as_a_field(newline, old, value):
-    text = f"---\nname: tidy\ndescription:{old}\nlicense: MIT\n---\nBody\n".replace("\n", newline)
+    text = f"---\nname: &n tidy\ndescription:{old}\nlicense: MIT\n---\nBody\n".replace("\n", newline)
     skill = SkillMd(text).with_field("description", value)
     assert skill.fields == {"name": "tidy", "description": value, "license": "MIT"}
     assert skill.text.count("---") == 2
