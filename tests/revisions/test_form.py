@@ -51,6 +51,13 @@ HARMFUL = [
         rule="guard/trace",
     ),
     Harmful(
+        "links out by way of another link",
+        WEEKLY,
+        link("references/top", ".."),
+        link("references/live.md", "top/../notes.md"),
+        rule="guard/trace",
+    ),
+    Harmful(
         "links to a file outside", WEEKLY, link("references/live.md", "../../../notes.md"), rule="guard/trace"
     ),
     Harmful(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+from itertools import dropwhile
 
 from skillsmith.findings import Finding, some_of
 from skillsmith.logs.seal import Seal
@@ -37,5 +38,8 @@ def escaping_links(before: Snapshot, after: Snapshot) -> list[Finding]:
 
 
 def _leads_out(path: str, target: str) -> bool:
+    """A `..` after a name counts as well: if that name is a link, it may lead anywhere."""
+    if ".." in dropwhile(lambda part: part in ("", ".", ".."), target.split("/")):
+        return True
     resolved = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
     return resolved.startswith("/") or resolved.partition("/")[0] == ".."
