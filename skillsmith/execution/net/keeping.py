@@ -113,11 +113,15 @@ def in_the_way(changes: Iterable[Change]) -> Iterator[tuple[Change, str]]:
     obstacles: dict[str, str | None] = {"/": None}
 
     def obstacle_to(folder: str) -> str | None:
-        if folder not in obstacles:
-            above = obstacle_to(os.path.dirname(folder))
-            status = None if above else files.status_of(folder)
-            obstacles[folder] = folder if status and not stat.S_ISDIR(status.st_mode) else above
-        return obstacles[folder]
+        unknown = []
+        while folder not in obstacles:
+            unknown.append(folder)
+            folder = os.path.dirname(folder)
+        found = obstacles[folder]
+        for below in reversed(unknown):
+            status = None if found else files.status_of(below)
+            obstacles[below] = found = below if status and not stat.S_ISDIR(status.st_mode) else found
+        return found
 
     for change in changes:
         origin = change.origin
