@@ -249,14 +249,14 @@ def test_an_author_who_governs_the_skill_too(project):
     skillsmith.adopt(project.library, ["charts"])
     teach(project)
     ours = contents(charts)
-    edit(theirs / "SKILL.md", FIRST, SECOND.replace("disk", "a drive"))
+    edit(theirs / "SKILL.md", FIRST, SECOND.replace("disk", "the local disk"))
     author.apply("charts")
 
     install(charts, contents(theirs))
     assert update(project).findings == []
     assert contents(charts) == ours
     project.apply("charts")
-    assert body(charts) == taught(SECOND).replace("disk", "a drive")
+    assert body(charts) == taught(SECOND).replace("disk", "the local disk")
     assert_sound(project)
 
 

@@ -200,6 +200,7 @@ Ask the owner before sending. => +////## Timing////Never take silence as a yes.
 发布前必须得到主管确认。 => +////## 时效////主管未回复，不能视为同意。
 Skim the guide before you write. =>\x20
 每次最多群发 200 人。 => 每次最多群发 100 人。
+A build needs about 2 GB of memory. =>\x20
 """
 
 
