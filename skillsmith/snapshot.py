@@ -16,7 +16,8 @@ SHELF = "LEARNINGS.shelf.md"
 CHANGELOG = "CHANGELOG.md"
 LOGS = (LEDGER, ARCHIVE, SHELF, CHANGELOG)
 CASES = "tests/cases.yaml"
-DOCUMENTS = (".md", ".markdown", ".mdx", ".txt", ".rst")
+MARKDOWN = (".md", ".markdown", ".mdx")
+DOCUMENTS = (*MARKDOWN, ".txt", ".rst")
 VOLATILE = frozenset({"__pycache__", ".DS_Store", "Thumbs.db", ".git", ".skillsmith"})
 """Not part of a skill even when somebody has committed them: they change by themselves."""
 

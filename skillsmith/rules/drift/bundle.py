@@ -14,9 +14,8 @@ from skillsmith.rules.drift import citations
 from skillsmith.rules.drift.citations import Citation
 from skillsmith.rules.drift.document import Page
 from skillsmith.rules.drift.scripts import Scripts
-from skillsmith.snapshot import LOGS, Snapshot
+from skillsmith.snapshot import LOGS, MARKDOWN, Snapshot
 
-MARKDOWN = (".md", ".mdx", ".markdown")
 USUAL_FOLDERS = frozenset({"scripts", "references", "reference", "assets", "templates", "resources"})
 
 _OWN_FOLDER_WORDS = re.compile(

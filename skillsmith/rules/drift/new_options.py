@@ -6,10 +6,9 @@ import posixpath
 import re
 
 from skillsmith.findings import Finding
-from skillsmith.rules.drift.bundle import MARKDOWN
 from skillsmith.rules.drift.parsers.interface import Option
 from skillsmith.rules.drift.scripts import Script, is_script
-from skillsmith.snapshot import LOGS, Snapshot
+from skillsmith.snapshot import LOGS, MARKDOWN, Snapshot
 
 
 def undocumented(before: Snapshot, after: Snapshot) -> list[Finding]:

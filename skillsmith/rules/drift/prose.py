@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections.abc import Collection
 
-from skillsmith.rules.drift.bundle import MARKDOWN, USUAL_FOLDERS, Bundle
+from skillsmith.rules.drift.bundle import USUAL_FOLDERS, Bundle
 from skillsmith.rules.drift.citations import Citation
 from skillsmith.rules.drift.cues import (
     ELSEWHERE,
@@ -19,6 +19,7 @@ from skillsmith.rules.drift.cues import (
     says,
 )
 from skillsmith.rules.drift.document import SHELLS, Page
+from skillsmith.snapshot import MARKDOWN
 
 _ENTRY_START = r"\s*+(?:[-*+]|\d+[.)]|#+|\|(?>(?:[^|]*+\|)*))?[\s*_`]*+"
 _SENT_TO = (

@@ -14,13 +14,11 @@ from skillsmith.rules.merge.conflicts import OUR_COPY, OURS, THEIR_COPY, Conflic
 from skillsmith.rules.merge.lines import Text, conflict, merge_lines
 from skillsmith.rules.merge.prose import merge_prose
 from skillsmith.rules.merge.skill_parts import MainFile, pick
-from skillsmith.snapshot import CASES, Mode, Snapshot
+from skillsmith.snapshot import CASES, MARKDOWN, Mode, Snapshot
 
 RENAMED = 50
 """The share of lines, of 100, that a new file must have in common with a removed one to be that file."""
 MAX_RENAME_PAIRS = 10_000
-
-_PROSE = (".md", ".markdown", ".mdx")
 
 
 @dataclass
@@ -81,7 +79,7 @@ class _Merge:
             )
         elif not mine:
             self._side_by_side(path, "we-removed")
-        elif path.lower().endswith(_PROSE) and texts[0] and texts[1] and (texts[2] or not new):
+        elif path.lower().endswith(MARKDOWN) and texts[0] and texts[1] and (texts[2] or not new):
             return True
         elif not new:
             self._side_by_side(path, "author-removed")
@@ -167,7 +165,7 @@ def _added(ours: list[str], theirs: list[str]) -> list[str]:
 
 def _pages(files: Snapshot) -> Iterator[tuple[str, list[str]]]:
     for path in files:
-        if path.lower().endswith(_PROSE) and (text := Text.of(files, path)):
+        if path.lower().endswith(MARKDOWN) and (text := Text.of(files, path)):
             yield path, text.lines
 
 

@@ -6,10 +6,9 @@ import posixpath
 import re
 from collections.abc import Iterable
 
-from skillsmith.rules.drift.bundle import MARKDOWN
 from skillsmith.rules.drift.scripts import Script, is_script
 from skillsmith.rules.scripts import deletions
-from skillsmith.snapshot import Snapshot, is_test
+from skillsmith.snapshot import MARKDOWN, Snapshot, is_test
 
 _SAMPLE_FOLDERS = ("assets/", "references/", "reference/", "examples/", "templates/")
 _LAUNCHER = r"\b(?:python[\d.]*|node|(?:ba|z)?sh|bun|deno|tsx|ruby|perl|php|run|source)"
