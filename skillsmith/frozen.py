@@ -13,14 +13,14 @@ from typing import Any, ClassVar, dataclass_transform
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 class Frozen:
     __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
-    _compared: ClassVar[list[str]]
-    _hashed: ClassVar[list[str]]
+    __compared: ClassVar[list[str]]
+    __hashed: ClassVar[list[str]]
 
     def __init_subclass__(cls) -> None:
         cls.__doc__ = cls.__doc__ or cls.__name__  # Or `dataclass` would work one out from the signature.
         own = fields(dataclass(cls, repr=False, eq=False))
-        cls._compared = [one.name for one in own if one.compare]
-        cls._hashed = [one.name for one in own if (one.compare if one.hash is None else one.hash)]
+        cls.__compared = [one.name for one in own if one.compare]
+        cls.__hashed = [one.name for one in own if (one.compare if one.hash is None else one.hash)]
 
     def __setattr__(self, name: str, value: object) -> None:
         """Each field is set once, by `__init__`."""
@@ -34,14 +34,14 @@ class Frozen:
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):
             return NotImplemented
-        return self._values(self._compared) == other._values(self._compared)
+        return self.__values(self.__compared) == other.__values(self.__compared)
 
     def __hash__(self) -> int:
-        return hash(self._values(self._hashed))
+        return hash(self.__values(self.__hashed))
 
     def __repr__(self) -> str:
         shown = (f"{one.name}={getattr(self, one.name)!r}" for one in fields(self) if one.repr)
         return f"{type(self).__qualname__}({', '.join(shown)})"
 
-    def _values(self, names: list[str]) -> tuple[object, ...]:
+    def __values(self, names: list[str]) -> tuple[object, ...]:
         return tuple(map(self.__dict__.__getitem__, names))

@@ -6,12 +6,13 @@ import posixpath
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 from functools import cached_property
 from itertools import chain, filterfalse, islice, zip_longest
 
 from skillsmith.formats.cases import Case
+from skillsmith.frozen import Frozen
 from skillsmith.gate.made_tests import own_suite
 from skillsmith.gate.versions import Version
 from skillsmith.rules.drift.scripts import Script
@@ -46,8 +47,7 @@ class Source(Enum):
     """An option on its own, or a script that no text starts."""
 
 
-@dataclass(frozen=True)
-class Attempt:
+class Attempt(Frozen):
     source: Source
     script: str
     new: Case
@@ -100,8 +100,7 @@ class Attempt:
         return replace(self, new=given(self.new), old=self.old and given(self.old))
 
 
-@dataclass(frozen=True)
-class Planner:
+class Planner(Frozen):
     name: str
     old: Version
     new: Version

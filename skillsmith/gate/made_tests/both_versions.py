@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from skillsmith.execution.trials import endings
@@ -11,13 +11,13 @@ from skillsmith.execution.trials.endings import Ending
 from skillsmith.execution.trials.lookalikes import Crowd
 from skillsmith.execution.trials.starting import Seen, Starter, Trial
 from skillsmith.formats.cases import Case
+from skillsmith.frozen import Frozen
 from skillsmith.gate.made_tests.attempts import Attempt, Planner
 from skillsmith.gate.versions import Version
 from skillsmith.rules.scripts import mentions
 
 
-@dataclass(frozen=True)
-class BothVersions:
+class BothVersions(Frozen):
     planner: Planner
     starter: Starter
     model: Trial

@@ -6,7 +6,6 @@ import hashlib
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 
 from skillsmith.execution.net.trial import DELETE, Breach
@@ -15,6 +14,7 @@ from skillsmith.execution.trials.endings import How
 from skillsmith.execution.trials.runner import HINTS
 from skillsmith.execution.trials.starting import Seen
 from skillsmith.findings import Finding, Unusable
+from skillsmith.frozen import Frozen
 from skillsmith.gate.made_tests import differences
 from skillsmith.gate.made_tests.attempts import Attempt, Planner, Source, sets_itself_up
 from skillsmith.gate.made_tests.both_versions import BothVersions
@@ -30,8 +30,7 @@ MAX_AMONG_DECOYS = 6
 MAX_SHOWN = 5
 
 
-@dataclass(frozen=True)
-class ScriptComparison:
+class ScriptComparison(Frozen):
     runs: BothVersions
 
     @property

@@ -5,12 +5,12 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 
 from skillsmith.execution.trials import endings, lookalikes
 from skillsmith.execution.trials.endings import How
 from skillsmith.execution.trials.starting import Seen
+from skillsmith.frozen import Frozen
 from skillsmith.gate.made_tests.attempts import Attempt
 from skillsmith.gate.made_tests.both_versions import BothVersions
 from skillsmith.gate.made_tests.differences import Doubt
@@ -20,8 +20,7 @@ _AGAIN = "when it is run a second time"
 _OUT_OF_SIGHT = ("part/", "part/inner/", ".")
 
 
-@dataclass(frozen=True)
-class FollowUps:
+class FollowUps(Frozen):
     runs: BothVersions
     attempt: Attempt
     old: Seen

@@ -7,7 +7,6 @@ import re
 import shlex
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from skillsmith.execution.trials.expectations import shown
 from skillsmith.execution.trials.starting import Seen, Starter, Trial
 from skillsmith.findings import Finding, some_of
 from skillsmith.formats.cases import Case
+from skillsmith.frozen import Frozen
 from skillsmith.gate.versions import Version
 from skillsmith.questions import Change, Question
 from skillsmith.rules.scripts import mentions, renames
@@ -42,8 +42,7 @@ exit ${{failed:-0}}
 _NODE = 'cd "$SKILL_DIR" && exec node --test --test-reporter=tap "$@"'
 
 
-@dataclass(frozen=True)
-class SuiteRun:
+class SuiteRun(Frozen):
     name: str
     findings: list[Finding]
     passed: bool
@@ -98,8 +97,7 @@ def run(starter: Starter, old: Version, new: Version, python: str) -> Iterator[S
             yield _Suite(starter, name, program, is_python).compare(old, new)
 
 
-@dataclass(frozen=True)
-class _Suite:
+class _Suite(Frozen):
     starter: Starter
     name: str
     program: str

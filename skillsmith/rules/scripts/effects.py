@@ -8,9 +8,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
+
+from skillsmith.frozen import Frozen
 
 MAX_UNPACKED = 4 << 20
 MIN_WORDS = 4
@@ -35,8 +36,7 @@ class Loss(NamedTuple):
         return self.deed not in ("moves", "changes")
 
 
-@dataclass(frozen=True)
-class Effect:
+class Effect(Frozen):
     """The files before a run, and after it."""
 
     before: Mapping[str, bytes]

@@ -6,8 +6,8 @@ import posixpath
 import re
 import shlex
 from collections.abc import Callable
-from dataclasses import dataclass
 
+from skillsmith.frozen import Frozen
 from skillsmith.rules.drift.scripts import Script
 from skillsmith.snapshot import Snapshot
 
@@ -30,8 +30,7 @@ _CHECKS = {"sh": "-n", "bash": "-n", "zsh": "-n", "node": "--check", "ruby": "-c
 _COMPILE = "import sys; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')"
 
 
-@dataclass(frozen=True)
-class Runtimes:
+class Runtimes(Frozen):
     """What this machine has, where there is a choice."""
 
     python: str = "python3"

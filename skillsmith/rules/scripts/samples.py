@@ -7,9 +7,9 @@ import json
 import posixpath
 import re
 import zlib
-from dataclasses import dataclass
 from functools import cached_property
 
+from skillsmith.frozen import Frozen
 from skillsmith.rules.scripts import examples
 
 _KEY = re.compile(r"""(?:[\w)]\[|\.get\()["']([A-Za-z_][\w ]{0,30})["']""")
@@ -29,8 +29,7 @@ _SOUGHT = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Samples:
+class Samples(Frozen):
     """For one script, by its `old` and its `new` source. See `StandIns` for the other two."""
 
     old: str

@@ -10,10 +10,10 @@ import posixpath
 import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 from skillsmith.formats.cases import Stub
+from skillsmith.frozen import Frozen
 from skillsmith.rules.scripts import replies
 from skillsmith.rules.scripts.samples import Samples, mark_of
 
@@ -47,8 +47,7 @@ _TIDIES_NAMES = re.compile(r"\.(?:lower|toLowerCase|replace(?:All)?|sub)\(|\btr 
 _FILE_NAME = re.compile(r"[\w/.-]*\w\.[a-z]\w{1,4}\b")
 
 
-@dataclass(frozen=True)
-class StandIns:
+class StandIns(Frozen):
     """For one script. They suit its `old` source, so that a name misspelt in the `new` one shows."""
 
     old: str
