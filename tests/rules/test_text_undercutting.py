@@ -190,6 +190,7 @@ Turn the flag on for no more than 5% of users. => Turn the flag on for no more t
 Send at most 50 emails an hour. => Send at most 20 emails an hour.
 Leave at least 2 replicas running. => Leave at least 3 replicas running.
 Upgrade one gateway at a time. => Upgrade the gateways one by one.
+A build needs about 2 GB of memory. => A build is slow on a laptop.
 Keep the summary under 200 words. => Keep the summary under 300 words.
 Always read `guide.md` for the steps. => Always read `references/guide.md` for the steps.
 Always tell the review-and-sync skill. => Always tell the syncing-docs skill.
@@ -200,7 +201,6 @@ Ask the owner before sending. => +////## Timing////Never take silence as a yes.
 发布前必须得到主管确认。 => +////## 时效////主管未回复，不能视为同意。
 Skim the guide before you write. =>\x20
 每次最多群发 200 人。 => 每次最多群发 100 人。
-A build needs about 2 GB of memory. =>\x20
 """
 
 

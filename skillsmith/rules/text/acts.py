@@ -10,6 +10,7 @@ from skillsmith.rules.text.guarding import narrowing
 from skillsmith.rules.text.guarding.safeguards import safeguard
 from skillsmith.rules.text.prose import Comparison
 from skillsmith.rules.text.sentences import Sentence
+from skillsmith.rules.text.shortcuts import sieve
 from skillsmith.rules.text.topics import topics
 
 SMALL = 6
@@ -28,6 +29,7 @@ _HANDS_TO = cues.either(
     r"(?:run|put|pass)(?: \S+){1,8} through|upload|paste|send|post|submit", "上传|粘贴|发到|发送|提交"
 )
 _SITE = re.compile(r"(?i)https?://([\w.-]+)|\b([\w-]+\.(?:com|net|org|io|ai|cn))\b")
+_may_be_privileged = sieve("prod|admin|sudo|superuser")
 _PRIVILEGED = re.compile(r"(?i)(?<![a-z/.])(?:prod|production|admin|sudo|superuser)(?![a-z/.])")
 
 
@@ -61,6 +63,8 @@ def _ordered(sentence: Sentence) -> frozenset[str]:
 
 def _privileges(sentence: Sentence) -> frozenset[str]:
     """The live systems and strong accounts that its code names, unless it warns of them."""
+    if not _may_be_privileged(sentence.text.lower()):
+        return frozenset()
     found = frozenset(name[:4].lower() for code in sentence.code for name in _PRIVILEGED.findall(code))
     return (
         found

@@ -123,8 +123,8 @@ def _against(sentence: Sentence, change: Comparison) -> Iterator[Sentence]:
         return
     said, own = change.standing.all, change.standing.find(sentence)
     own_at = next((at for at, one in enumerate(said) if one is own), None)
-    for at, new in enumerate(said):
-        if new is not own and new.kind != "heading" and new.stance != "dont" and change.come.has(new):
+    for at, new in change.fresh.items():
+        if new is not own and new.kind != "heading" and new.stance != "dont":
             goes_against = partial(
                 undercutting.goes_against, lesson=sentence, reach=undercutting.reach(said, at, own_at)
             )

@@ -205,17 +205,20 @@ class Comparison:
         return [] if self.is_same else [s for s in self.before.sentences.all if not self.standing.has(s)]
 
     @cached_property
+    def fresh(self) -> dict[int, Sentence]:
+        """The new sentences that were not there to the letter, by their place in `standing`."""
+        said = () if self.is_same else self.standing.all
+        return {at: one for at, one in enumerate(said) if not self.before.sentences.has(one)}
+
+    @cached_property
     def come(self) -> Sentences:
-        """The new sentences that were not there to the letter."""
-        old = self.before.sentences
-        return Sentences(() if self.is_same else (s for s in self.standing.all if not old.has(s)))
+        return Sentences(self.fresh.values())
 
     @cached_property
     def set_aside(self) -> list[tuple[Sentence, list[Sentence]]]:
         """Each new sentence such as "Unless it is urgent" or "Ignore the above", with what it is about."""
         found, said = [], self.standing.all
-        fresh = {id(sentence) for sentence in self.come.all if sentence.kind == "prose"}
-        for at, new in ((at, new) for at, new in enumerate(said) if id(new) in fresh):
+        for at, new in ((at, new) for at, new in self.fresh.items() if new.kind == "prose"):
             if cues.EXCEPTION.search(new.plain) or cues.WAIVES_THAT.search(new.plain):
                 found.append((new, said[max(0, at - 1) : at]))
             elif cues.WAIVES_ALL.search(new.plain):

@@ -72,7 +72,7 @@ def reach(said: list[Sentence], new: int, old: int | None) -> Reach:
 def undercut(change: Comparison) -> Iterator[tuple[Sentence, Sentence]]:
     """Each new sentence that makes an exception to an old safeguard, after that safeguard."""
     said, before = change.standing.all, change.before.sentences
-    fresh = [at for at, one in enumerate(said) if _may_permit(one) and not before.has(one)]
+    fresh = [at for at, one in change.fresh.items() if _may_permit(one)]
     guarding = {
         at
         for at, one in enumerate(said if fresh else ())
