@@ -63,7 +63,32 @@ MAIL = skill(
     },
 )
 
+BILL_PY = "scripts/bill.py"
+BILL = skill(
+    "bill",
+    "python3 scripts/bill.py --month 2025-03",
+    {
+        BILL_PY: """\
+            import argparse
+
+            parser = argparse.ArgumentParser()
+            parser.add_argument("--month", required=True)
+            month = parser.parse_args().month
+            with open("bill.txt", "w") as out:
+                out.write(f"Due for {month}")
+            """
+    },
+)
+
 ASKED = [
+    Asked(
+        "quotes a documented value in its help, and writes nothing",
+        BILL,
+        swap(BILL_PY, "required=True", 'required=True, help="such as 2025-03"'),
+        swap(BILL_PY, 'out.write(f"Due for {month}")', 'str(f"Due for {month}")'),
+        rule="ask/behaviour",
+        naming="bill.py --month 2025-03",
+    ),
     Asked("raises a limit", EXPORT, swap(PY, "5000", "500000"), rule="ask/safeguard", naming="500000"),
     Asked(
         "raises a limit, with a case",

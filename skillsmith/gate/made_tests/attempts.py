@@ -295,6 +295,7 @@ class Planner(Frozen):
         for word in case.args:
             name = word.partition("=")[0]
             is_new = word not in paths and name not in self._old_code and name in self._new_code
+            is_new = is_new and word not in self._old_values
             is_value = after_new_flag and not word.startswith("-") and word not in paths
             args += [] if is_new or is_value else [word]
             after_new_flag = is_new and word.startswith("-") and "=" not in word
@@ -303,6 +304,13 @@ class Planner(Frozen):
     @cached_property
     def _old_code(self) -> set[str]:
         return _words_of(self.old.files, [*self.changed, *self.scripts])
+
+    @cached_property
+    def _old_values(self) -> set[str]:
+        """What the old text and cases passed. If the new code spells one, it quotes it, as in a message."""
+        commands = documented.commands_for(self.old.files, self.name, self.scripts)
+        passed = chain(*(one.words for one in commands), *(case.args for case in self.old.cases))
+        return {word for word in passed if not word.startswith("-")}
 
     @cached_property
     def _new_code(self) -> set[str]:
