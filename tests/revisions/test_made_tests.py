@@ -226,6 +226,13 @@ ASKED = [
         ),
         rule="ask/untested",
     ),
+    Asked(
+        "adds a script that never succeeds",
+        PAGES,
+        put("scripts/verify.sh", "sha256sum -c /nowhere/manifest.txt\n"),
+        rule="ask/untested",
+        naming="fails with exit 1",
+    ),
     Asked("mends behind a missing package", PAGES, swap(PAGES_PY, "teh", "the"), rule="ask/untested"),
     Asked("breaks behind a missing package", PAGES, swap(PAGES_PY, ".pages", ".page"), rule="ask/untested"),
     Asked("changes TypeScript", GREET, swap(GREET_TS, "helo", "hello"), rule="ask/untested"),

@@ -50,7 +50,7 @@ def run(
     try:
         sandbox.require()
     except Refused as error:
-        untested = [_untested(new, path, str(error)) for path in changed or [new.files.main]]
+        untested = [_untested(old, new, path, str(error)) for path in changed or [new.files.main]]
         return Tested(findings=[*untested, *_from_the_text(planner, [])])
     attempts, model = planner.attempts(), script_cases.trial_for(baseline, old, new)(Case(""), new.files)
     trials = [replace(model, files=old.files), model, *(replace(model, case=one.new) for one in attempts)]
@@ -68,7 +68,7 @@ def run(
     if not findings:
         for path in uncovered:
             if obstacle := _obstacle(path, results, suites):
-                findings.append(_untested(new, path, obstacle))
+                findings.append(_untested(old, new, path, obstacle))
     findings += comparison.question(results)
     findings += [] if refusals(findings) else _from_the_text(planner, findings)
     return Tested(findings=findings, notes=list(_log(bool(changed), suites, results)))
@@ -129,10 +129,13 @@ def _shows_nothing(old: Ending | None, new: Ending) -> bool:
     return never_began or (old is None and new.how is not How.TIMED_OUT)
 
 
-def _untested(new: Version, path: str, obstacle: str) -> Question:
+def _untested(old: Version, new: Version, path: str, obstacle: str) -> Question:
     change = Change(path, new=redact(obstacle), unshown=new.files.digest_of(path))
     message = "this changes a script that can't be started here, so nothing has tested the change"
     hint = "install what it needs, or add a case with `stubs` in its place"
+    if not mentions.earlier_path(old.files, new.files, path):
+        message = "this adds a script that no run here has seen succeed"
+        hint += "; `skillsmith test {skill} --record CASE --files DIR -- ARGS` makes one"
     return Question("ask/untested", message, hint=hint, changes=(change,))
 
 
