@@ -7,7 +7,7 @@ Each operation takes a Library and returns a result, or raises Refused or Unusab
     skillsmith.commit(proposal)
 """
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 # Hooks import this package on every event, so it imports nothing until a name is asked for.
 TYPE_CHECKING = False
