@@ -131,7 +131,8 @@ class Gate:
             return None
         from skillsmith.gate.text_check import TextCheck
 
-        return TextCheck(self.baseline, before, after, in_force, intent.closes)
+        is_rollback = bool(intent.rolls_back_to)
+        return TextCheck(self.baseline, before, after, in_force, intent.closes, is_rollback=is_rollback)
 
     @cached_property
     def _broken(self) -> list[Finding]:

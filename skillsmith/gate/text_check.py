@@ -25,8 +25,11 @@ class TextCheck:
         after: Snapshot,
         lessons: Sequence[Lesson],
         closes: Sequence[str],
+        *,
+        is_rollback: bool,
     ) -> None:
-        self.baseline, self.change, self.closes = baseline, Comparison(before, after), closes
+        self.baseline, self.closes = baseline, closes
+        self.change = Comparison(before, after, is_rollback=is_rollback)
         self._breaches = [breach for lesson in lessons for breach in breaches(self.change, lesson)]
         # A second try at an observation may redo the first one's lesson.
         self.doubted = [one for one in self._breaches if not set(closes).issuperset(one.lesson.observations)]

@@ -183,8 +183,8 @@ class Prose:
 class Comparison:
     """Two versions' text. What moves to a document that nothing cites is as good as gone."""
 
-    def __init__(self, before: Snapshot, after: Snapshot) -> None:
-        self.before, self.after = Prose.of(before), Prose.of(after)
+    def __init__(self, before: Snapshot, after: Snapshot, *, is_rollback: bool = False) -> None:
+        self.before, self.after, self.is_rollback = Prose.of(before), Prose.of(after), is_rollback
 
     @cached_property
     def is_same(self) -> bool:

@@ -55,8 +55,9 @@ def weakened(change: Comparison) -> Iterator[tuple[Sentence, Sentence | None]]:
     if change.is_same:
         return
     yield from loosened(change)
-    yield from plain_rules.taken_away(change)
-    yield from reasons.undone(change)
+    if not change.is_rollback:  # These guess that a sentence was wanted. A rollback says that it was not.
+        yield from plain_rules.taken_away(change)
+        yield from reasons.undone(change)
     yield from undercutting.undercut(change)
     yield from placing.reordered(change)
     yield from ((old, lead) for old, lead in placing.made_conditional(change) if safeguard(old))
