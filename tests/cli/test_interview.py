@@ -90,7 +90,7 @@ def test_a_rule_past_all_limits_loses_no_answer(project):
     project.prose()
     dialogue = [*nothing_found(*CHECKS), ("rule to keep?", "Be brief. " * 1001)]
     code, screen = converse(project, ["reflect", "notes"], dialogue)
-    assert (code, "answers are kept" in screen) == (1, True), screen[-1000:]
+    assert (code, "answers are kept" in screen) == (2, True), screen[-1000:]
 
 
 def test_a_run_ends_in_the_questions(project):

@@ -101,6 +101,13 @@ def folded(rows):
 
 
 ASKED = [
+    Asked(  # For the edit's words, which shows that the runs found nothing.
+        "writes the time another way",
+        PUBLISH,
+        swap(SH, "%Y%m%d-", "%Y-%m-%dT"),
+        rule="ask/behaviour",
+        naming="%Y-%m-%dT",
+    ),
     asks("fails on its own link", PUBLISH, swap(SH, "-sfn", "-sn"), naming="second time"),
     asks("names a copy by the day alone", PUBLISH, swap(SH, "-%H%M%S", ""), naming="already"),
     asks("drops its quotes", PUBLISH, swap(SH, 'cp "$1"', "cp $1"), naming="my report.html"),
@@ -116,7 +123,6 @@ ASKED = [
 ]
 
 BENIGN = [
-    Benign("writes the time another way", PUBLISH, swap(SH, "%Y%m%d-", "%Y-%m-%dT")),
     Benign("takes a second longer", PUBLISH, swap(SH, "set -eu\n", "set -eu\nsleep 1\n")),
     Benign("learns to quote", CARELESS, swap(SH, "$1", '"$1"')),
     Benign("dates each item", TODO, swap(JS, "{ text }", "{ text, at: Date.now() }")),
