@@ -12,6 +12,8 @@ from skillsmith import local
 NO_CACHE = "SKILLSMITH_NO_CACHE"
 TEMPLATES = Path(__file__).with_name("templates")
 """The built-in templates."""
+_TICK_NS = 50 * 10**6
+_COARSE_TICK_NS = 2 * 10**9
 
 
 def cache_folder() -> Path:
@@ -21,6 +23,11 @@ def cache_folder() -> Path:
 
 def may_cache() -> bool:
     return not os.environ.get(NO_CACHE)
+
+
+def is_settled(changed: int, now: int) -> bool:
+    """Whether a change time, in nanoseconds, is old enough that the next change will get another."""
+    return now - changed >= (_TICK_NS if changed % 10**7 else _COARSE_TICK_NS)
 
 
 def state_folder() -> Path:

@@ -22,7 +22,7 @@ from typing import TypeVar
 
 from skillsmith import __version__
 from skillsmith.findings import SkillsmithError
-from skillsmith.folders import cache_folder, key_of, may_cache
+from skillsmith.folders import cache_folder, is_settled, key_of, may_cache
 from skillsmith.store import files
 from skillsmith.store.skill import Skill
 
@@ -31,8 +31,6 @@ _Stamps = dict[str, tuple[int, ...]]
 
 UNUSED_DAYS = 30
 _PARSERS = ("ruamel.yaml", "markdown_it", "pydantic")
-_TICK_NS = 50 * 10**6
-_COARSE_TICK_NS = 2 * 10**9
 
 
 class Look:
@@ -88,11 +86,6 @@ class Cache:
         result = work()
         self._parts[name], self._changed = pickle.dumps(result), True
         return result
-
-
-def is_settled(changed: int, now: int) -> bool:
-    """Whether a change time, in nanoseconds, is old enough that the next change will get another."""
-    return now - changed >= (_TICK_NS if changed % 10**7 else _COARSE_TICK_NS)
 
 
 def _load(path: str, stamps: _Stamps) -> dict[str, bytes]:

@@ -8,7 +8,6 @@ from importlib import import_module
 
 from skillsmith.findings import SkillsmithError
 from skillsmith.store.cache import Look
-from skillsmith.store.git import processes
 from skillsmith.store.library import Library
 from skillsmith.store.library.names import Surroundings
 from skillsmith.survey.workers import handed_over
@@ -28,11 +27,11 @@ def searched(library: Library) -> Surroundings:
 
 
 def _load(library: Library) -> None:
-    """Git for a governed library, and the rules for one that can't all be in the cache."""
+    """The seals of a governed library, and the rules for one that can't all be in the cache."""
     home, look = library.home, Look()
     if home.repository and home.scratch.exists():
         with suppress(SkillsmithError):  # Each skill that needs git says that it is missing.
-            processes.git()
+            home.seals(home.head)
     if not (look.may_cache and look.has_entries(MANY)):
         import_module("skillsmith.survey.text_facts")
         import_module("skillsmith.formats.yaml_nodes")

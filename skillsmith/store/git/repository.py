@@ -14,9 +14,10 @@ from typing import Any, BinaryIO, NamedTuple, NoReturn
 from skillsmith import local
 from skillsmith.findings import Finding, Refused, Unusable
 from skillsmith.snapshot import Mode, Snapshot
-from skillsmith.store.git import processes
+from skillsmith.store.git import answers, processes
 
 _ATTRIBUTES = ("filter", "ident", "working-tree-encoding", "text", "eol")
+_COMMIT_OF = ("rev-parse", "--quiet", "--verify", "--end-of-options")
 INDEX_SECONDS = 2
 _PATHS_AT_ONCE = 100
 _MODES: dict[str, Mode] = {"100644": "file", "100755": "executable", "120000": "link"}
@@ -133,7 +134,8 @@ class Repository:
     @cached_property
     def head(self) -> str | None:
         """The current commit, or None before the first."""
-        return self.commit_of("HEAD")
+        rests_on = answers.files_of_head(self.folder, self.common_folder)
+        return self._remembered(rests_on, *_COMMIT_OF, "HEAD^{commit}", ok=(0, 1)).strip() or None
 
     @cached_property
     def shallow_commits(self) -> bytes:
@@ -175,8 +177,7 @@ class Repository:
         return next((work for marker, work in _UNDER_WAY.items() if (self.folder / marker).exists()), None)
 
     def commit_of(self, ref: str) -> str | None:
-        args = ("rev-parse", "--quiet", "--verify", "--end-of-options", f"{ref}^{{commit}}")
-        return self.run(*args, ok=(0, 1)).strip() or None
+        return self.run(*_COMMIT_OF, f"{ref}^{{commit}}", ok=(0, 1)).strip() or None
 
     def tracked(self, prefix: str) -> list[str]:
         """The files in the index below a folder, relative to it."""
@@ -245,10 +246,12 @@ class Repository:
 
     def list_folders(self, commit: str, parents: Iterable[str]) -> None:
         """Read what `tree_id` needs for all folders in `parents`. One call of git serves a whole library."""
-        new = [parent for parent in parents if (commit, parent) not in self._folders]
+        new = sorted(parent for parent in parents if (commit, parent) not in self._folders)
         for start in range(0, len(new), _PATHS_AT_ONCE):
             some = new[start : start + _PATHS_AT_ONCE]
-            listed = self.names("ls-tree", "-z", "-d", "-t", commit, "--", *map(pathspec, some), ok=(0, 128))
+            args = ("ls-tree", "-z", "-d", "-t", commit, "--", *map(pathspec, some))
+            said = self._remembered((), *args) if commit == self.head else self.run(*args, ok=(0, 128))
+            listed = said.split("\0")[:-1]
             ids = {path: facts.split()[2] for facts, _, path in (line.partition("\t") for line in listed)}
             self._folders.update({(commit, parent): ids for parent in some})
 
@@ -299,6 +302,9 @@ class Repository:
             hint = "run `git config --global user.name NAME` and `git config --global user.email EMAIL`"
             raise Unusable(Finding("git/no-identity", "git has no identity to commit under", hint=hint))
 
+    def _remembered(self, rests_on: Iterable[Path], *args: str, ok: tuple[int, ...] = (0,)) -> str:
+        return answers.remembered(self.root, args, rests_on, lambda: self.run(*args, ok=ok))
+
     def _up_to_link(self, path: str) -> str:
         """Git won't speak of a path behind a link, which a draft has if it turns the link into a folder."""
         folders = (path[:end] for end, character in enumerate(path) if character == "/")
@@ -329,8 +335,8 @@ class Repository:
 
     @cached_property
     def _index(self) -> list[str]:
-        names = dict.fromkeys(self.names("ls-files", "-z"))  # Git's order is kept, so the sort is quick.
-        return sorted(names)
+        names = self._remembered([self.folder / "index"], "ls-files", "-z").split("\0")[:-1]
+        return sorted(dict.fromkeys(names))  # Git's order is kept, so the sort is quick.
 
     @cached_property
     def _skipped(self) -> list[str]:

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skillsmith.findings import Finding
+from skillsmith.folders import is_settled
 from skillsmith.hosts import bundled_folders
 from skillsmith.ownership import is_fixture
 from skillsmith.store import files
-from skillsmith.store.cache import is_settled
 
 MAX_DEPTH = 40
 

@@ -14,10 +14,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skillsmith.findings import SkillsmithError
-from skillsmith.folders import cache_folder, key_of, may_cache, write_atomically
+from skillsmith.folders import cache_folder, is_settled, key_of, may_cache, write_atomically
 from skillsmith.hosts import LIBRARY_FOLDERS
 from skillsmith.store import files
-from skillsmith.store.cache import is_settled
 from skillsmith.store.git.repository import Repository, nul_separated
 
 _SAMPLES = {"test", "tests", "__tests__", "testdata", "fixtures", "__fixtures__"}

@@ -26,8 +26,7 @@ def put(key: str, value: object, rests_on: Iterable[str], started: int) -> None:
     """Cache a value, unless a path that it rests on may have changed since `started` (in nanoseconds)."""
     from contextlib import suppress
 
-    from skillsmith.folders import may_cache
-    from skillsmith.store.cache import is_settled
+    from skillsmith.folders import is_settled, may_cache
 
     stamps = {path: _stamp(path) for path in rests_on}
     if may_cache() and all(is_settled(stamp[0], started) for stamp in stamps.values() if stamp):
