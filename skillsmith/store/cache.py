@@ -81,9 +81,15 @@ class Cache:
 
     def get(self, name: str, work: Callable[[], T], *, holds: Callable[[T], bool] = lambda _: True) -> T:
         """The kept result if it still `holds`; or else that of `work`, which is kept in its place."""
+        kept = self.kept(name, holds)
+        return self.keep(name, work()) if kept is None else kept
+
+    def kept(self, name: str, holds: Callable[[T], bool]) -> T | None:
         if name in self._parts and holds(kept := pickle.loads(self._parts[name])):
             return kept  # type: ignore[no-any-return]
-        result = work()
+        return None
+
+    def keep(self, name: str, result: T) -> T:
         self._parts[name], self._changed = pickle.dumps(result), True
         return result
 

@@ -6,12 +6,16 @@ The rules are imported on the first miss: a library that has not changed never l
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from functools import cached_property, partial
+from itertools import starmap
+from typing import TypeVar
 
 from skillsmith.findings import SkillsmithError, errors
 from skillsmith.kinds import Kind
 from skillsmith.logs.rows import Activity
+from skillsmith.result import Progress
 from skillsmith.snapshot import CHANGELOG, LOGS
 from skillsmith.store.cache import Cache, Look
 from skillsmith.store.governed import may_be_governed
@@ -20,26 +24,30 @@ from skillsmith.store.library import Selection
 from skillsmith.store.skill import Skill
 from skillsmith.store.uses import counter
 from skillsmith.survey.facts import Facts, Standing, Text
+from skillsmith.survey.workers import in_batches
+
+T = TypeVar("T")
+
+TOGETHER = 20
+"""Each step is done for so many skills before the next. Its code then stays in the processor's caches."""
 
 
 class Reader:
     """Reads the selected skills, with what the search for them has seen, and asks git once for all."""
 
     def __init__(self, selection: Selection) -> None:
+        self._skills = selection.skills
         self._look = Look(selection.around.scanner.names_in)
         self._parents: dict[Home, set[str]] = defaultdict(set)
         for skill in selection.skills:
             if skill.home.repository:
                 self._parents[skill.home].add(skill.prefix.rpartition("/")[0])
 
-    def facts(self, skill: Skill) -> Facts:
-        """It never raises: what can't be read is a fault."""
-        with Cache(skill, self._look) as cache:
-            text = cache.get("text", lambda: _text(skill, cache), holds=lambda text: _still_true(skill, text))
-            if not may_be_governed(skill):
-                return Facts(text, Standing([]))
-            git_state = _git_state(skill, self._parents.pop(skill.home, ()))
-            return Facts(text, _kept_standing(skill, cache, git_state))
+    def each(self, use: Callable[[Skill, Facts], T], progress: Progress = iter) -> list[T]:
+        """What `use` makes of each skill and its facts. What can't be read is a fault, and no error."""
+        return in_batches(
+            lambda some: list(map(use, some, self._facts(some))), self._skills, progress, least=TOGETHER
+        )
 
     def with_uses(self, skill: Skill, standing: Standing) -> Activity | None:
         """Its activity, and the uses that hooks have counted since. Those are never cached."""
@@ -49,6 +57,16 @@ class Reader:
         from skillsmith.store.uses.rows import Uses
 
         return Activity(Uses(skill, standing.lineage, activity.runs).all_runs(), activity.observations)
+
+    def _facts(self, skills: Sequence[Skill]) -> list[Facts]:
+        with ExitStack() as storing:
+            opened = [(skill, storing.enter_context(Cache(skill, self._look))) for skill in skills]
+            return list(map(Facts, _texts(opened), starmap(self._standing, opened)))
+
+    def _standing(self, skill: Skill, cache: Cache) -> Standing:
+        if not may_be_governed(skill):
+            return Standing([])
+        return _kept_standing(skill, cache, _git_state(skill, self._parents.pop(skill.home, ())))
 
     @cached_property
     def _counters(self) -> set[str]:
@@ -114,10 +132,17 @@ def _git_state(skill: Skill, parents: Iterable[str] = ()) -> object:
         return None
 
 
-def _text(skill: Skill, cache: Cache) -> Text:
+def _texts(opened: Sequence[tuple[Skill, Cache]]) -> list[Text]:
+    kept = [cache.kept("text", partial(_still_true, skill)) for skill, cache in opened]
+    missed = [pair for pair, text in zip(opened, kept, strict=True) if not text]
+    fresh = iter(_worked_out(missed) if missed else ())
+    return [text or cache.keep("text", next(fresh)) for text, (_, cache) in zip(kept, opened, strict=True)]
+
+
+def _worked_out(opened: Sequence[tuple[Skill, Cache]]) -> list[Text]:
     from skillsmith.survey import text_facts
 
-    return text_facts.of(skill, lambda: skill.on_disk(cache.modes))
+    return text_facts.of_each([(skill, partial(skill.on_disk, cache.modes)) for skill, cache in opened])
 
 
 def _standing(skill: Skill) -> Standing:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 from skillsmith.findings import Finding, Unusable
@@ -16,7 +15,7 @@ from skillsmith.store.opening import settle
 from skillsmith.store.skill import Skill
 from skillsmith.survey import growth, library_faults
 from skillsmith.survey.cached import Reader, standing
-from skillsmith.survey.workers import in_parallel
+from skillsmith.survey.facts import Facts
 
 
 @dataclass(kw_only=True)
@@ -47,7 +46,7 @@ def check(
     if since is not None:
         findings = _since(library, selection, since, whole=not names, gate=gate, progress=progress)
     else:
-        found = in_parallel(partial(_examine, Reader(selection)), selection.skills, progress)
+        found = Reader(selection).each(_examine, progress)
         entries = [entry for _, entry in found]
         findings = [*(finding for own, _ in found for finding in own), *selection.problems]
         findings += library_faults.placed(growth.twins(selection.skills, entries))
@@ -60,8 +59,7 @@ def check(
     return Checked(checked=len(selection.skills), root=root, findings=findings)
 
 
-def _examine(reader: Reader, skill: Skill) -> tuple[list[Finding], growth.Entry]:
-    facts = reader.facts(skill)
+def _examine(skill: Skill, facts: Facts) -> tuple[list[Finding], growth.Entry]:
     return skill.place(facts.faults), growth.Entry.of(facts)
 
 

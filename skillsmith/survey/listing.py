@@ -20,8 +20,8 @@ from skillsmith.store.opening import settle
 from skillsmith.store.skill import Skill
 from skillsmith.survey.cached import Reader
 from skillsmith.survey.check import settings_faults
+from skillsmith.survey.facts import Facts
 from skillsmith.survey.versions import one_version
-from skillsmith.survey.workers import in_parallel
 
 
 class Summary(Frozen):
@@ -62,14 +62,14 @@ def list_skills(library: Library, *, progress: Progress = iter) -> Listed:
     settle(*selection.homes)
     faults = [replace(fault, severity="warning") for fault in settings_faults(selection.homes)]
     result = Listed(skills=[], findings=selection.problems + faults)
-    for summary, findings in in_parallel(partial(_summary, Reader(selection)), selection.skills, progress):
+    reader = Reader(selection)
+    for summary, findings in reader.each(partial(_summary, reader), progress):
         result.skills += [summary] if summary else []
         result.findings += [replace(finding, severity="warning") for finding in findings]
     return result
 
 
-def _summary(reader: Reader, skill: Skill) -> tuple[Summary | None, list[Finding]]:
-    facts = reader.facts(skill)
+def _summary(reader: Reader, skill: Skill, facts: Facts) -> tuple[Summary | None, list[Finding]]:
     if unreadable := [fault for fault in facts.faults if fault.is_(Kind.FILE | Kind.GIT)]:
         return None, skill.place(unreadable)
     standing, draft, today = facts.standing, Draft(skill), datetime.date.today()

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache
 
 from skillsmith.findings import Finding, SkillsmithError, failure
 from skillsmith.formats.skill_md import SkillMd
@@ -11,6 +13,16 @@ from skillsmith.rules.lint import lint
 from skillsmith.snapshot import Snapshot
 from skillsmith.store.skill import Skill
 from skillsmith.survey.facts import Text
+
+
+def of_each(reads: Sequence[tuple[Skill, Callable[[], Snapshot]]]) -> list[Text]:
+    """As `of`. All files are read, and then all frontmatter, before any rule runs: that is quicker."""
+    reads = [(skill, cache(read)) for skill, read in reads]
+    for step in (lambda files: files, SkillMd.of, lambda files: SkillMd.of(files).fields):
+        for _, read in reads:
+            with suppress(SkillsmithError, OSError):  # `of` meets it again.
+                step(read())
+    return [of(skill, read) for skill, read in reads]
 
 
 def of(skill: Skill, read: Callable[[], Snapshot]) -> Text:

@@ -21,6 +21,7 @@ from skillsmith.result import Progress
 
 Item = TypeVar("Item")
 T = TypeVar("T")
+BatchWork = Callable[[Sequence[Item]], list[T]]
 
 MAX_WORKERS = 8
 _SAMPLE = 4
@@ -32,6 +33,11 @@ _MAX_BATCHES = 256
 
 def in_parallel(work: Callable[[Item], T], skills: Sequence[Item], progress: Progress = iter) -> list[T]:
     """Each skill's result, in order. `work` must change nothing: where it fails, it may be called again."""
+    return in_batches(_each(work), skills, progress, least=1)
+
+
+def in_batches(work: BatchWork[Item, T], skills: Sequence[Item], progress: Progress, least: int) -> list[T]:
+    """The same for work on several skills at once. A worker takes at `least` so many."""
     results: list[T] = []
     steps = iter(progress(skills))
 
@@ -40,19 +46,23 @@ def in_parallel(work: Callable[[Item], T], skills: Sequence[Item], progress: Pro
 
     while len(results) < len(skills):
         start, began = len(results), time.perf_counter()
-        results += map(work, skills[start : start + _SAMPLE])
+        results += work(skills[start : start + _SAMPLE])
         left = (time.perf_counter() - began) / _SAMPLE * (len(skills) - len(results))
         advance(_SAMPLE)
         # The first sample pays for imports, and says little about the rest.
         if start and (count := min(_cores(), int(left / _SECONDS_A_WORKER))) > 1:
-            results += _Team(work, skills[len(results) :]).results(count, advance)
+            results += _Team(work, skills[len(results) :], least).results(count, advance)
     list(steps)
     return results
 
 
 def handed_over(work: Callable[[Item], T], items: Sequence[Item], meanwhile: Callable[[], object]) -> list[T]:
     """As `in_parallel`, but one worker starts at once, and this process joins in after `meanwhile`."""
-    return list(_Team(work, items).results(min(_cores(), 2), meanwhile=meanwhile))
+    return list(_Team(_each(work), items).results(min(_cores(), 2), meanwhile=meanwhile))
+
+
+def _each(work: Callable[[Item], T]) -> BatchWork[Item, T]:
+    return lambda batch: list(map(work, batch))
 
 
 def _cores() -> int:
@@ -65,8 +75,8 @@ def _cores() -> int:
 class _Team(Generic[Item, T]):
     """Processes that each take the next batch of items, until none is left."""
 
-    def __init__(self, work: Callable[[Item], T], items: Sequence[Item]) -> None:
-        self._work, self._size = work, len(items) // _MAX_BATCHES + 1
+    def __init__(self, work: BatchWork[Item, T], items: Sequence[Item], least: int = 1) -> None:
+        self._work, self._size = work, max(len(items) // _MAX_BATCHES + 1, least)
         self._batches = [items[start : start + self._size] for start in range(0, len(items), self._size)]
         self._done: dict[int, list[T]] = {}
         self._ending = ExitStack()
@@ -96,13 +106,13 @@ class _Team(Generic[Item, T]):
                 with suppress(EOFError, pickle.UnpicklingError):  # The worker was killed.
                     self._done.update(pickle.loads(answer.read()))
         for number, batch in enumerate(self._batches):
-            yield from self._done.get(number) or map(self._work, batch)
+            yield from self._done.get(number) or self._work(batch)
 
     def _take(self) -> Iterator[int]:
         """Work until the batches run out or one fails. Gives the number of each that is done."""
         while taken := self._queue.read(1):
             try:
-                self._done[taken[0]] = list(map(self._work, self._batches[taken[0]]))
+                self._done[taken[0]] = self._work(self._batches[taken[0]])
             except Exception:
                 self._queue.read()
                 return

@@ -163,7 +163,7 @@ def test_a_file_that_comes_after_the_search_for_skills(project, tool, warm, path
     selection = project.library.select()
     write(tool, {path: "[More](lost.md)"})
     time.sleep(0.06)
-    faults = Reader(selection).facts(selection.skills[0]).faults
+    [faults] = Reader(selection).each(lambda _, facts: facts.faults)
     assert [(fault.path, fault.subject) for fault in faults] == [(path, "lost.md")]
 
 

@@ -26,7 +26,7 @@ from skillsmith.survey import growth, library_faults
 from skillsmith.survey.audit.waiting import Waiting, waiting
 from skillsmith.survey.cached import Reader
 from skillsmith.survey.check import settings_faults
-from skillsmith.survey.workers import in_parallel
+from skillsmith.survey.facts import Facts
 
 if TYPE_CHECKING:
     from skillsmith.survey.audit.dossiers import Dossier
@@ -165,8 +165,7 @@ def _examine(
 ) -> tuple[dict[Path, list[Finding]], list[growth.Entry]]:
     skills, reader = selection.skills, Reader(selection)
 
-    def examine(skill: Skill) -> _Examined:
-        facts = reader.facts(skill)
+    def examine(skill: Skill, facts: Facts) -> _Examined:
         faults, entry = facts.faults, growth.Entry.of(facts)
         if activity := reader.with_uses(skill, facts.standing):
             # Only what is still watched can be shared with another skill.
@@ -177,9 +176,7 @@ def _examine(
         ungoverned = facts.standing.version is None and not facts.standing.faults
         return _Examined(faults + [stale.ungoverned(facts.text.main)] * ungoverned, entry)
 
-    results = dict(
-        zip((skill.folder for skill in skills), in_parallel(examine, skills, progress), strict=True)
-    )
+    results = dict(zip((skill.folder for skill in skills), reader.each(examine, progress), strict=True))
     shared = stale.shared_failures({folder: one.watched for folder, one in results.items() if one.watched})
     found = {folder: one.findings + shared.get(folder, []) for folder, one in results.items()}
     uses = {folder: one.use for folder, one in results.items() if one.use}
