@@ -17,6 +17,8 @@ CHANGES = {
     "a moved branch": ["update-ref HEAD earlier"],
     "a branch that is moved and packed": ["update-ref HEAD earlier", "pack-refs --all"],
     "a branch with no commit": ["switch --quiet --orphan fresh"],
+    "a replaced commit": ["replace HEAD earlier"],
+    "a replacement that is packed": ["replace HEAD earlier", "pack-refs --all"],
 }
 SET_UPS = {
     "plain": [],
@@ -67,6 +69,22 @@ def test_each_change_is_seen(project, tmp_path, set_up, change):
     before = answers(project)
     run(project, CHANGES[change])
     assert answers(project) == truth(project) != before
+
+
+def test_a_head_that_is_a_link(project, tmp_path):
+    project.git("worktree", "add", "--quiet", str(tmp_path / "tree"))
+    project = Project(tmp_path / "tree", init=False)
+    head = Repository(project.root).folder / "HEAD"
+    head.unlink()
+    head.symlink_to("refs/heads/tree")  # As core.preferSymlinkRefs makes it.
+    before = answers(project)
+    run(project, CHANGES["a commit"])
+    assert answers(project) == truth(project) != before
+
+
+def test_a_head_that_no_path_can_name_is_left_to_git(project):
+    (project.root / ".git/HEAD").write_bytes(b"ref: refs/heads/main\0\0")
+    assert answers(project) == truth(project)
 
 
 def test_an_unchanged_repository_starts_no_git(project, monkeypatch):

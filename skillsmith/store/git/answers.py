@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import os
+import stat
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -33,25 +34,30 @@ def remembered(root: Path, args: Sequence[str], rests_on: Iterable[Path], ask: C
 
 
 def files_of_head(folder: Path, common_folder: Path) -> list[Path]:
-    """All that decides which commit HEAD is. A branch is a file, a line of packed-refs or in a reftable."""
+    """All that decides which commit HEAD is, and which objects `git replace` puts in the place of its own.
+
+    A ref is a file, a line of packed-refs or in a reftable.
+    """
     found = [folder / "HEAD"]
-    with suppress(OSError):
+    with suppress(OSError, ValueError):
         while (text := found[-1].read_bytes()).startswith(b"ref:"):
             ref = os.fsdecode(text[4:].strip())
             if common_folder / ref in found:
                 break
             found += [folder / ref, common_folder / ref]
     tables = (one / "reftable" / "tables.list" for one in (folder, common_folder))
-    return [*found, common_folder / "packed-refs", *tables]
+    return [*found, common_folder / "refs" / "replace", common_folder / "packed-refs", *tables]
 
 
 def _stamp(path: Path) -> list[str | int] | None:
     """None if it can't be trusted to differ after the next change."""
     try:
-        status = os.stat(path)
+        status = os.lstat(path)
     except (FileNotFoundError, NotADirectoryError):
         return []
     except (OSError, ValueError):
+        return None
+    if stat.S_ISLNK(status.st_mode):  # Git reads a linked HEAD as a ref's name, and not as a path.
         return None
     is_old = is_settled(status.st_ctime_ns, time.time_ns())
     return [str(path), status.st_ino, status.st_size, status.st_ctime_ns] if is_old else None

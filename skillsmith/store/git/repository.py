@@ -134,8 +134,7 @@ class Repository:
     @cached_property
     def head(self) -> str | None:
         """The current commit, or None before the first."""
-        rests_on = answers.files_of_head(self.folder, self.common_folder)
-        return self._remembered(rests_on, *_COMMIT_OF, "HEAD^{commit}", ok=(0, 1)).strip() or None
+        return self._of_head(*_COMMIT_OF, "HEAD^{commit}", ok=(0, 1)).strip() or None
 
     @cached_property
     def shallow_commits(self) -> bytes:
@@ -250,7 +249,7 @@ class Repository:
         for start in range(0, len(new), _PATHS_AT_ONCE):
             some = new[start : start + _PATHS_AT_ONCE]
             args = ("ls-tree", "-z", "-d", "-t", commit, "--", *map(pathspec, some))
-            said = self._remembered((), *args) if commit == self.head else self.run(*args, ok=(0, 128))
+            said = self._of_head(*args) if commit == self.head else self.run(*args, ok=(0, 128))
             listed = said.split("\0")[:-1]
             ids = {path: facts.split()[2] for facts, _, path in (line.partition("\t") for line in listed)}
             self._folders.update({(commit, parent): ids for parent in some})
@@ -304,6 +303,9 @@ class Repository:
 
     def _remembered(self, rests_on: Iterable[Path], *args: str, ok: tuple[int, ...] = (0,)) -> str:
         return answers.remembered(self.root, args, rests_on, lambda: self.run(*args, ok=ok))
+
+    def _of_head(self, *args: str, ok: tuple[int, ...] = (0,)) -> str:
+        return self._remembered(answers.files_of_head(self.folder, self.common_folder), *args, ok=ok)
 
     def _up_to_link(self, path: str) -> str:
         """Git won't speak of a path behind a link, which a draft has if it turns the link into a folder."""
