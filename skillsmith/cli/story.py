@@ -198,6 +198,8 @@ def _edit(path: Path, old: str, new: str) -> None:
 def _apart(scratch: Path) -> Iterator[None]:
     """Use none of the user's git identity, hooks and signing, and leave nothing in their folders."""
     (scratch / "gitconfig").write_text("[user]\nname = skillsmith demo\nemail = demo@example.invalid\n")
+    # The temporary folder may lie in a repository. Skills that it ignores get one of their own.
+    (scratch / ".gitignore").write_text("*\n")
     before = dict(os.environ)
     os.environ.update(
         GIT_CONFIG_GLOBAL=str(scratch / "gitconfig"),

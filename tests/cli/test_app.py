@@ -195,3 +195,12 @@ def test_the_demo_tells_each_story_on_one_screen_and_leaves_nothing(project, hom
         assert part in done.stdout
     assert max(len(story.splitlines()) for story in done.stdout.split("\nA SCRIPT")) <= 25
     assert (contents(project.root), list(contents(home))) == ({}, [".gitconfig"])
+
+
+def test_the_demo_keeps_out_of_a_repository_that_holds_the_temporary_folder(project, monkeypatch):
+    write(project.root, {"skillsmith.yaml": "no_such_setting: 1\n"})
+    (project.root / "tmp").mkdir()
+    monkeypatch.setenv("TMPDIR", str(project.root / "tmp"))
+    before = sorted(project.root.rglob("*"))
+    assert project.cli("demo").returncode == 0
+    assert sorted(project.root.rglob("*")) == before
