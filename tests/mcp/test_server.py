@@ -268,3 +268,23 @@ def test_the_revision_prompt_takes_a_waiting_update_first(project, tmp_path):
     with in_process(project, "develop") as agent:
         revision = agent.get_prompt("revise", {"name": "sweeper"}).messages[0].content.text
     assert revision.endswith("skillsmith apply sweeper --planned -m MESSAGE")
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("new", {"replace": True}),
+        ("new", {"source": "sweeper", "script": True}),
+        ("new", {"source": "sweeper", "script": True, "replace": True}),
+        ("test", {"args": ["--clean"]}),
+        ("test", {"files": {"core.md": "notes"}}),
+        ("test", {"covers": ["O001"]}),
+    ],
+)
+def test_an_argument_that_would_have_no_effect_is_refused_before_anybody_is_asked(project, tool, arguments):
+    project.adopt()
+    named = {"name": "broom", "description": "Sweep up."} if tool == "new" else {"name": "sweeper"}
+    before, person = contents(project.root), Person()
+    with in_process(project, person=person) as agent:
+        assert agent.stopped_by(tool, **named, **arguments) == ["usage/options"]
+    assert (contents(project.root), person.asked) == (before, [])

@@ -8,6 +8,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from skillsmith.findings import Finding, Unusable
 from skillsmith.gate.proposal import with_open_questions
 from skillsmith.logs.rows import Language
 from skillsmith.loop import draft_files
@@ -43,6 +44,10 @@ class New(Tool):
     """Take the source's place."""
 
     def perform(self, library: Library) -> Result | Confirmation:
+        if self.replace and not self.source:
+            raise _misused("`replace` needs a `source`", "name the skill to replace as `source`")
+        if self.script and self.source:
+            raise _misused("`script` does not go with `source`", "give one of the two")
         create = partial(
             new,
             library,
@@ -175,6 +180,13 @@ class Test(Tool):
 
     def perform(self, library: Library) -> Result:
         name = reach.checked(library, self.name)
-        if self.record is None:
-            return run_cases(library, name)
-        return record_case(library, name, self.record, self.args, files=self.files, covers=self.covers)
+        if self.record is not None:
+            return record_case(library, name, self.record, self.args, files=self.files, covers=self.covers)
+        if self.args or self.files or self.covers:
+            hint = "name the new case as `record`, or leave them out to run the cases"
+            raise _misused("`args`, `files` and `covers` go with `record`", hint)
+        return run_cases(library, name)
+
+
+def _misused(message: str, hint: str) -> Unusable:
+    return Unusable(Finding("usage/options", message, hint=hint))
