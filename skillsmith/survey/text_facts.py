@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
@@ -16,13 +17,13 @@ from skillsmith.survey.facts import Text
 
 
 def of_each(reads: Sequence[tuple[Skill, Callable[[], Snapshot]]]) -> list[Text]:
-    """As `of`. All files are read, and then all frontmatter, before any rule runs: that is quicker."""
-    reads = [(skill, cache(read)) for skill, read in reads]
+    """As `of`. Every SKILL.md is read, and then all frontmatter, before any rule runs: that is quicker."""
+    waiting = deque((skill, cache(read)) for skill, read in reads)
     for step in (lambda files: files, SkillMd.of, lambda files: SkillMd.of(files).fields):
-        for _, read in reads:
+        for _, read in waiting:
             with suppress(SkillsmithError, OSError):  # `of` meets it again.
                 step(read())
-    return [of(skill, read) for skill, read in reads]
+    return [of(*waiting.popleft()) for _ in reads]  # What the rules read of a skill goes before the next.
 
 
 def of(skill: Skill, read: Callable[[], Snapshot]) -> Text:
