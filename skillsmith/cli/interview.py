@@ -59,7 +59,7 @@ def _resumed(unsent: Unsent) -> dict[str, Answer]:
         "\nGo on with the answers that you left?", default=True
     ):
         return {}
-    earlier = answer_format.parse(unsent.path.read_text(), str(unsent.path))
+    earlier = answer_format.parse(unsent.path.read_text("utf-8"), str(unsent.path))
     return {
         question: answer for question, answer in earlier.by_question() if question in earlier.model_fields_set
     }

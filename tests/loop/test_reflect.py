@@ -98,6 +98,7 @@ def test_a_similar_row_is_suggested_and_joined_only_when_asked(project):
     )
     assert [(f.rule, f.subject) for f in again.findings] == [("ledger/similar", "O001")]
     assert (again.observations[0].same_as, again.observations[0].due) == (None, False)
+    assert project.cli("review", "notes", "O002", "--same-as", "O001", "--note", "again").returncode == 2
     assert project.cli("review", "notes", "O002", "--same-as", "O001").returncode == 0
     assert [row.due for row in project.show("notes").observations] == [True, True]
 

@@ -30,7 +30,7 @@ def command(
         str | None, typer.Option("--extend", metavar="DATE", help="Look again by this day.")
     ] = None,
     same_as: Annotated[
-        str | None, typer.Option("--same-as", metavar="ID", help="It repeats that one. Needs no note.")
+        str | None, typer.Option("--same-as", metavar="ID", help="It repeats that one. Takes no note.")
     ] = None,
     note: Annotated[str, typer.Option("--note", metavar="TEXT", help="What you saw.")] = "",
     skills: Skills = None,
@@ -49,5 +49,7 @@ def command(
         raise usage(
             "a review has one verdict", "give one of --holds, --fixed, --drop, --extend and --same-as"
         )
+    if same_as and note:
+        raise usage("--same-as takes no note, and this one would be lost", "leave out --note")
     result = review(Library(skills), name, id, verdicts[0], same_as or note, until=extend)
     finish(result, as_json, lambda reviewed: render.observations([reviewed.observation]))

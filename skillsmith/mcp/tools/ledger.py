@@ -46,7 +46,8 @@ class Learn(Tool):
     def perform(self, library: Library) -> Result | Confirmation:
         name = reach.checked(library, self.name)
         record = partial(learn, library, name, **self.model_dump(exclude={"name"}))
-        options = [*as_options(replaces=self.replaces, same_as=self.same_as), *["--here"] * self.here]
+        given = as_options(said=self.said, replaces=self.replaces, same_as=self.same_as)
+        options = [*given, *["--here"] * self.here]
         return _or_confirmation(record, "learn", library.find(name).argument, self.text, *options)
 
 
