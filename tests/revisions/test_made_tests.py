@@ -8,6 +8,7 @@ import pytest
 
 import skillsmith
 from skillsmith.execution import process
+from skillsmith.gate.made_tests import own_suite
 from skillsmith.rules.scripts.languages import Runtimes
 from tests.harness import edit, refusal
 from tests.revisions.skills import SKILL_MD
@@ -326,3 +327,36 @@ def test_a_yes_holds_for_that_code_alone(project):
     assert skillsmith.propose(project.library, "total", "Go", planned=True, accept=[asked.key]).accepted
     edit(script, "prize", "cost")
     assert refusal(project.apply, "total")[0].key != asked.key
+
+
+UNITTEST_SUITE = """\
+import sys, unittest
+from scripts.slug import slug
+
+class Plain(unittest.TestCase):
+    def test_it(self):
+        print("ERROR:", slug("a!"), file=sys.stderr)
+        self.assertEqual(slug("A B"), "a-b")
+
+class Odd(unittest.TestCase):
+    def test_it(self):
+        self.assertEqual(slug("é"), "e")
+
+    def test_marks(self):
+        self.assertEqual(slug("a!"), "a")
+"""
+
+
+@pytest.mark.parametrize(
+    ("call", "broken_test"),
+    [(".lower().replace('!', '')", None), (".replace('!', '')", "Plain")],
+    ids=["mends one", "mends one and breaks one"],
+)
+def test_without_pytest_each_failure_counts_by_its_name(project, monkeypatch, call, broken_test):
+    monkeypatch.setattr(own_suite, "_PYTHON", own_suite._PYTHON.replace('"pytest"', '"no_pytest"'))
+    project.adopt("slug", {**SLUG.files, SLUG_TEST: UNITTEST_SUITE})
+    edit(project.draft("slug") / SLUG_PY, ".lower()", call)
+    if broken_test:
+        assert broken_test in refusal(project.apply, "slug")[0].message
+    else:
+        assert project.apply("slug").commit

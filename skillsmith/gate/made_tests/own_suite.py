@@ -24,7 +24,9 @@ from skillsmith.snapshot import Snapshot, is_test
 TIMEOUT = 120.0
 
 _NO_RUNNER = 97
-_FAILED = re.compile(r"^(?:(?:FAILED|ERROR) (\S+)|(?:FAIL|ERROR): (\S+)| *not ok \d+ - (.+))", re.MULTILINE)
+_FAILED = re.compile(r"^(?:(?:FAILED|ERROR) (?!\()(\S+)| *not ok \d+ - (.+))", re.MULTILINE)
+"""By pytest or Node. Not unittest's last line, `FAILED (failures=2)`."""
+_FAILED_UNITTEST = re.compile(r"^={70}\n(?:FAIL|ERROR): (.+)", re.MULTILINE)
 _CHECK = re.compile(rb"^[^#/\n]*\b(?:assert|raises\(|expect\()", re.MULTILINE)
 _LOOP = re.compile(rb"\bfor\b|parametrize|\.(?:forEach|each)\(")
 _LITERAL = re.compile(rb""""([^"\n]*)"|'([^'\n]*)'|\b(\d[\d.]*)""")
@@ -160,7 +162,8 @@ def _failed(seen: Seen | None) -> set[str]:
     if seen is None or seen.outcome.exit_code in (0, 5, _NO_RUNNER, 127):  # 5 is for "no tests".
         return set()
     said = f"{seen.outcome.stdout}\n{seen.outcome.stderr}"
-    return {posixpath.basename("".join(match)) for match in _FAILED.findall(said)} or {"all of them"}
+    names = {posixpath.basename("".join(match)) for match in _FAILED.findall(said)}
+    return names.union(_FAILED_UNITTEST.findall(said)) or {"all of them"}
 
 
 def _unloaded(seen: Seen) -> bool:
