@@ -62,6 +62,63 @@ def test_strings_and_comments_are_no_code(name, source):
     assert [(one.is_message, one.acts) for one in statements(name, source)] == [(True, False)]
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "f() { rm a; }",
+        "f(){\n  rm a\n}",
+        "f ( )\n{ rm a; }",
+        "function f { rm a; }",
+        "function f(){ rm a; }",
+        "f() (\n  rm a\n)",
+    ],
+)
+def test_each_spelling_of_a_shell_function_is_one(source):
+    function, call = statements("a.sh", f"{source}\nf\n")
+    assert (function.form, function.sets, call.text) == ("function", ("f",), "f")
+    assert [one.text for one in function.body] == ["rm a"]
+
+
+@pytest.mark.parametrize(
+    ("name", "lead"),
+    [
+        ("a.sh", "x=$(cat <<'EOF'\nIt's (nearly\nEOF\n)\n"),
+        ("a.sh", 'x="$(cat <<-EOF\n1) a " sign\n\tEOF)"\n'),
+        ("a.sh", "x=$(\n  # Don't\n  ls\n)\n"),
+        ("a.sh", "x=(\n  a  # It's first\n)\n"),
+        ("a.sh", "x=$'it\\'s'\n"),
+        ("a.sh", "x=$((1 << n))\n"),
+        ("a.js", "x = y.replace(\n  /`/g, '')\n"),
+        ("a.js", "x = [\n  /\\/*/,\n]\n"),
+        ("a.js", "x = a\n  / b\n"),
+        ("a.js", "function f(){return/`/}"),
+    ],
+)
+def test_a_statement_does_not_swallow_the_next(name, lead):
+    _, step = statements(name, f"{lead}rm `a`\n")
+    assert (step.text, step.line) == ("rm `a`", lead.count("\n") + 1)
+
+
+def test_a_case_that_falls_through_keeps_its_branches():
+    branches = statements("a.sh", "case $x in\na) one ;&\nb) two ;;&\nc) three\nesac")
+    assert [[step.text for step in one.body] for one in branches] == [["one"], ["two"], ["three"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "source"),
+    [
+        ("a.py", 'if __name__ == "__main__":\n    main()\nelse:\n    os.remove(x)'),
+        ("a.py", "match x:\n    case 1 if os.remove(x):\n        main()"),
+        ("a.py", 'x = """a\\""" b""" + os.remove(x) + """c"""'),
+        ("a.js", "if (require.main === module) main()\nelse fs.rmSync(x)"),
+        ("a.js", 'require("fs").rmSync(x)'),
+        ("a.js", 'fs.rmSync(require("./paths").out)'),
+    ],
+)
+def test_no_step_is_left_out(name, source):
+    assert any(one.acts for one in walk(statements(name, source)))
+
+
 def test_a_function_acts_through_those_that_it_calls_even_in_a_circle():
     source = "def a(): b()\ndef b():\n    a()\n    os.remove(x)\ndef c(): c()\na()\nc()"
     program = Program([statements("a.py", source)])

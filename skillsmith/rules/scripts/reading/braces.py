@@ -12,7 +12,9 @@ from skillsmith.rules.scripts.reading.tokens import pieces, tokens
 MAX_HEAD = 500
 """How far into a statement the names that it defines are looked for."""
 _HEADS: dict[str, Form] = {"if": "if", "for": "loop", "while": "loop", "switch": "block", "catch": "catch"}
-_JOINS = {".", "?.", ",", "?", ":", "+", "-", "*", "&&", "||", "??", "=", "=>"}
+_JOINS = {".", "?.", ",", "?", ":", "+", "-", "*", "/", "&&", "||", "??", "=", "=>"}
+_AFTER_A_BODY = {"as", "satisfies", "in", "instanceof", "else"}
+"""Any other word after a function's body starts a statement, as it does in minified code."""
 _DEFINES = (
     r"(?:(?:export|default|async|static) )*(?:function\*? ?(\w+)|class (\w+)|(\w+)\([^()]*\) ?\{"
     r"|(?:const|let|var) (\w+) ?= ?(?:async ?)?(?:function\b|(?:\([^()]*\)|\w+) ?=>))"
@@ -72,7 +74,7 @@ class _Reader:
             body = [*inner, *self._statement()]
             otherwise = self._statement() if form == "if" and self._takes("else") else []
             if "require.main" in head:
-                return body
+                return [*body, *otherwise]
             return [_made(form, line, f"{first} {head}", body, otherwise)]
         text, inner = self._expression(is_head=False)
         if defined := re.match(_DEFINES, text[:MAX_HEAD]):
@@ -80,7 +82,7 @@ class _Reader:
             sets = [name, *re.findall(r"\w+", given[1] if given else "")]
             return [Statement("function", line, text, tokens(text, is_python=False), inner, sets=sets)]
         is_import = (
-            first == "import" or "require(" in text or text.startswith(("module.exports = {", "export {"))
+            first == "import" or _only_requires(text) or text.startswith(("module.exports = {", "export {"))
         )
         found = [_made("import" if is_import else "plain", line, text, inner)]
         if text.rstrip("; ").endswith(".catch(() => {})") and not inner:
@@ -100,6 +102,11 @@ class _Reader:
                 if (
                     word == "}"
                     or is_new_line
+                    or (
+                        last == "{}"
+                        and self.pieces[self.at].lastgroup == "name"
+                        and word not in _AFTER_A_BODY
+                    )
                     or self._takes(";")
                     or (is_head and (last == ")" or word == "{"))
                 ):
@@ -114,6 +121,11 @@ class _Reader:
             written.append(f" {word}" if is_apart else word)
             last = word
         return "".join(written), inner
+
+
+def _only_requires(text: str) -> bool:
+    """Not if it also works with the module, as `require("fs").rmSync(path)` does."""
+    return bool(re.match(r"[^(]*\brequire\(", text)) and not re.search(r"\) ?(?:\.\w+)+\(", text)
 
 
 def _made(

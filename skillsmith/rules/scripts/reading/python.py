@@ -39,7 +39,7 @@ class _Reader:
             case ast.Expr(value=ast.Constant()) | ast.Pass() | ast.Global() | ast.Nonlocal():
                 pass
             case ast.If(test=ast.Compare(left=ast.Name(id="__name__"))):
-                yield from self.block(node.body)
+                yield from self.block([*node.body, *node.orelse])
             case ast.If():
                 yield made("if", f"if {self._text(node.test)}", other=self.block(node.orelse))
             case ast.While():
@@ -62,7 +62,8 @@ class _Reader:
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 given = [*node.decorator_list, *node.args.defaults, *filter(None, node.args.kw_defaults)]
                 code = tokens(f"def {node.name}({', '.join(map(self._text, given))})", is_python=True)
-                sets = [node.name, *(one.arg for one in node.args.args + node.args.kwonlyargs)]
+                parameters = [*node.args.posonlyargs, *node.args.args, *node.args.kwonlyargs]
+                sets = [node.name, *(one.arg for one in parameters)]
                 head = f"def {node.name}({ast.unparse(node.args)})"
                 yield Statement("function", node.lineno, head, code, self.block(node.body), sets=sets)
             case ast.ClassDef():
@@ -70,9 +71,9 @@ class _Reader:
             case ast.Match():
                 for case in node.cases:
                     head = f"{self._text(node.subject)} == {self._text(case.pattern)}"
-                    yield Statement(
-                        "if", node.lineno, head, tokens(head, is_python=True), self.block(case.body)
-                    )
+                    head += f" and {self._text(case.guard)}" if case.guard else ""
+                    code = tokens(head, is_python=True)
+                    yield Statement("if", case.pattern.lineno, head, code, self.block(case.body))
             case ast.Import() | ast.ImportFrom():
                 yield made("import", self._text(node))
             case ast.Assign():

@@ -95,9 +95,7 @@ class _Reader:
         elif first == "case":
             found = self._case()
         elif first == "function" or (first.endswith("()") and "=" not in first):
-            head = self._until("{")
-            name = head[first == "function" and len(head) > 1].text.removesuffix("()")
-            return [Statement("function", head[0].line, f"{name}()", (), self._closed_block(), sets=[name])]
+            return [self._function()]
         else:
             found = []
         words = self._simple()
@@ -112,6 +110,13 @@ class _Reader:
             if found[-1].text == "|" and self._skipping("\n") in _OPENERS:
                 break
         return found
+
+    def _function(self) -> Statement:
+        head = self.take()
+        head += self.take() if head[0].text == "function" else []
+        name = head[-1].text.removesuffix("()")
+        body = self._closed_block() if self._skipping("\n") in ("{", "(") else self._command()
+        return Statement("function", head[0].line, f"{name}()", (), body, sets=[name])
 
     def _if(self) -> Statement:
         head = self._until("then")

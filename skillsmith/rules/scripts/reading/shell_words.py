@@ -9,8 +9,11 @@ from typing import NamedTuple
 from skillsmith.rules.scripts.reading import tokens as code
 from skillsmith.rules.scripts.reading.tokens import AND, CUT, FILLED, NOT, OR, Token
 
-_OPERATOR = re.compile(r"\n|;;|&&|\|\||<<<|<<-?|[\d&]?>>?(?:&[\d-])?(?!\()|<(?!\()|[;|&)]|\((?!\()")
+_OPERATOR = re.compile(r"\n|;;&?|;&|&&|\|\||<<<|<<-?|[\d&]?>>?(?:&[\d-])?(?!\()|<(?!\()|[;|&)]|\((?!\()")
 _BLANK = re.compile(r"(?:[ \t]|\\\n)*(?:#[^\n]*)?")
+_FUNCTION = re.compile(r"([\w:.-]+)[ \t]*\([ \t]*\)")
+_MARKER = re.compile(r"(?<!<)<<-?[ \t]*[\"'\\]?([A-Za-z_][\w-]*)")
+_REST_OF_ANSI_QUOTE = re.compile(r"(?s)(?:[^'\\]|\\.)*+'?")
 _VARIABLE = re.compile(r"\$(?:\{[#!]?(\w+|[@*])([^}]{0,200})\}|(\w+|[#@*?]))")
 _SUBSTITUTION = re.compile(r"[$<>]\(|^\(")
 _CLOSERS = {"(": ")", "{": "}", '"': '"', "`": "`"}
@@ -44,24 +47,32 @@ class Word(NamedTuple):
 
 
 def words(source: str) -> list[Word]:
-    """A here-document becomes one quoted word, in the place of its marker."""
+    """A here-document becomes one quoted word, in the place of its marker. A function's head is `name()`."""
     found: list[Word] = []
     at, line, waiting = 0, 1, []
     while (start := _past(_BLANK, source, at)) < len(source):
         line += source.count("\n", at, start)
-        at = _past(_OPERATOR, source, start)
-        is_operator, at = at > start, at if at > start else _word_end(source, start)
-        if found and found[-1].text in ("<<", "<<-") and not is_operator:
+        if operator := _OPERATOR.match(source, start):
+            text, at = ";;" if operator[0] in (";&", ";;&") else operator[0], operator.end()
+        elif head := _FUNCTION.match(source, start):
+            text, at = f"{head[1]}()", head.end()
+        else:
+            text = source[start : (at := _word_end(source, start))]
+        if found and found[-1].text in ("<<", "<<-") and not operator:
             waiting.append(len(found))
-        found.append(Word(source[start:at], line, is_operator))
+        found.append(Word(text, line, bool(operator)))
         while waiting and found[-1].text == "\n":
             marker = found[place := waiting.pop(0)]
-            name = re.escape(marker.text.strip("\"'\\"))
-            end = re.compile(rf"(?m)^\t*{name}$|\Z").search(source, at)
-            text, at = (source[at : end.start()], end.end()) if end else ("", at)
+            text, at = _here_document(source, at, marker.text.strip("\"'\\"))
             found[place] = marker._replace(text='"' + text.replace('"', "'") + '"')
         line += source.count("\n", start, at)
     return found
+
+
+def _here_document(source: str, at: int, marker: str) -> tuple[str, int]:
+    """Its text, and where its closing marker ends."""
+    end = re.compile(rf"(?m)^\t*{re.escape(marker)}(?=$|\))").search(source, at)
+    return (source[at : end.start()], end.end()) if end else (source[at:], len(source))
 
 
 def _past(pattern: re.Pattern[str], source: str, at: int) -> int:
@@ -71,7 +82,7 @@ def _past(pattern: re.Pattern[str], source: str, at: int) -> int:
 
 def _word_end(source: str, at: int, closer: str = "") -> int:
     """Where a word ends; or with a `closer`, just past that."""
-    start = at
+    start, markers = at, []
     while at < len(source):
         sign, at = source[at], at + 1
         if sign == closer:
@@ -80,7 +91,17 @@ def _word_end(source: str, at: int, closer: str = "") -> int:
         if sign == "\\":
             at += 1
         elif sign == "'" and closer != '"':
-            at = source.find("'", at) + 1 or len(source)
+            is_ansi = source.endswith("$'", start, at) and not source.endswith("\\$'", start, at)
+            at = (
+                _past(_REST_OF_ANSI_QUOTE, source, at) if is_ansi else source.find("'", at) + 1 or len(source)
+            )
+        elif closer == ")" and sign == "#" and source[at - 2].isspace():
+            at = _past(_BLANK, source, at - 1)
+        elif closer == ")" and sign == "<" and (marker := _MARKER.match(source, at - 1)):
+            markers.append(marker[1])
+        elif sign == "\n" and markers:
+            while markers:
+                _, at = _here_document(source, at, markers.pop(0))
         elif sign in '"`' or is_expansion or (sign == "(" and closer != '"'):
             at = _word_end(source, at, _CLOSERS[sign])
         elif not closer and sign in " \t\n;|&<>)" and at - 1 > start:

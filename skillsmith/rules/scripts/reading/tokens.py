@@ -25,13 +25,13 @@ FILLED = Token("sign", "filled")
 
 # The expressions stay text until one is needed: most changes are in one language.
 _REST = r"|(?P<number>\d[\w.]*)|(?P<name>[\w$]+)|(?P<sign>[=!]==?|[-+*/<>:]=|=>|->|&&|\|\||\?[?.]|\*\*|//|\S)"
-_QUOTED = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
-_PYTHON = (
-    rf"""(?s)(?P<comment>#[^\n]*)|(?P<text>[rRbBfFu]{{0,2}}(?:\"\"\".*?\"\"\"|'''.*?'''|{_QUOTED})){_REST}"""
-)
-_TEMPLATE = r"`(?>(?:\$\{(?>(?:[^{}`]|`[^`]*`|\{[^{}]*\})*)\}|[^`\\]|\\.)*)`"
+# An escaped quote opens nothing. Otherwise each one in an unclosed string would start a search to its end.
+_QUOTED = r"""(?<!\\)(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
+_LONG = r""""{3}(?:[^"\\]|\\.|"(?!""))*+"{3}|'{3}(?:[^'\\]|\\.|'(?!''))*+'{3}"""
+_PYTHON = rf"(?s)(?P<comment>#[^\n]*)|(?P<text>[rRbBfFu]{{0,2}}(?:{_LONG}|{_QUOTED})){_REST}"
+_TEMPLATE = r"(?<!\\)`(?>(?:\$\{(?>(?:[^{}`]|`[^`]*`|\{[^{}]*\})*)\}|[^`\\]|\\.)*)`"
 _PATTERN = (
-    r"(?:(?<=[(,=:!&|?\[])|(?<=[,=:&|?>] )|(?<=return ))"
+    r"(?:(?<=[(,=:!&|?\[{;])|(?<=[,=:&|?>] )|(?<=return )|(?<=return)|(?<==>)|(?<=\s)(?=/[^\s=>]))"
     r"/(?>(?:\[(?:[^\]\\\n]|\\.){0,99}\]|[^/\\\n[]|\\.){1,999})/[a-z]*"
 )
 _BRACED = (
