@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from skillsmith.rules.scripts import figures
 from skillsmith.rules.scripts.edits import asking
+from skillsmith.rules.scripts.stand_ins import StandIns
 from skillsmith.snapshot import Snapshot
 
 PY = """\
@@ -294,6 +295,8 @@ HUGE = {
     "one word": ("job.sh", "$(a{n})", 10_000),
     "minified": ("job.js", "function f{n}(a){{if(a>{n})throw a;return f{m}(a/2)}}", 3000),
     "one expression": ("job.js", "a{n}(function(){{b({n})}}),", 5000),
+    "one pipeline": ("job.sh", "a{n} | ", 40_000),
+    "escaped quotes": ("job.js", '\\"a{n}', 20_000),
     "nested": ("job.js", "if(a{n}){{", 10_000),
     "nested shell": ("job.sh", '"$(a {n} ', 10_000),
     "unclosed": ("job.js", "x=/[{n} `${{ ", 10_000),
@@ -307,6 +310,15 @@ def test_a_huge_script_takes_seconds_at_most(name, piece, count, edited):
     start = time.process_time()
     assert len(questions(name, old, old.replace("7", "88", edited))) <= 3
     assert time.process_time() - start < 10
+
+
+@pytest.mark.parametrize(
+    "bulk", ["".join(f"a{n} = {n}\n" for n in range(5000)), f"f('{'ab' * 50_000}')\n"], ids=["names", "hex"]
+)
+def test_stand_ins_for_a_huge_script_take_seconds_at_most(bulk):
+    source, start = f"{bulk}INBOX = Path('mail')\nINBOX.iterdir()\n", time.process_time()
+    assert "mail/notes.txt" in StandIns(source, source).workspace
+    assert time.process_time() - start < 5
 
 
 @pytest.mark.parametrize(

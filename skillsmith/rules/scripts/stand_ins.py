@@ -36,10 +36,10 @@ _NAMED_FOLDER = re.compile(
     r"""(?:listdir|scandir|walk|readdir(?:Sync)?|isdir)\(["']([\w/-]+)["']|(?:-d|\bfind) +"?(\w[\w/-]*)"?\s"""
     r"""|(?<![\w$}/.-])(\w[\w/-]*)"?/[\w-]*\*|Path\(["']([\w/-]+)["']\)\.(?:r?glob|iterdir)"""
 )
-_ASSIGNED = re.compile(r"""(\w+) ?= ?(?:Path\()?["']?(\w[\w/-]*)["']?\)?;?$""", re.MULTILINE)
-_LISTED = (
-    r"""\b{0}\.(?:r?glob|iterdir)|(?:listdir|scandir|walk|readdir(?:Sync)?)\({0}\b"""
-    r"""|\$\{{?{0}\}}?"?/[\w-]*\*|(?:-d|find) +"?\$\{{?{0}\b"""
+_ASSIGNED = re.compile(r"""\b(\w+) ?= ?(?:Path\()?["']?(\w[\w/-]*)["']?\)?;?$""", re.MULTILINE)
+_LISTED = re.compile(
+    r"""\b(\w+)\.(?:r?glob|iterdir)|(?:listdir|scandir|walk|readdir(?:Sync)?)\((?=(\w+))"""
+    r"""|\$\{?(\w+)\}?"?/[\w-]*\*|(?:-d|find) +"?\$\{?(\w+)"""
 )
 _DATA_FILE = re.compile(r"""["'= ]([\w.][\w/.-]*\.(?:jsonl?|[ct]sv|ya?ml|txt|md|log))["'\s]""")
 _ASKS_IF_THERE = re.compile(r"exists(?:Sync)?\(|is_?file\(|FileNotFoundError|ENOENT|\[ (?:! )?-[efs] ")
@@ -88,7 +88,8 @@ class StandIns(Frozen):
         """Some files at the top, and in each folder that the script looks through by name."""
         source = self.old or self.new
         folders = ["".join(match) for match in _NAMED_FOLDER.findall(source)]
-        folders += [v for name, v in _ASSIGNED.findall(source) if re.search(_LISTED.format(name), source)]
+        listed = {"".join(match) for match in _LISTED.findall(source)}
+        folders += [value for name, value in _ASSIGNED.findall(source) if name in listed]
         inside = [folder for folder in dict.fromkeys(folders) if _is_inside(folder)][:3]
         found = (self.files_at(folder).items() for folder in (".", *inside))
         return {path: text for files in found for path, text in files}

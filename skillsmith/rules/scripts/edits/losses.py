@@ -78,7 +78,7 @@ class Losses:
             new and old.acts and self.edit.is_small and old.tokens.count(FILLED) == new.tokens.count(FILLED)
         ):
             return set()
-        names = [text for text in old.strings if re.fullmatch(r"[^*\s/]*[\0$][^*\s/]*\.\w+", text)]
+        names = [text for text in old.strings if re.fullmatch(r"[^*\s/\0$]*[\0$][^*\s/]*\.\w+", text)]
         known = {p for one in self.edit.kept if not one.is_message for s in one.strings for p in pieces(s)}
         return {piece for name in names for piece in pieces(name)} - known
 
@@ -131,7 +131,7 @@ class Losses:
         edit, name = self.edit, part.text
         if name in edit.old.functions:
             return name in edit.new.functions and old.form != "function"
-        is_variable, setters = part in old.tokens, edit.old.setters.get(name)
+        is_variable, setters = name in old.variables, edit.old.setters.get(name)
         if is_variable and setters:
             return name not in old.sets and self._unchanged.get(
                 (name, old.function), self._unchanged[name, None]

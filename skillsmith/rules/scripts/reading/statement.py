@@ -80,6 +80,11 @@ class Statement:
         return words_in(" ".join([*names, *self.sets]))
 
     @cached_property
+    def variables(self) -> set[str]:
+        """Its names that are neither called nor a field."""
+        return {text for kind, text in self.tokens if kind == "name"}
+
+    @cached_property
     def strings(self) -> list[str]:
         return [text for kind, text in self.tokens if kind == "text"]
 
