@@ -6,6 +6,7 @@ import textwrap
 
 import pytest
 
+from skillsmith.logs.lesson import Lesson, Words
 from skillsmith.rules.text import asking, debris, lessons
 from skillsmith.rules.text.prose import Comparison
 from skillsmith.snapshot import Snapshot
@@ -317,6 +318,33 @@ GUIDE = """Candidates carry a suffix and skip the announcement. Nightly builds e
 Hotfix branches start from the latest stable tag. Mirrors lag roughly ninety minutes behind upstream.
 Translators receive frozen strings one week ahead. Installers get notarised on the signing machine.
 """
+
+
+@pytest.mark.parametrize(
+    "sample",
+    [
+        "```markdown\n# Title\n```",
+        "~~~md\n# Title\n~~~",
+        "```\nRun:\n\n    ```sh\n    ls\n    ```\n```",
+        "```md\nRun:\n\n    ```\n    ls\n    ```\n```",
+        "1.  ```sh\n    ls\n    ```",
+        "> ```sh\n> ls\n> ```",
+        "```markdown\n```sh\nls\n```\n```",
+        "````markdown\n```\nls\n```\n````",
+        "````markdown\n```md\n# Title\n```\n````",
+    ],
+)
+def test_prose_after_a_fenced_block_is_prose(sample):
+    assert rules(skill(f"{sample}\n\nAsk the owner before you delete a tag."), skill(sample)) == [
+        "ask/safeguard"
+    ]
+
+
+def test_prose_still_holds_a_lesson_that_was_sealed_as_code():
+    lesson = Lesson(("O001",), "0.1.1", (Words(line := "- Use **UTC** in all reports.", "code"),))
+    before = skill(taught := f"```markdown\n# Title\n```\n\n{line}")
+    assert rules(before, skill(f"{taught}\n\nBe brief."), lesson) == []
+    assert rules(before, skill(taught.replace("UTC", "CET")), lesson) == ["ask/lesson"]
 
 
 def test_a_cut_is_text_that_is_nowhere_else():

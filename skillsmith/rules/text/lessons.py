@@ -14,7 +14,7 @@ from skillsmith.rules.text import cues, meaning
 from skillsmith.rules.text.guarding import narrowing, placing, undercutting
 from skillsmith.rules.text.guarding.safeguards import safeguard
 from skillsmith.rules.text.prose import Comparison, Prose, Sentences
-from skillsmith.rules.text.sentences import Markup, Sentence, Stance
+from skillsmith.rules.text.sentences import Markup, Sentence, Stance, sentences
 from skillsmith.rules.text.topics import count, topics
 from skillsmith.secrets import MASK, redact
 from skillsmith.snapshot import Snapshot
@@ -203,7 +203,12 @@ def _says(text: Sentences, words: Words) -> bool:
     sentence = _sentence(words)
     if MASK in words.text:
         text = Sentences(replace(near, text=redact(near.text)) for near in text.like(sentence))
-    return text.holds(sentence)
+    return text.holds(sentence) or (words.kind == "code" and _stands_as_prose(text, words))
+
+
+def _stands_as_prose(text: Sentences, words: Words) -> bool:
+    """0.2.0 sealed the prose that follows a sample of Markdown as lines of code."""
+    return bool(said := sentences(words.text)) and all(map(text.has, said))
 
 
 def _stored(found: Iterable[Sentence]) -> tuple[Words, ...]:

@@ -124,6 +124,18 @@ class _Lead(NamedTuple):
     text: str
 
 
+class _Fence(NamedTuple):
+    column: int
+    mark: str
+    language: str
+
+    def is_closed_by(self, line: str) -> bool:
+        """A fence that is indented four more is part of what this one shows."""
+        rest = line.lstrip("> \t")
+        is_bare = rest.startswith(self.mark) and not rest.strip("`~ \t")
+        return is_bare and len(line) - len(rest) < self.column + 4
+
+
 def sentences(text: str, path: str = "") -> list[Sentence]:
     """What a reader is told. Comments, struck-out words and the policy block are left out."""
     return [sentence for block in _Reader(text).blocks for sentence in _split(block, path)]
@@ -138,21 +150,25 @@ class _Reader:
         self._headings: tuple[_Lead, ...] = ()
         self._leads: tuple[_Lead, ...] = ()
         self._indent = 0
-        self._fence = self._language = ""
+        self._fence: _Fence | None = None
+        self._samples: list[_Fence] = []
+        """The fences of the samples of Markdown that are open."""
         self._comment = ""
         if "<!--" in text or "~~" in text:
             text = _HIDDEN.sub(lambda found: "\n" * found[1].count("\n") if found[1] else found[0], text)
         lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
         for number, line in enumerate(lines, 1):
-            (self._code if self._fence else self._prose)(number, line)
+            if not self._fence:
+                self._prose(number, line)
+            elif self._fence.mark in line and self._fence.is_closed_by(line):
+                self._fence = self._open = None
+            elif "skill-policy" not in self._fence.language:
+                self._code(number, line.strip())
 
     def _code(self, number: int, line: str) -> None:
-        line = line.strip()
-        if line.lstrip("> ").startswith(self._fence) and not line.strip("> `~"):
-            self._fence, self._open = "", None
-        elif not line:
+        if not line:
             self._open, self._comment = None, ""
-        elif "skill-policy" not in self._language:
+        else:
             if line.startswith(_COMMENTS):
                 self._comment = line if _stance_of(line) else self._comment
             if not self._open:
@@ -171,9 +187,7 @@ class _Reader:
         if fence or is_row or is_rule or markers.lastindex:
             self._close()
         if fence:
-            language = fence[2].strip().lower()
-            if language not in _PROSE_FENCES:
-                self._fence, self._language, self._comment = fence[1], language, ""
+            self._at_fence(_Fence(markers.end(), fence[1], fence[2].strip().lower()), line)
         elif markers["heading"]:
             level = markers["heading"].count("#")
             self._headings = tuple(above for above in self._headings if above.depth < level)
@@ -192,6 +206,14 @@ class _Reader:
             self._open.lines.append(rest)
             if is_row:
                 self._open = None
+
+    def _at_fence(self, fence: _Fence, line: str) -> None:
+        if fence.language in _PROSE_FENCES:
+            self._samples.append(fence)
+        elif self._samples and self._samples[-1].is_closed_by(line):
+            self._samples.pop()
+        else:
+            self._fence, self._comment = fence, ""
 
     def _close(self) -> None:
         if self._open:
