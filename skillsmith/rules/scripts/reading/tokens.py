@@ -26,8 +26,8 @@ FILLED = Token("sign", "filled")
 # The expressions stay text until one is needed: most changes are in one language.
 _REST = r"|(?P<number>\d[\w.]*)|(?P<name>[\w$]+)|(?P<sign>[=!]==?|[-+*/<>:]=|=>|->|&&|\|\||\?[?.]|\*\*|//|\S)"
 # An escaped quote opens nothing. Otherwise each one in an unclosed string would start a search to its end.
-_QUOTED = r"""(?<!\\)(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
-_LONG = r""""{3}(?:[^"\\]|\\.|"(?!""))*+"{3}|'{3}(?:[^'\\]|\\.|'(?!''))*+'{3}"""
+_QUOTED = r"""(?<!\\)(?:"(?>(?:[^"\\\n]|\\.)*)"|'(?>(?:[^'\\\n]|\\.)*)')"""
+_LONG = r""""{3}(?>(?:[^"\\]|\\.|"(?!""))*)"{3}|'{3}(?>(?:[^'\\]|\\.|'(?!''))*)'{3}"""
 _PYTHON = rf"(?s)(?P<comment>#[^\n]*)|(?P<text>[rRbBfFu]{{0,2}}(?:{_LONG}|{_QUOTED})){_REST}"
 _TEMPLATE = r"(?<!\\)`(?>(?:\$\{(?>(?:[^{}`]|`[^`]*`|\{[^{}]*\})*)\}|[^`\\]|\\.)*)`"
 _PATTERN = (
