@@ -119,6 +119,7 @@ def test_hard_links_stay_one_file(either):
     [
         ("echo new > core.md", "echo mine >> core.md"),
         ("echo new > core.md", "rm core.md"),
+        ("env echo new > core.md 2> core.md", "echo mine >> core.md"),
         ("rm core.md", "echo mine > core.md"),
         ("rm core.md; echo new > core.md", "echo mine >> core.md"),
         ("sed -i s/n/N/ core.md", "sed -i s/o/OO/ core.md"),

@@ -94,6 +94,8 @@ class Watcher:
                 error = self._loaded().unseen(thread)
             else:
                 error = self._loaded().answer(call) if call else 0
+                if not call and self._judge:  # An unread closing would swallow the next one of its file.
+                    self._judge.tracker.catch_up(thread)
         except OSError as failure:
             error = failure.errno or errno.EIO
         self._listener.answer(request_id, error)

@@ -30,12 +30,11 @@ class Writers:
     def watch(self, folder: str) -> None:
         if folder not in self._watched:
             self._watched.add(folder)
-            events = _CLOSED_AFTER_WRITING | _NOT_ONCE_DELETED
-            self._folders[self._libc.inotify_add_watch(self.descriptor, os.fsencode(folder), events)] = folder
+            self._folders[self._subscribe(folder)] = folder
 
     def opened(self, path: str) -> None:
         if path.rpartition("/")[0] in self._watched:
-            self._open[path] += 1
+            self._count(path)
 
     def may_be_open(self, path: str, thread: int) -> None:
         """Count the openings that a thread still holds from before the file's folder was watched."""
@@ -44,7 +43,7 @@ class Writers:
                 for link in descriptors:
                     with suppress(OSError):  # closed meanwhile
                         if os.readlink(link) == path and os.lstat(link).st_mode & stat.S_IWUSR:
-                            self._open[path] += 1
+                            self._count(path)
 
     def is_open(self, path: str) -> bool:
         return path in self._open
@@ -66,6 +65,16 @@ class Writers:
             elif not count:
                 yield path
 
+    def _count(self, path: str) -> None:
+        self._open[path] += 1
+        if self._open[path] == 2:
+            # inotify merges like events in a row. The file's own events keep those of its folder apart.
+            self._subscribe(path)
+
+    def _subscribe(self, path: str) -> int:
+        events = _CLOSED_AFTER_WRITING | _NOT_ONCE_DELETED
+        return int(self._libc.inotify_add_watch(self.descriptor, os.fsencode(path), events))
+
     def _closed(self) -> Iterator[str]:
         try:
             events = os.read(self.descriptor, 1 << 16)
@@ -75,6 +84,6 @@ class Writers:
         while end < len(events):
             folder, kinds, _, size = _EVENT.unpack_from(events, end)
             end += _EVENT.size + size
-            if kinds & _CLOSED_AFTER_WRITING:
+            if kinds & _CLOSED_AFTER_WRITING and folder in self._folders:
                 name = events[end - size : end].rstrip(b"\0")
                 yield f"{self._folders[folder]}/{os.fsdecode(name)}"
