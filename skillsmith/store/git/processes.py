@@ -14,12 +14,10 @@ from typing import Any, BinaryIO
 from skillsmith.findings import Finding, Unusable
 
 # Git sets these for its hooks. Inherited, they would point our commands at another repository or index.
-_INHERITED = frozenset(
-    (
-        *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_NAMESPACE"),
-        *("GIT_OBJECT_DIRECTORY", "GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF", "GIT_LITERAL_PATHSPECS"),
-        *("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_QUARANTINE_PATH"),
-    )
+_INHERITED = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR", "GIT_NAMESPACE"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF", "GIT_LITERAL_PATHSPECS"),
+    *("GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS", "GIT_QUARANTINE_PATH"),
 )
 
 
@@ -27,12 +25,15 @@ def start(
     root: Path, args: Sequence[str], stdin: int | BinaryIO, env: Mapping[str, str] | None
 ) -> Popen[bytes]:
     """Git, with both of its outputs piped. `env` is added to the user's environment."""
-    # GitPython can set a variable but not unset one, and would force the C locale on the user's hooks.
-    inherited = _INHERITED.intersection(os.environ).difference(env or ())
-    launcher = ["/usr/bin/env", *(word for name in inherited for word in ("-u", name))] if inherited else []
-    locale = {name: os.environ.get(name, "") for name in ("LC_ALL", "LANGUAGE")}
-    command = [*launcher, "git", "-C", str(root), "-c", "core.safecrlf=false", *args]
-    started = git().execute(command, istream=stdin, env={**locale, **(env or {})}, as_process=True)
+    # GitPython would force the C locale on the user's hooks. None unsets a variable.
+    locale = {name: os.environ.get(name) for name in ("LC_ALL", "LANGUAGE")}
+    started = git().execute(
+        ["git", "-C", str(root), "-c", "core.safecrlf=false", *args],
+        istream=stdin,
+        env={**dict.fromkeys(_INHERITED), **locale, **(env or {})},
+        as_process=True,
+        allow_unsafe_options=args[0] == "commit",  # Its message comes through `--file=-`.
+    )
     process: Popen[bytes] = started.proc
     started.proc = None  # Or it would be ended by whichever forked worker lets go of it first.
     return process
