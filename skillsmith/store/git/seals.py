@@ -17,9 +17,10 @@ from skillsmith.store.git.repository import Repository
 if TYPE_CHECKING:  # A library that has not changed is checked without reading a seal.
     from skillsmith.logs.seal import Seal
 
+# `-a` is `--text`, which GitPython takes for `--textconv` cut short, and refuses.
 _LOG = (
     *("log", "--full-history", "--topo-order", "--root", "--format=%x00%H", "--encoding=UTF-8"),
-    *("--patch", "--unified=0", "--text", "--no-relative", "--src-prefix=a/", "--dst-prefix=b/"),
+    *("--patch", "--unified=0", "-a", "--no-relative", "--src-prefix=a/", "--dst-prefix=b/"),
     *("--no-renames", "--no-color", "--no-ext-diff", "--no-textconv", "--no-show-signature", "--no-follow"),
 )
 _LINEAGE = re.compile(r'"skill":\s*"([^"]*)"')
