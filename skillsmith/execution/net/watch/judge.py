@@ -51,7 +51,6 @@ class Judge:
 
     def answer(self, call: Call) -> int:
         """The errno that the call must fail with, or 0 if it may go ahead."""
-        self.tracker.catch_up(call.thread)
         try:
             self._judges[call.kind](call)
         except _Fail as failure:

@@ -93,9 +93,9 @@ class Watcher:
             except PermissionError:
                 error = self._loaded().unseen(thread)
             else:
-                error = self._loaded().answer(call) if call else 0
-                if not call and self._judge:  # An unread closing would swallow the next one of its file.
+                if self._judge:  # Also with no call to judge: an unread closing would swallow the next.
                     self._judge.tracker.catch_up(thread)
+                error = self._loaded().answer(call) if call else 0
         except OSError as failure:
             error = failure.errno or errno.EIO
         self._listener.answer(request_id, error)
