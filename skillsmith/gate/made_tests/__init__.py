@@ -18,10 +18,11 @@ from skillsmith.findings import Finding, Refused, some_of
 from skillsmith.formats.cases import Case
 from skillsmith.gate import script_cases
 from skillsmith.gate.made_tests import own_suite
-from skillsmith.gate.made_tests.attempts import TIMEOUT, Planner, Source
+from skillsmith.gate.made_tests.attempts import Source
 from skillsmith.gate.made_tests.both_versions import BothVersions
 from skillsmith.gate.made_tests.comparison import ScriptComparison
 from skillsmith.gate.made_tests.differences import Compared
+from skillsmith.gate.made_tests.planner import TIMEOUT, Planner
 from skillsmith.gate.script_cases import Tested
 from skillsmith.gate.versions import Version
 from skillsmith.questions import Change, Question, refusals

@@ -12,7 +12,8 @@ from skillsmith.execution.trials.lookalikes import Crowd
 from skillsmith.execution.trials.starting import Seen, Starter, Trial
 from skillsmith.formats.cases import Case
 from skillsmith.frozen import Frozen
-from skillsmith.gate.made_tests.attempts import Attempt, Planner
+from skillsmith.gate.made_tests.attempts import Attempt
+from skillsmith.gate.made_tests.planner import Planner
 from skillsmith.gate.versions import Version
 from skillsmith.rules.scripts import mentions
 

@@ -16,11 +16,12 @@ from skillsmith.execution.trials.starting import Seen
 from skillsmith.findings import Finding, Unusable
 from skillsmith.frozen import Frozen
 from skillsmith.gate.made_tests import differences
-from skillsmith.gate.made_tests.attempts import Attempt, Planner, Source, sets_itself_up
+from skillsmith.gate.made_tests.attempts import Attempt, Source
 from skillsmith.gate.made_tests.both_versions import BothVersions
 from skillsmith.gate.made_tests.differences import Compared, Doubt
 from skillsmith.gate.made_tests.fitting import fitted
 from skillsmith.gate.made_tests.follow_ups import FollowUps
+from skillsmith.gate.made_tests.planner import Planner, sets_itself_up
 from skillsmith.questions import Change, Question
 from skillsmith.rules.scripts import effects
 from skillsmith.rules.scripts.effects import Effect, Loss
