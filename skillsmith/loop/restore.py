@@ -12,6 +12,7 @@ from skillsmith.store import ledgers, transaction
 from skillsmith.store.author import installed
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.drafts import Draft
+from skillsmith.store.git import readiness
 from skillsmith.store.git.repository import joined, nul_separated
 from skillsmith.store.governed import has_attributes
 from skillsmith.store.library import Library, setup
@@ -109,7 +110,7 @@ def _track(skill: Skill, sealed: Snapshot) -> None:
     repository.forget()
     link = [skill.prefix] if skill.name in repository.tracked(skill.prefix.rpartition("/")[0]) else []
     if link or repository.tracked(skill.prefix):
-        repository.wait_for_index()
+        readiness.wait_for_index(repository)
         gone = [*link, *skill.gone(sealed)]
         for option, paths in (("--force-remove", gone), ("--add", skill.from_root(sealed))):
             repository.run("update-index", option, "-z", "--stdin", stdin=nul_separated(paths))

@@ -15,6 +15,7 @@ from skillsmith.store import files, transaction
 from skillsmith.store.author import installed
 from skillsmith.store.baseline import Baseline
 from skillsmith.store.drafts import Draft
+from skillsmith.store.git import readiness
 from skillsmith.store.library import Library
 from skillsmith.store.library.discovery import Scanner
 from skillsmith.store.opening import opened
@@ -39,7 +40,7 @@ def update(
     """
     skill = installed.governed(library, name)
     with opened(skill, to_write=True) as baseline:
-        skill.home.git.require_idle()
+        readiness.require_idle(skill.home.git)
         result = Updated(skill=skill.name, version=baseline.newest.version)
         strays = installed.under_former_names(library, baseline)
         copies = {

@@ -11,7 +11,7 @@ from pathlib import Path
 from skillsmith.findings import Finding, Refused
 from skillsmith.snapshot import LOGS, Snapshot
 from skillsmith.store import files
-from skillsmith.store.git import filters
+from skillsmith.store.git import filters, readiness
 from skillsmith.store.git.commits import Commit
 from skillsmith.store.home import Home
 from skillsmith.store.journal import Journal, Plan
@@ -68,7 +68,7 @@ def commit(
 def _commit(
     home: Home, new: Snapshot, message: str, removed: list[str], spent: Sequence[Path], amend: bool
 ) -> str:
-    home.git.require_committable()
+    readiness.require_committable(home.git)
     new = new.without(_as_committed(home, new))
     journal = Journal(home)
     git = Commit(home.git, journal.folder)

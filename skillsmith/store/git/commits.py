@@ -14,6 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from skillsmith.findings import Finding, Refused, SkillsmithError, Unusable
+from skillsmith.store.git import readiness
 from skillsmith.store.git.repository import Repository, nul_separated
 
 ORPHAN_SECONDS = 30
@@ -111,7 +112,7 @@ class Commit:
             if path in wanted
         ]
         try:
-            self.git.wait_for_index()
+            readiness.wait_for_index(self.git)
             self.git.run("update-index", "--replace", "-z", "--index-info", stdin=nul_separated(entries))
             self.git.run("update-index", "-q", "--refresh", ok=(0, 1, 128))  # Only stats, which git can redo.
         except SkillsmithError as error:

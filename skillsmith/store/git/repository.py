@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import time
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -12,13 +11,12 @@ from subprocess import PIPE
 from typing import Any, BinaryIO, NamedTuple, NoReturn
 
 from skillsmith import local
-from skillsmith.findings import Finding, Refused, Unusable
+from skillsmith.findings import Finding, Unusable
 from skillsmith.snapshot import Mode, Snapshot
 from skillsmith.store.git import answers, processes
 
 _ATTRIBUTES = ("filter", "ident", "working-tree-encoding", "text", "eol")
 _COMMIT_OF = ("rev-parse", "--quiet", "--verify", "--end-of-options")
-INDEX_SECONDS = 2
 _PATHS_AT_ONCE = 100
 _MODES: dict[str, Mode] = {"100644": "file", "100755": "executable", "120000": "link"}
 _UNDER_WAY = {
@@ -271,35 +269,6 @@ class Repository:
         if one is None:
             return set(self.names("ls-tree", "-r", "-z", "--name-only", other))
         return set(self.names("diff-tree", "-r", "-z", "--no-renames", "--name-only", one, other))
-
-    def require_idle(self) -> None:
-        """Raise Refused in the middle of a merge, a rebase or the like."""
-        if work := self.under_way:
-            hint = f"finish it with `git {work} --continue`, or give it up with `git {work} --abort`"
-            raise Refused(Finding("git/busy", f"the repository is in the middle of a {work}", hint=hint))
-
-    def require_committable(self) -> None:
-        """Raise unless a commit made now would land on a branch, under somebody's name."""
-        self.require_idle()
-        if not self.run("symbolic-ref", "--quiet", "HEAD", ok=(0, 1)):
-            hint = "get on a branch with `git switch -c NAME`"
-            raise Refused(Finding("git/detached", "HEAD is detached, so the commit would be lost", hint=hint))
-        self.wait_for_index()
-        self.require_identity()
-
-    def wait_for_index(self) -> None:
-        """Editors and prompts run `git status` all the time, and each run locks the index for a moment."""
-        lock, deadline = self.folder / "index.lock", time.monotonic() + INDEX_SECONDS
-        while lock.exists():
-            if time.monotonic() > deadline:
-                hint = f"wait for the other git command; if there is none, delete {lock}"
-                raise Refused(Finding("git/busy", "git's index is locked", hint=hint))
-            time.sleep(0.02)
-
-    def require_identity(self) -> None:
-        if not all(self.run("var", f"GIT_{role}_IDENT", ok=(0, 128)) for role in ("AUTHOR", "COMMITTER")):
-            hint = "run `git config --global user.name NAME` and `git config --global user.email EMAIL`"
-            raise Unusable(Finding("git/no-identity", "git has no identity to commit under", hint=hint))
 
     def _remembered(self, rests_on: Iterable[Path], *args: str, ok: tuple[int, ...] = (0,)) -> str:
         return answers.remembered(self.root, args, rests_on, lambda: self.run(*args, ok=ok))
