@@ -30,7 +30,7 @@ docs: $(VENV)/.product
 	$(BIN)/python -m skillsmith.cli.reference > docs/commands.md
 
 # Real third-party clients, a real agent with a scripted model, browsers and git's filters.
-# Needs Node.js 20, Chromium, Firefox, Git LFS, git-crypt and GnuPG.
+# Needs Node.js 22, Chromium, Firefox, Git LFS, git-crypt and GnuPG.
 interop: $(VENV)/.test $(VENV)/.interop build/interop/.installed
 	$(PYTEST) -m interop tests/interop
 

@@ -58,6 +58,7 @@ class Preset:
     command: str = ""
     install: str = f"install it, or correct its `command` in {SETTINGS}"
     login: str = f"log in with the agent's own command, or name its key under `env` in {SETTINGS}"
+    """It uses the program that `install` gives: an adapter puts no `claude` or `codex` on the PATH."""
     passes: tuple[str, ...] = ()
     """The user's variables that it gets. `*` stands for any text."""
     providers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
@@ -85,8 +86,8 @@ class Preset:
 PRESETS = {
     "claude": Preset(
         "claude-agent-acp",
-        install="install it with `npm install -g @agentclientprotocol/claude-agent-acp`",
-        login="log in with `claude /login`, or set ANTHROPIC_API_KEY",
+        install="with Node.js 22 or later, run `npm install -g @agentclientprotocol/claude-agent-acp`",
+        login="log in with `claude-agent-acp --cli auth login`, or set ANTHROPIC_API_KEY",
         passes=(
             *("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"),
             *("ANTHROPIC_*BASE_URL", "ANTHROPIC_CUSTOM_HEADERS", "CLAUDE_CODE_SKIP_*_AUTH"),
@@ -111,8 +112,8 @@ PRESETS = {
     ),
     "codex": Preset(
         "codex-acp",
-        install="install it with `npm install -g @agentclientprotocol/codex-acp`",
-        login="log in with `codex login`, or set OPENAI_API_KEY",
+        install="with Node.js 22 or later, run `npm install -g @agentclientprotocol/codex-acp`",
+        login="log in with `codex-acp cli login`, or set OPENAI_API_KEY",
         passes=("CODEX_API_KEY", "OPENAI_API_KEY", "CODEX_PATH", "CODEX_CONFIG", "MODEL_PROVIDER"),
         sets={"INITIAL_AGENT_MODE": "read-only"},
         mode="read-only",
@@ -120,7 +121,7 @@ PRESETS = {
     ),
     "gemini": Preset(
         "gemini --acp",
-        install="install it with `npm install -g @google/gemini-cli`",
+        install="with Node.js 20 or later, run `npm install -g @google/gemini-cli`",
         login="run `gemini` once and log in, or set GEMINI_API_KEY",
         passes=("GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_CLOUD_PROJECT", "GOOGLE_GEMINI_BASE_URL"),
         providers={"GOOGLE_GENAI_USE_VERTEXAI": (*_GOOGLE_CLOUD, "GOOGLE_VERTEX_BASE_URL")},

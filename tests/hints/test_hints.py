@@ -26,28 +26,25 @@ NO_HINTS = [
 """Patterns, titles and messages that name a command without proposing it."""
 
 IN_INTEROP = [
+    "agents.presets: npm install -g @agentclientprotocol/claude-agent-acp",
+    "agents.presets: npm install -g @agentclientprotocol/codex-acp",
+    "agents.presets: npm install -g @google/gemini-cli",
+    "agents.presets: claude-agent-acp --cli auth login",
+    "agents.presets: codex-acp cli login",
+    "hooks.install._uncallable: pipx install .",
     "store.git.filters.require_filters: git lfs install",
     "store.git.filters.require_filters: git-crypt unlock",
 ]
 """tests/interop runs these with the real programs."""
 
-OTHER_PROGRAMS = [
-    "agents.presets: npm install -g @agentclientprotocol/claude-agent-acp",
-    "agents.presets: npm install -g @agentclientprotocol/codex-acp",
-    "agents.presets: npm install -g @google/gemini-cli",
-    "agents.presets: claude /login",
-    "agents.presets: codex login",
-    "agents.presets: opencode auth login",
-    "agents.presets: goose configure",
-    "hooks.install._uncallable: pipx install .",
-]
-"""Not run. They install a program or log in to one, which takes the network or an account."""
+UNTRIED_AGENTS = ["agents.presets: opencode auth login", "agents.presets: goose configure"]
+"""Neither printed nor run: no test starts these two agents."""
 
 
 def test_each_complete_command_has_a_situation():
     """Add a row to situations.py under the key that this names, or give the command a placeholder."""
     complete = Counter(hint.key for hint in hints() if not hint.is_template)
-    excused = Counter([*NO_HINTS, *IN_INTEROP, *OTHER_PROGRAMS])
+    excused = Counter([*NO_HINTS, *IN_INTEROP, *UNTRIED_AGENTS])
     assert list(complete - excused - Counter(situation.hint for situation in SITUATIONS)) == []
     assert list(excused - complete) == []
 
