@@ -93,6 +93,23 @@ def test_an_unchanged_repository_starts_no_git(project, monkeypatch):
     assert answers(project) == known
 
 
+def test_nor_does_one_whose_skills_lie_in_many_folders(project, monkeypatch):
+    parents = [f"plugins/{number}/skills" for number in range(250)]
+    write(project.root, {f"{parent}/one/a.md": parent for parent in parents})
+    project.commit_all()
+    time.sleep(0.06)
+
+    def trees():
+        git = Repository(project.root)
+        git.list_folders(git.head, parents)
+        return [git.tree_id(git.head, f"{parent}/one") for parent in parents]
+
+    true = project.git("rev-parse", *(f"@:{parent}/one" for parent in parents)).split()
+    assert trees() == true
+    monkeypatch.setenv("PATH", "")
+    assert trees() == true
+
+
 @pytest.mark.parametrize("damage", ["", "7", "[1, 2, 3]"])
 def test_a_damaged_answer_is_asked_for_again(project, damage):
     answers(project)

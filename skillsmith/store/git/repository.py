@@ -47,7 +47,7 @@ def find_root(folder: Path) -> Path | None:
     return next((above for above in (folder, *folder.parents) if is_root(above)), None)
 
 
-def is_root(folder: Path) -> bool:
+def is_root(folder: Path | str) -> bool:
     git = f"{folder}/.git"
     return os.access(git, os.F_OK) and (os.path.isfile(git) or os.path.exists(f"{git}/HEAD"))
 
@@ -132,7 +132,8 @@ class Repository:
     @cached_property
     def head(self) -> str | None:
         """The current commit, or None before the first."""
-        return self._of_head(*_COMMIT_OF, "HEAD^{commit}", ok=(0, 1)).strip() or None
+        said = self._remembered(self._files_of_head(), *_COMMIT_OF, "HEAD^{commit}", ok=(0, 1))
+        return said.strip() or None
 
     @cached_property
     def shallow_commits(self) -> bytes:
@@ -242,15 +243,20 @@ class Repository:
         return self._folders[commit, parent].get(prefix) if prefix else commit
 
     def list_folders(self, commit: str, parents: Iterable[str]) -> None:
-        """Read what `tree_id` needs for all folders in `parents`. One call of git serves a whole library."""
-        new = sorted(parent for parent in parents if (commit, parent) not in self._folders)
-        for start in range(0, len(new), _PATHS_AT_ONCE):
-            some = new[start : start + _PATHS_AT_ONCE]
-            args = ("ls-tree", "-z", "-d", "-t", commit, "--", *map(pathspec, some))
-            said = self._of_head(*args) if commit == self.head else self.run(*args, ok=(0, 128))
-            listed = said.split("\0")[:-1]
-            ids = {path: facts.split()[2] for facts, _, path in (line.partition("\t") for line in listed)}
-            self._folders.update({(commit, parent): ids for parent in some})
+        """Read what `tree_id` needs for all folders in `parents`. It is remembered as one answer."""
+        if not (new := sorted(parent for parent in parents if (commit, parent) not in self._folders)):
+            return
+        args, is_head = ("ls-tree", "-z", "-d", "-t", commit, "--"), commit == self.head
+
+        def ask() -> str:
+            batches = (new[start : start + _PATHS_AT_ONCE] for start in range(0, len(new), _PATHS_AT_ONCE))
+            ok = (0,) if is_head else (0, 128)
+            return "".join(self.run(*args, *map(pathspec, some), ok=ok) for some in batches)
+
+        said = answers.remembered(self.root, (*args, *new), self._files_of_head(), ask) if is_head else ask()
+        lines = (line.partition("\t") for line in said.split("\0")[:-1])
+        ids = {path: facts.split()[2] for facts, _, path in lines}
+        self._folders.update({(commit, parent): ids for parent in new})
 
     def files(self, commit: str, prefix: str, names: Iterable[str]) -> Snapshot:
         """A few named files of a folder in a commit, as a checkout gives them."""
@@ -273,8 +279,8 @@ class Repository:
     def _remembered(self, rests_on: Iterable[Path], *args: str, ok: tuple[int, ...] = (0,)) -> str:
         return answers.remembered(self.root, args, rests_on, lambda: self.run(*args, ok=ok))
 
-    def _of_head(self, *args: str, ok: tuple[int, ...] = (0,)) -> str:
-        return self._remembered(answers.files_of_head(self.folder, self.common_folder), *args, ok=ok)
+    def _files_of_head(self) -> list[Path]:
+        return answers.files_of_head(self.folder, self.common_folder)
 
     def _up_to_link(self, path: str) -> str:
         """Git won't speak of a path behind a link, which a draft has if it turns the link into a folder."""
