@@ -253,11 +253,13 @@ class Library:
         rivals = [] if self._narrowed_by_variable or not by_name else [*around.above, *around.users]
         taken = [around.scanner.folders_in(top) for top in rivals]
         homes: dict[Path, Home] = {}
+        inside = f"{self.folder}/"
 
         @cache
         def home_of(place: str) -> Home:
-            root = find_root(folder := Path(place))
-            top = root or (self.folder if folder.is_relative_to(self.folder) else folder)
+            if place.startswith(inside) and not is_root(place):
+                return home_of(os.path.dirname(place))
+            top = (root := find_root(Path(place))) or Path(place)
             return homes.setdefault(top, Home(top, in_git=root is not None, cwd=self.cwd))
 
         skills = []
