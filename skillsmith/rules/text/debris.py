@@ -56,15 +56,16 @@ def left_behind(before: Snapshot, after: Snapshot) -> Iterator[Finding]:
 
 
 def _in_file(old: Page, new: Page) -> Iterator[Finding]:
-    known = Counter(line.strip() for line in old.text.split("\n"))
+    known = Counter(map(str.strip, old.text.split("\n")))
     is_document = new.path.lower().endswith(DOCUMENTS)
     has_shrunk = new.text.count("\n") < old.text.count("\n")
     at = 0
     for number, line in enumerate(new.text.split("\n")):
         start, at, shown = at, at + len(line) + 1, line.strip()
         known[shown] -= 1
-        is_marker = _MARKER.match(line)
-        if known[shown] >= 0 or len(shown) > LONGEST or not (is_marker or _may_stand_in(shown.lower())):
+        if known[shown] >= 0 or len(shown) > LONGEST:
+            continue
+        if not ((is_marker := _MARKER.match(line)) or _may_stand_in(shown.lower())):
             continue
         is_sample = is_document and new.fence(start) is not None
         if is_marker and not (is_sample and _tells_of_conflicts(new.text)):

@@ -14,7 +14,8 @@ from skillsmith.rules.text import cues, meaning
 from skillsmith.rules.text.guarding import narrowing, placing, undercutting
 from skillsmith.rules.text.guarding.safeguards import safeguard
 from skillsmith.rules.text.prose import Comparison, Prose, Sentences
-from skillsmith.rules.text.sentences import Markup, Sentence, Stance, sentences
+from skillsmith.rules.text.reading import Markup, Stance
+from skillsmith.rules.text.sentences import Sentence, sentences
 from skillsmith.rules.text.topics import count, topics
 from skillsmith.secrets import MASK, redact
 from skillsmith.snapshot import Snapshot

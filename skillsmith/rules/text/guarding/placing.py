@@ -57,7 +57,10 @@ def _overtaken(change: Comparison) -> dict[Sentence, list[Sentence]]:
         new = (change.come.successor(old, 0.6) if is_reworded else None) or old
         return None if old.text in repeated or old.kind == "heading" else places.get((new.path, new.text))
 
-    moved, found = [place_of(old) for old in then], defaultdict(list)
+    moved = [place_of(old) for old in then]
+    if (order := [at for at in moved if at is not None]) == sorted(order):
+        return {}
+    found = defaultdict(list)
     sections_then, sections_now = _sections(then), _sections(now)
     for at, here in enumerate(moved):
         for later, there in enumerate(moved[at + 1 : at + NEAR + 1], at + 1):
