@@ -46,7 +46,8 @@ def test_a_missing_agent_says_how_to_get_it(project, monkeypatch, name):
     agent = find(project, name)
     monkeypatch.setenv("PATH", str(project.root))
     (finding,) = refusal(agent.command)
-    assert finding.rule == "agent/missing" and finding.hint.startswith("install")
+    assert (finding.rule, finding.hint) == ("agent/missing", presets.PRESETS[name].install)
+    assert "install" in finding.hint
 
 
 @pytest.mark.parametrize(
