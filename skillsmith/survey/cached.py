@@ -5,8 +5,7 @@ The rules are imported on the first miss: a library that has not changed never l
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import cached_property, partial
 from itertools import starmap
@@ -19,7 +18,6 @@ from skillsmith.result import Progress
 from skillsmith.snapshot import CHANGELOG, LOGS
 from skillsmith.store.cache import Cache, Look
 from skillsmith.store.governed import may_be_governed
-from skillsmith.store.home import Home
 from skillsmith.store.library import Selection
 from skillsmith.store.skill import Skill
 from skillsmith.store.uses import counter
@@ -33,15 +31,11 @@ TOGETHER = 20
 
 
 class Reader:
-    """Reads the selected skills, with what the search for them has seen, and asks git once for all."""
+    """Reads the selected skills, with what the search for them has seen."""
 
     def __init__(self, selection: Selection) -> None:
         self._skills = selection.skills
         self._look = Look(selection.around.scanner.names_in)
-        self._parents: dict[Home, set[str]] = defaultdict(set)
-        for skill in selection.skills:
-            if skill.home.repository:
-                self._parents[skill.home].add(skill.prefix.rpartition("/")[0])
 
     def each(self, use: Callable[[Skill, Facts], T], progress: Progress = iter) -> list[T]:
         """What `use` makes of each skill and its facts. What can't be read is a fault, and no error."""
@@ -61,12 +55,7 @@ class Reader:
     def _facts(self, skills: Sequence[Skill]) -> list[Facts]:
         with ExitStack() as storing:
             opened = [(skill, storing.enter_context(Cache(skill, self._look))) for skill in skills]
-            return list(map(Facts, _texts(opened), starmap(self._standing, opened)))
-
-    def _standing(self, skill: Skill, cache: Cache) -> Standing:
-        if not may_be_governed(skill):
-            return Standing([])
-        return _kept_standing(skill, cache, _git_state(skill, self._parents.pop(skill.home, ())))
+            return list(map(Facts, _texts(opened), starmap(_kept_standing, opened)))
 
     @cached_property
     def _counters(self) -> set[str]:
@@ -74,10 +63,8 @@ class Reader:
 
 
 def standing(skill: Skill) -> Standing:
-    if not may_be_governed(skill):
-        return Standing([])
     with Cache(skill) as cache:
-        return _kept_standing(skill, cache, _git_state(skill))
+        return _kept_standing(skill, cache)
 
 
 def _still_true(skill: Skill, text: Text) -> bool:
@@ -86,7 +73,11 @@ def _still_true(skill: Skill, text: Text) -> bool:
     return not text.nearby or all(skill.nearby(path) == exists for path, exists in text.nearby.items())
 
 
-def _kept_standing(skill: Skill, cache: Cache, git_state: object) -> Standing:
+def _kept_standing(skill: Skill, cache: Cache) -> Standing:
+    if not may_be_governed(skill):
+        return Standing([])
+    git_state = _git_state(skill)
+
     def holds(kept: tuple[object, Standing]) -> bool:
         # A fault's wording and hint depend on more of git's state than `git_state` has.
         if git_state is None or kept[0] != git_state or errors(kept[1].faults):
@@ -107,19 +98,14 @@ def _are_files_known(skill: Skill, cache: Cache) -> bool:
     return not set(tracked) <= set(LOGS) and all(map(cache.has_stamped, tracked))
 
 
-def _git_state(skill: Skill, parents: Iterable[str] = ()) -> object:
-    """The git state that a cached result depends on. None means that it can't be cached.
-
-    `parents` are folders whose skills will be asked about next.
-    """
+def _git_state(skill: Skill) -> object:
+    """The git state that a cached result depends on. None means that it can't be cached."""
     repository = skill.home.repository
     if repository is None:
         return ()
     try:
         tracked = repository.tracked(skill.prefix)
         head = repository.head
-        if head:
-            repository.list_folders(head, parents)
         tree = head and repository.tree_id(head, skill.prefix)
         sealings = skill.home.seals(head).commits(skill.prefix.rpartition("/")[2])
         # Commits elsewhere in the repository don't concern a skill that is committed with its seals.

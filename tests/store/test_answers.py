@@ -101,7 +101,6 @@ def test_nor_does_one_whose_skills_lie_in_many_folders(project, monkeypatch):
 
     def trees():
         git = Repository(project.root)
-        git.list_folders(git.head, parents)
         return [git.tree_id(git.head, f"{parent}/one") for parent in parents]
 
     true = project.git("rev-parse", *(f"@:{parent}/one" for parent in parents)).split()

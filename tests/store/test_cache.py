@@ -172,7 +172,7 @@ def test_one_call_of_git_finds_the_trees_of_skills_in_several_folders(project, m
     write(project.root, {f"{prefix}/SKILL.md": prefix for prefix in prefixes})
     project.commit_all()
     repository = Repository(project.root)
-    repository.list_folders(repository.head, {prefix.rpartition("/")[0] for prefix in prefixes})
+    assert repository.tree_id(repository.head, "top")
     monkeypatch.delattr(Repository, "run")
     for prefix in prefixes:
         assert repository.tree_id(repository.head, prefix) == project.git("rev-parse", f"HEAD:{prefix}")

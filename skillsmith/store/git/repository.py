@@ -16,8 +16,7 @@ from skillsmith.snapshot import Mode, Snapshot
 from skillsmith.store.git import answers, processes
 
 _ATTRIBUTES = ("filter", "ident", "working-tree-encoding", "text", "eol")
-_COMMIT_OF = ("rev-parse", "--quiet", "--verify", "--end-of-options")
-_PATHS_AT_ONCE = 100
+_OBJECT_OF = ("rev-parse", "--quiet", "--verify", "--end-of-options")
 _MODES: dict[str, Mode] = {"100644": "file", "100755": "executable", "120000": "link"}
 _UNDER_WAY = {
     "MERGE_HEAD": "merge",
@@ -102,8 +101,6 @@ class Repository:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._helpers: dict[tuple[int, str], processes.Helper] = {}
-        self._folders: dict[tuple[str, str], dict[str, str]] = {}
-        """By a commit and a folder, the tree IDs of the folders in it."""
 
     def run(
         self,
@@ -125,14 +122,13 @@ class Repository:
 
     def forget(self) -> None:
         self._helpers.clear()
-        self._folders.clear()
-        for name in ("head", "shallow_commits", "_index", "_skipped", "_head_paths"):
+        for name in ("head", "shallow_commits", "_index", "_skipped", "_head_paths", "_head_folders"):
             self.__dict__.pop(name, None)
 
     @cached_property
     def head(self) -> str | None:
         """The current commit, or None before the first."""
-        said = self._remembered(self._files_of_head(), *_COMMIT_OF, "HEAD^{commit}", ok=(0, 1))
+        said = self._remembered(self._files_of_head(), *_OBJECT_OF, "HEAD^{commit}", ok=(0, 1))
         return said.strip() or None
 
     @cached_property
@@ -175,7 +171,7 @@ class Repository:
         return next((work for marker, work in _UNDER_WAY.items() if (self.folder / marker).exists()), None)
 
     def commit_of(self, ref: str) -> str | None:
-        return self.run(*_COMMIT_OF, f"{ref}^{{commit}}", ok=(0, 1)).strip() or None
+        return self.run(*_OBJECT_OF, f"{ref}^{{commit}}", ok=(0, 1)).strip() or None
 
     def tracked(self, prefix: str) -> list[str]:
         """The files in the index below a folder, relative to it."""
@@ -237,26 +233,9 @@ class Repository:
 
     def tree_id(self, commit: str, prefix: str) -> str | None:
         """What names a folder's content in a commit, if the commit has that folder."""
-        parent = prefix.rpartition("/")[0]
-        if prefix and (commit, parent) not in self._folders:
-            self.list_folders(commit, [parent])
-        return self._folders[commit, parent].get(prefix) if prefix else commit
-
-    def list_folders(self, commit: str, parents: Iterable[str]) -> None:
-        """Read what `tree_id` needs for all folders in `parents`. It is remembered as one answer."""
-        if not (new := sorted(parent for parent in parents if (commit, parent) not in self._folders)):
-            return
-        args, is_head = ("ls-tree", "-z", "-d", "-t", commit, "--"), commit == self.head
-
-        def ask() -> str:
-            batches = (new[start : start + _PATHS_AT_ONCE] for start in range(0, len(new), _PATHS_AT_ONCE))
-            ok = (0,) if is_head else (0, 128)
-            return "".join(self.run(*args, *map(pathspec, some), ok=ok) for some in batches)
-
-        said = answers.remembered(self.root, (*args, *new), self._files_of_head(), ask) if is_head else ask()
-        lines = (line.partition("\t") for line in said.split("\0")[:-1])
-        ids = {path: facts.split()[2] for facts, _, path in lines}
-        self._folders.update({(commit, parent): ids for parent in new})
+        if commit == self.head:
+            return self._head_folders.get(prefix) if prefix else commit
+        return self.run(*_OBJECT_OF, f"{commit}:{prefix}", ok=(0, 1, 128)).strip() or None
 
     def files(self, commit: str, prefix: str, names: Iterable[str]) -> Snapshot:
         """A few named files of a folder in a commit, as a checkout gives them."""
@@ -325,6 +304,13 @@ class Repository:
     @cached_property
     def _head_paths(self) -> list[str]:
         return sorted(self.names("ls-tree", "-r", "-z", "--name-only", self.head)) if self.head else []
+
+    @cached_property
+    def _head_folders(self) -> dict[str, str]:
+        """Each folder's tree ID. All are listed at once, since skills may lie under as many parents."""
+        said = self._remembered(self._files_of_head(), "ls-tree", "-r", "-d", "-z", str(self.head))
+        records = (record.partition("\t") for record in said.split("\0")[:-1])
+        return {path: facts.rpartition(" ")[2] for facts, _, path in records}
 
     def _helper(self, *args: str) -> processes.Helper:
         """A long-running git process for this command. A forked worker starts its own."""
