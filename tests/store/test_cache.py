@@ -177,3 +177,18 @@ def test_one_call_of_git_finds_the_trees_of_skills_in_several_folders(project, m
     for prefix in prefixes:
         assert repository.tree_id(repository.head, prefix) == project.git("rev-parse", f"HEAD:{prefix}")
     assert repository.tree_id(repository.head, "skills/absent") is None
+
+
+def test_an_earlier_commit_is_read_with_no_call_of_git_for_each_skill(project, monkeypatch):
+    write(project.root, {f"{prefix}/a.md": prefix for prefix in ("one", "group/two", "odd\nname")})
+    project.commit_all()
+    earlier = project.git("rev-parse", "HEAD")
+    project.git("rm", "-r", ".")
+    project.commit_all()
+    repository = Repository(project.root)
+    assert repository.files(earlier, "odd\nname", ["a.md"]).text("a.md") == "odd\nname"
+    assert repository.tree_id(earlier, "odd\nabsent") is None
+    monkeypatch.delattr(Repository, "run")
+    for prefix in ("one", "group/two"):
+        assert repository.files(earlier, prefix, ["a.md", "absent.md"]).text("a.md") == prefix
+    assert repository.tree_id(earlier, "absent") is repository.tree_id(earlier, "one/a.md") is None

@@ -222,20 +222,15 @@ class Repository:
 
     def read(self, name: str) -> bytes | None:
         """A blob, by its ID or as `COMMIT:PATH`. None where there is none."""
-        if "\n" in name:
-            return None
-        reply = self._helper("cat-file", "--batch").ask(os.fsencode(name) + b"\n")
-        header = (reply.readline() or self._ended("cat-file")).split()
-        if len(header) != 3 or not header[2].isdigit():
-            return None
-        data: bytes = reply.read(int(header[2]) + 1)[:-1]
-        return data if header[1] == b"blob" else None
+        _, kind, data = self._object(name)
+        return data if kind == "blob" else None
 
     def tree_id(self, commit: str, prefix: str) -> str | None:
         """What names a folder's content in a commit, if the commit has that folder."""
         if commit == self.head:
             return self._head_folders.get(prefix) if prefix else commit
-        return self.run(*_OBJECT_OF, f"{commit}:{prefix}", ok=(0, 1, 128)).strip() or None
+        id, kind, _ = self._object(f"{commit}:{prefix}")
+        return id if kind == "tree" else None
 
     def files(self, commit: str, prefix: str, names: Iterable[str]) -> Snapshot:
         """A few named files of a folder in a commit, as a checkout gives them."""
@@ -254,6 +249,16 @@ class Repository:
         if one is None:
             return set(self.names("ls-tree", "-r", "-z", "--name-only", other))
         return set(self.names("diff-tree", "-r", "-z", "--no-renames", "--name-only", one, other))
+
+    def _object(self, name: str) -> tuple[str, str, bytes]:
+        """Its ID, type and content. All are empty where there is none."""
+        if "\n" in name:  # The helper takes one name to a line.
+            name = self.run(*_OBJECT_OF, name, ok=(0, 1, 128)).strip()
+        reply = self._helper("cat-file", "--batch").ask(os.fsencode(name) + b"\n")
+        header = os.fsdecode(reply.readline() or self._ended("cat-file")).split()
+        if len(header) != 3 or not header[2].isdigit():
+            return "", "", b""
+        return header[0], header[1], reply.read(int(header[2]) + 1)[:-1]
 
     def _remembered(self, rests_on: Iterable[Path], *args: str, ok: tuple[int, ...] = (0,)) -> str:
         return answers.remembered(self.root, args, rests_on, lambda: self.run(*args, ok=ok))
