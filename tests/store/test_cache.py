@@ -179,16 +179,19 @@ def test_one_call_of_git_finds_the_trees_of_skills_in_several_folders(project, m
     assert repository.tree_id(repository.head, "skills/absent") is None
 
 
-def test_an_earlier_commit_is_read_with_no_call_of_git_for_each_skill(project, monkeypatch):
-    write(project.root, {f"{prefix}/a.md": prefix for prefix in ("one", "group/two", "odd\nname")})
-    project.commit_all()
-    earlier = project.git("rev-parse", "HEAD")
-    project.git("rm", "-r", ".")
-    project.commit_all()
-    repository = Repository(project.root)
-    assert repository.files(earlier, "odd\nname", ["a.md"]).text("a.md") == "odd\nname"
-    assert repository.tree_id(earlier, "odd\nabsent") is None
+@pytest.mark.parametrize("object_format", ["sha1", "sha256"])
+def test_an_earlier_commit_is_read_with_no_call_of_git_for_each_skill(tmp_path, monkeypatch, object_format):
+    root, odd, prefixes = tmp_path / "own", "odd\nname/one", ["one", "40000 one", "组/two"]
+    prefixes += [f"group{number}/skill" for number in range(40)]
+    write(root, {f"{prefix}/a.md": prefix for prefix in (odd, *prefixes)})
+    repository = Repository(root)
+    repository.run("init", f"--object-format={object_format}")
+    repository.run("add", ".")
+    earlier = repository.run("write-tree").strip()
+    assert repository.files(earlier, odd, ["a.md"]).text("a.md") == odd
+    assert repository.tree_id(earlier, "odd\nabsent/one") is None
     monkeypatch.delattr(Repository, "run")
-    for prefix in ("one", "group/two"):
+    for prefix in prefixes:
         assert repository.files(earlier, prefix, ["a.md", "absent.md"]).text("a.md") == prefix
-    assert repository.tree_id(earlier, "absent") is repository.tree_id(earlier, "one/a.md") is None
+    for absent in ("absent", "absent/one", "one/a.md", "one/a.md/below"):
+        assert repository.tree_id(earlier, absent) is None

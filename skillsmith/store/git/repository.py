@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import re
+import stat
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -17,6 +19,7 @@ from skillsmith.store.git import answers, processes
 
 _ATTRIBUTES = ("filter", "ident", "working-tree-encoding", "text", "eol")
 _OBJECT_OF = ("rev-parse", "--quiet", "--verify", "--end-of-options")
+_TREES_KEPT = 32
 _MODES: dict[str, Mode] = {"100644": "file", "100755": "executable", "120000": "link"}
 _UNDER_WAY = {
     "MERGE_HEAD": "merge",
@@ -101,6 +104,7 @@ class Repository:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._helpers: dict[tuple[int, str], processes.Helper] = {}
+        self._trees: dict[str, dict[bytes, bytes]] = {}
 
     def run(
         self,
@@ -122,6 +126,7 @@ class Repository:
 
     def forget(self) -> None:
         self._helpers.clear()
+        self._trees.clear()
         for name in ("head", "shallow_commits", "_index", "_skipped", "_head_paths", "_head_folders"):
             self.__dict__.pop(name, None)
 
@@ -227,10 +232,12 @@ class Repository:
 
     def tree_id(self, commit: str, prefix: str) -> str | None:
         """What names a folder's content in a commit, if the commit has that folder."""
+        if not prefix:
+            return commit
         if commit == self.head:
-            return self._head_folders.get(prefix) if prefix else commit
-        id, kind, _ = self._object(f"{commit}:{prefix}")
-        return id if kind == "tree" else None
+            return self._head_folders.get(prefix)
+        parent, _, name = prefix.rpartition("/")
+        return self._folders_in(f"{commit}:{parent}").get(os.fsencode(name), b"").hex() or None
 
     def files(self, commit: str, prefix: str, names: Iterable[str]) -> Snapshot:
         """A few named files of a folder in a commit, as a checkout gives them."""
@@ -259,6 +266,17 @@ class Repository:
         if len(header) != 3 or not header[2].isdigit():
             return "", "", b""
         return header[0], header[1], reply.read(int(header[2]) + 1)[:-1]
+
+    def _folders_in(self, tree: str) -> dict[bytes, bytes]:
+        """Their names and IDs. The last trees are kept, since one may hold thousands of skills."""
+        if tree not in self._trees:
+            if len(self._trees) == _TREES_KEPT:
+                self._trees.clear()
+            id, kind, data = self._object(tree)
+            entry = rb"(?s)(\d+) ([^\0]+)\0(.{%d})" % (len(id) // 2)
+            entries = re.findall(entry, data) if kind == "tree" else []
+            self._trees[tree] = {name: raw for mode, name, raw in entries if int(mode, 8) == stat.S_IFDIR}
+        return self._trees[tree]
 
     def _remembered(self, rests_on: Iterable[Path], *args: str, ok: tuple[int, ...] = (0,)) -> str:
         return answers.remembered(self.root, args, rests_on, lambda: self.run(*args, ok=ok))
